@@ -1,13 +1,70 @@
 cmake_minimum_required(VERSION 3.25)
 project(lathe VERSION 0.1.0 LANGUAGES C)
 
+option(LATHE_LTO "Optimise at link time" ON)
+option(LATHE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LATHE_PROGRAM "Build the lathe program" ON)
+option(LATHE_TESTS "Build the tests, which need the program" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${LATHE_LTO})
 
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/base/*.c src/ir/*.c src/spirv/*.c
-     src/opt/*.c src/isa/*.c src/codegen/*.c src/amd/*.c src/driver/*.c)
-add_library(lathe ${compiler_sources})
-target_include_directories(lathe PUBLIC include PRIVATE src)
-target_link_libraries(lathe PRIVATE m)
+# Contraction would make folded constants and simulated results depend on the host.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+if(LATHE_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options(${sanitizers} -g1 -O1 -fno-omit-frame-pointer)
+    add_link_options(${sanitizers})
+endif()
+
+# Sets `variable` to the C files under the given folders of src/.
+function(lathe_sources variable)
+    list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c" OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+    set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+function(lathe_library name)
+    lathe_sources(sources ${ARGN})
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC include PRIVATE src)
+endfunction()
+
+# What the compiler and the simulator share. Neither links the other.
+lathe_library(lathe_common base isa)
+target_link_libraries(lathe_common PRIVATE m)
+
+lathe_sources(present ir spirv opt codegen amd driver)
+if(present)
+    lathe_library(lathe ir spirv opt codegen amd driver)
+else()
+    lathe_library(lathe base)
+endif()
+target_link_libraries(lathe PRIVATE lathe_common)
+
+lathe_sources(present sim)
+if(present)
+    lathe_library(lathe_sim sim)
+    target_link_libraries(lathe_sim PRIVATE lathe_common msgpackc)
+endif()
+
+lathe_sources(program_sources cli)
+lathe_sources(driver_present driver)
+if(LATHE_PROGRAM AND program_sources AND driver_present AND TARGET lathe_sim)
+    find_package(Threads REQUIRED)
+    add_executable(lathe_program ${program_sources})
+    set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe)
+    target_compile_definitions(lathe_program PRIVATE _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(lathe_program PRIVATE lathe lathe_sim jansson Threads::Threads)
+endif()
+
+if(LATHE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

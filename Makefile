@@ -1,0 +1,41 @@
+# The everyday commands. Each installs the Debian packages that it needs and the machine lacks.
+
+BUILD ?= build
+CMAKE_FLAGS ?=
+TARGET ?= gfx1100
+SUITES ?= ../shared
+PYTHON = /usr/bin/python3
+export LATHE = $(abspath $(BUILD))/lathe
+
+# $(call configure,PACKAGE GROUPS,WHETHER TO BUILD THE TESTS)
+configure = scripts/install-packages $(1) && \
+	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
+
+.PHONY: all demo test conformance bench lint clean
+
+all:
+	@$(call configure,build,OFF)
+	@cmake --build $(BUILD)
+
+demo: all
+	@examples/demo
+
+test:
+	@$(call configure,build test,ON)
+	@cmake --build $(BUILD)
+	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
+
+conformance: all
+	@scripts/install-packages test peer
+	PYTHONPATH=tests $(PYTHON) tests/conformance/run.py --target $(TARGET) $(SUITES)
+
+bench: all
+	@scripts/install-packages test peer
+	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)
+
+lint:
+	@$(call configure,build test lint,ON)
+	scripts/lint $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
