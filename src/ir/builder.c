@@ -1,0 +1,181 @@
+/* Builds values: folding, rules and value numbering, in that order. */
+#include "ir/builder.h"
+
+#include "base/float.h"
+#include "ir/known.h"
+#include "ir/rules/rules.h"
+
+static void resize_buckets(IrBuilder *b, uint32_t wanted)
+{
+    b->bucket_count = 2U << highest_bit(wanted | 32);
+    b->buckets = NEW_ZEROED(b->shader->context, uint32_t, b->bucket_count);
+    LIST_RESERVE(b->shader->context, b->numbered, b->bucket_count - b->numbered.count);
+    for (uint32_t i = 0; i < b->numbered.count; i++) {
+        uint32_t *bucket = &b->buckets[b->numbered.items[i].hash & (b->bucket_count - 1)];
+        b->numbered.items[i].next = *bucket;
+        *bucket = i + 1;
+    }
+}
+
+void ir_builder_begin(IrBuilder *b, IrShader *shader, uint32_t expected)
+{
+    *b = (IrBuilder){.shader = shader, .code = shader->spare, .reachable = true};
+    shader->spare = (IrCode){0};
+    b->code.instrs.count = b->code.long_sources.count = 0;
+    LIST_RESERVE(shader->context, b->code.instrs, expected + 16);
+    b->code.instrs.items[b->code.instrs.count++] = (IrInstr){.op = IR_NOP};
+    resize_buckets(b, expected);
+}
+
+void ir_builder_finish(IrBuilder *b)
+{
+    b->shader->spare = b->shader->code;
+    b->shader->code = b->code;
+}
+
+IrRef ir_append(IrBuilder *b, const IrInstr *instr)
+{
+    IrId id = b->code.instrs.count;
+    if (id >= IR_MAX_INSTRUCTIONS)
+        context_fail(b->shader->context, LATHE_LIMIT_EXCEEDED,
+                     "the shader grows past %d instructions", IR_MAX_INSTRUCTIONS);
+    IrInstr *added = LIST_ADD(b->shader->context, b->code.instrs);
+    *added = *instr;
+    if (ir_op_is(instr->op, IR_IS_PURE))
+        added->known = ir_compute_known(b, instr);
+    return ir_ref(id);
+}
+
+/* ---- Value numbering ---- */
+
+static uint32_t hash_instr(const IrInstr *instr)
+{
+    uint64_t low = instr->src[0] | (uint64_t)instr->src[1] << 32;
+    uint64_t high = instr->src[2] | (uint64_t)instr->op << 32;
+    if (instr->op == IR_LOAD)
+        high += instr->access.offset;
+    uint64_t mixed = (low >> 10) * 0x9e3779b97f4a7c15 + (high + (low & 15)) * 0xd6e8feb86659fd93;
+    return (uint32_t)(mixed >> 32 ^ mixed >> 48);
+}
+
+static bool same_value(const IrInstr *a, const IrInstr *b)
+{
+    return a->op == b->op && a->bits == b->bits && a->components == b->components &&
+           !memcmp(a->src, b->src, sizeof a->src) && (a->op != IR_LOAD || a->payload == b->payload);
+}
+
+static IrRef number_value(IrBuilder *b, const IrInstr *instr)
+{
+    if (b->numbered.count == b->bucket_count)
+        resize_buckets(b, 2 * b->bucket_count);
+    uint32_t hash = hash_instr(instr);
+    uint32_t *bucket = &b->buckets[hash & (b->bucket_count - 1)];
+    for (uint32_t at = *bucket; at; at = b->numbered.items[at - 1].next) {
+        const IrNumbered *entry = &b->numbered.items[at - 1];
+        IrInstr *older = &b->code.instrs.items[entry->id];
+        if (entry->hash == hash && same_value(older, instr)) {
+            /* The older one now serves both: it is as strict as either, and promises no more. */
+            older->flags = ((older->flags | instr->flags) & IR_EXACT) |
+                           (older->flags & instr->flags & IR_NO_WRAP);
+            b->shader->switches->fired[SWITCH_VALUE_NUMBERING]++;
+            return ir_ref(entry->id);
+        }
+    }
+    IrRef ref = ir_append(b, instr);
+    b->numbered.items[b->numbered.count++] = (IrNumbered){ir_id(ref), hash, *bucket};
+    *bucket = b->numbered.count;
+    return ref;
+}
+
+void ir_hide_values(IrBuilder *b, uint32_t mark)
+{
+    while (b->numbered.count > mark) {
+        const IrNumbered *entry = &b->numbered.items[--b->numbered.count];
+        b->buckets[entry->hash & (b->bucket_count - 1)] = entry->next;
+    }
+}
+
+/* ---- Values ---- */
+
+/* Takes a copy that it may reorder. */
+static IrRef emit(IrBuilder *b, IrInstr *instr)
+{
+    unsigned properties = ir_ops[instr->op].properties;
+    /* Constants have the highest references, so they go second. */
+    if (properties & IR_IS_COMMUTES && instr->src[0] > instr->src[1]) {
+        IrRef first = instr->src[0];
+        instr->src[0] = instr->src[1];
+        instr->src[1] = first;
+    }
+    IrRef simpler = ir_simplify(b, instr);
+    if (simpler)
+        return simpler;
+    bool repeatable = properties & IR_IS_PURE ||
+                      (instr->op == IR_LOAD && instr->access.flags == IR_ACCESS_READ_ONLY);
+    return repeatable && !b->shader->switches->off[SWITCH_VALUE_NUMBERING] ? number_value(b, instr)
+                                                                           : ir_append(b, instr);
+}
+
+IrRef ir_emit(IrBuilder *b, const IrInstr *instr)
+{
+    IrInstr copy = *instr;
+    return emit(b, &copy);
+}
+
+IrRef ir_op(IrBuilder *b, IrOp op, unsigned bits, IrRef x, IrRef y, IrRef z)
+{
+    IrInstr instr = {.op = op,
+                     .bits = bits,
+                     .components = 1,
+                     .flags = b->flags,
+                     .source_count = ir_ops[op].source_count,
+                     .src = {x, y, z}};
+    return emit(b, &instr);
+}
+
+IrRef ir_op3(IrBuilder *b, IrOp op, IrRef x, IrRef y, IrRef z)
+{
+    unsigned bits = ir_ops[op].result == 'b' ? 1 : 32;
+    if (ir_ops[op].result == 'n')
+        bits = op == IR_JOIN        ? 2 * ir_bits(b, x)
+               : op == IR_HIGH_HALF ? ir_bits(b, x) / 2
+               : op == IR_BALLOT    ? max_u32(32, b->shader->target->subgroup_size)
+                                    : ir_bits(b, op == IR_SELECT ? y : x);
+    return ir_op(b, op, bits, x, y, z);
+}
+
+IrRef ir_float(IrBuilder *b, unsigned bits, double value)
+{
+    return ir_constant(b, bits, float_from_double(value, bits, ROUND_NEAREST_EVEN));
+}
+
+IrRef ir_op_constant(IrBuilder *b, IrOp op, IrRef x, uint64_t constant)
+{
+    unsigned bits = ir_ops[op].sources[1] == 'w' ? 32 : ir_bits(b, x);
+    return ir_op2(b, op, x, ir_constant(b, bits, constant));
+}
+
+IrRef ir_resize(IrBuilder *b, IrRef x, unsigned bits, bool is_signed)
+{
+    unsigned from = ir_bits(b, x);
+    if (from == bits)
+        return x;
+    return ir_convert(b, bits < from ? IR_TRUNC : is_signed ? IR_SEXT : IR_ZEXT, bits, x);
+}
+
+IrRef ir_vec(IrBuilder *b, const IrRef *scalars, unsigned count)
+{
+    IrRef swizzled = scalars[0];
+    bool one_value = true;
+    for (unsigned lane = 1; lane < count; lane++) {
+        one_value &= (scalars[lane] ^ scalars[0]) < 4;
+        if (!ir_is_constant(scalars[0]))
+            swizzled |= ((scalars[lane] - scalars[0] - lane) & 3) << (2 + 2 * lane);
+    }
+    if (one_value)
+        return swizzled;
+    IrInstr instr = {
+        .op = IR_VEC, .bits = ir_bits(b, scalars[0]), .components = count, .source_count = count};
+    memcpy(instr.src, scalars, count * sizeof *scalars);
+    return emit(b, &instr);
+}

@@ -1,0 +1,101 @@
+/* The opcode table, and the pool of constants. */
+#include "ir/ir.h"
+
+#include "base/float.h"
+
+#include <math.h>
+
+enum {
+    PURE = IR_IS_PURE,
+    ALU = IR_IS_PURE | IR_IS_ALU,
+    COMMUTES = IR_IS_COMMUTES,
+    FLOAT = IR_IS_FLOAT,
+    COSTLY = IR_IS_COSTLY,
+    PER_LANE = IR_IS_PER_LANE,
+    CONVERGENT = IR_IS_CONVERGENT,
+    MEMORY = IR_IS_MEMORY,
+    EFFECT = IR_IS_EFFECT,
+    CONTROL = IR_IS_CONTROL,
+};
+
+const IrOpInfo ir_ops[IR_OP_COUNT] = {
+#define OP(id, name, result, sources, properties) \
+    {name, sources, result, sizeof(sources) - 1, properties},
+#include "ir/opcodes.def"
+#undef OP
+};
+
+/* The entry that holds this constant's place in the pool plus one, or else an empty one. */
+static uint32_t *find_constant(const IrShader *shader, IrOp op, unsigned bits, uint64_t value)
+{
+    uint32_t mask = shader->constant_table_size - 1;
+    uint64_t hash = ((value ^ value >> 29) + bits) * 0x9e3779b97f4a7c15;
+    for (uint32_t at = (uint32_t)(hash >> 40);; at++) {
+        uint32_t *entry = &shader->constant_table[at & mask];
+        if (!*entry)
+            return entry;
+        const IrInstr *known = &shader->constants.items[*entry - 1];
+        if (known->constant == value && known->bits == bits && known->op == op)
+            return entry;
+    }
+}
+
+static void grow_constant_table(IrShader *shader)
+{
+    if (shader->constants.count >= IR_MAX_INSTRUCTIONS / 2)
+        context_fail(shader->context, LATHE_LIMIT_EXCEEDED,
+                     "the shader has more than %d distinct constants", IR_MAX_INSTRUCTIONS / 2);
+    shader->constant_table_size = max_u32(256, 4 * shader->constant_table_size);
+    shader->constant_table = NEW_ZEROED(shader->context, uint32_t, shader->constant_table_size);
+    LIST_RESERVE(shader->context, shader->constants,
+                 shader->constant_table_size / 2 - shader->constants.count);
+    for (uint32_t i = 0; i < shader->constants.count; i++) {
+        const IrInstr *constant = &shader->constants.items[i];
+        *find_constant(shader, constant->op, constant->bits, constant->constant) = i + 1;
+    }
+}
+
+static IrRef intern(IrShader *shader, IrOp op, unsigned bits, uint64_t value)
+{
+    if (2 * shader->constants.count >= shader->constant_table_size)
+        grow_constant_table(shader);
+    uint32_t *entry = find_constant(shader, op, bits, value);
+    if (!*entry) {
+        shader->constants.items[shader->constants.count++] =
+            (IrInstr){.op = op, .bits = bits, .components = 1, .constant = value};
+        *entry = shader->constants.count;
+    }
+    return IR_REF_POOLED | ir_ref(*entry - 1);
+}
+
+IrRef ir_pool_constant(IrShader *shader, unsigned bits, uint64_t value)
+{
+    return intern(shader, IR_CONSTANT, bits, value & low_mask(bits));
+}
+
+IrRef ir_pool_undef(IrShader *shader, unsigned bits)
+{
+    return intern(shader, IR_UNDEF, bits, 0);
+}
+
+bool ir_can_speculate(const IrInstr *instr)
+{
+    if (instr->op == IR_LOAD)
+        return instr->access.space == IR_SPACE_PUSH && ir_is_constant(instr->src[0]);
+    return ir_op_is(instr->op, IR_IS_PURE);
+}
+
+uint64_t ir_identity(IrOp op, unsigned bits)
+{
+    switch (op) {
+    case IR_IMUL: return 1;
+    case IR_AND:
+    case IR_UMIN: return low_mask(bits);
+    case IR_IMIN: return low_mask(bits - 1);
+    case IR_IMAX: return low_mask(bits - 1) + 1;
+    case IR_FMUL: return float_from_double(1, bits, ROUND_NEAREST_EVEN);
+    case IR_FMIN: return float_from_double(INFINITY, bits, ROUND_NEAREST_EVEN);
+    case IR_FMAX: return float_from_double(-INFINITY, bits, ROUND_NEAREST_EVEN);
+    default: return 0;
+    }
+}

@@ -1,0 +1,302 @@
+/* The IR: SSA with structured control flow, as one flat array in program order.
+ *
+ * An instruction's id is its position, and its sources stand before it (but for the second source
+ * of a loop's phi). A pass never edits the array: it builds the next one (rewrite.h).
+ *
+ *   if c ... [else ...] end     phis follow `end`: then, else
+ *   block ... end               phis follow `end`: one source per `exit`, in order, and then one
+ *                               for running into `end`, unless that is IR_UNREACHED
+ *   loop ... end                `end` goes back to the top. Phis follow `loop`: first entry,
+ * repeat; and `end`: one source per `exit` exit                        leaves any enclosing block
+ * or loop, for the place after its `end`
+ *
+ * So `continue` exits a block around the loop's body, and `return` one around the function. Nothing
+ * stands where control cannot come, and a place with one way in has no phis. A `nop` may stand
+ * anywhere, and a `mov` among a loop's phis. A value may be used wherever its definition dominates,
+ * also outside the construct that holds it. Constants have no place: they live in a pool.
+ */
+#ifndef IR_IR_H
+#define IR_IR_H
+
+#include "base/bits.h"
+#include "base/list.h"
+#include "base/switches.h"
+
+enum { IR_MAX_INSTRUCTIONS = 1 << 21, IR_MAX_NESTING = 1024, IR_MAX_COMPONENTS = 16 };
+
+/* ---- Opcodes ---- */
+
+typedef enum {
+#define OP(id, name, result, sources, properties) IR_##id,
+#include "ir/opcodes.def"
+#undef OP
+    IR_OP_COUNT
+} IrOp;
+
+enum {
+    IR_IS_PURE = 1 << 0,       /* depends on its sources alone, and may run anywhere */
+    IR_IS_ALU = 1 << 1,        /* pure, and works component by component */
+    IR_IS_COMMUTES = 1 << 2,   /* in its first two sources */
+    IR_IS_FLOAT = 1 << 3,      /* reads floats */
+    IR_IS_COSTLY = 1 << 4,     /* takes many machine instructions */
+    IR_IS_PER_LANE = 1 << 5,   /* divergent whatever its sources */
+    IR_IS_CONVERGENT = 1 << 6, /* depends on which lanes are active */
+    IR_IS_MEMORY = 1 << 7,
+    IR_IS_EFFECT = 1 << 8,
+    IR_IS_CONTROL = 1 << 9,
+};
+
+typedef struct {
+    const char *name;
+    char sources[5], result;
+    uint8_t source_count; /* unless `sources` is "*" */
+    uint16_t properties;
+} IrOpInfo;
+
+extern const IrOpInfo ir_ops[IR_OP_COUNT];
+
+static inline bool ir_op_is(IrOp op, unsigned properties)
+{
+    return ir_ops[op].properties & properties;
+}
+
+/* ---- References ---- */
+
+/* Id 0 is always a `nop`, and stands for "none". */
+typedef uint32_t IrId;
+
+/* A source: an instruction with a swizzle, or a scalar constant. The user says how many components
+ * it reads. Equal scalars have equal references. 0 is "none".
+ *
+ *   bit 31: in the pool   30-10: id   9-4: how lanes 3 to 1 stray from a run   3-0: first component
+ */
+typedef uint32_t IrRef;
+enum { IR_REF_ID_SHIFT = 10, IR_REF_SWIZZLE = (1 << IR_REF_ID_SHIFT) - 1 };
+#define IR_REF_POOLED 0x80000000U
+
+/* All components, in order. */
+static inline IrRef ir_ref(IrId id)
+{
+    return id << IR_REF_ID_SHIFT;
+}
+
+/* True for `undef` too, whose value is 0. */
+static inline bool ir_is_constant(IrRef ref)
+{
+    return ref & IR_REF_POOLED;
+}
+
+/* 0 for a constant, so that a table by id needs no special case. */
+static inline IrId ir_id(IrRef ref)
+{
+    return ir_is_constant(ref) ? 0 : ref >> IR_REF_ID_SHIFT;
+}
+
+/* The component that a lane reads. A swizzle stays within one aligned group of four. */
+static inline unsigned ir_swizzle(IrRef ref, unsigned lane)
+{
+    unsigned first = ref & 15;
+    unsigned stray = (ref >> 4 << 2 & 0xff) >> (2 * (lane & 3));
+    return (first & ~3U) + (lane & ~3U) + ((first + lane + stray) & 3);
+}
+
+/* ---- Instructions ---- */
+
+typedef enum {
+    IR_SPACE_BUFFER,   /* the object is a slot (IrBinding); bounds-checked */
+    IR_SPACE_GLOBAL,   /* no object */
+    IR_SPACE_SHARED,   /* objects that differ and are not 0 do not overlap; absolute addresses */
+    IR_SPACE_PRIVATE,  /* the object indexes `private_sizes`; addresses start at 0 in each */
+    IR_SPACE_PUSH,     /* no object */
+    IR_SPACE_CONSTANT, /* in `constant_data`; no object */
+} IrSpace;
+
+enum {
+    IR_ACCESS_READ_ONLY = 1 << 0, /* nothing writes what it reads: it needs no order with stores */
+    IR_ACCESS_COHERENT = 1 << 1,  /* other workgroups see it, and it sees them */
+    IR_ACCESS_VOLATILE = 1 << 2,  /* happens exactly as written; atomic loads and stores too */
+};
+
+/* Reaches the address plus `offset`, a sum that wraps at the size of the address. */
+typedef struct {
+    uint32_t offset;
+    uint8_t space;
+    uint8_t align; /* a power of two, at most 16, that divides the sum */
+    uint8_t flags;
+    uint8_t atomic; /* the IrOp that an `atomic` applies; IR_MOV exchanges */
+} IrAccess;
+
+typedef enum { IR_SCOPE_SUBGROUP, IR_SCOPE_WORKGROUP, IR_SCOPE_DEVICE } IrScope;
+
+typedef struct {
+    bool waits; /* for the whole workgroup; otherwise only a fence */
+    bool acquire, release;
+    bool shared, global; /* the memory that it orders; `global` covers buffers */
+    uint8_t scope;
+} IrBarrier;
+
+typedef struct {
+    uint8_t op;      /* iadd, imul, fadd, fmul, a min, a max, and, or, xor */
+    uint8_t cluster; /* lanes per cluster of a `reduce`; the subgroup size for all */
+} IrReduction;
+
+/* Bounds on a value of up to 32 bits, as an unsigned number, in every component. */
+typedef struct {
+    uint32_t possible; /* the bits that may be set */
+    uint32_t max;
+} IrKnown;
+
+enum {
+    /* Of values */
+    IR_EXACT = 1 << 0,     /* no contraction or reassociation */
+    IR_NO_WRAP = 1 << 1,   /* an iadd, imul or shl that does not wrap as an unsigned number */
+    IR_ONE_USE = 1 << 2,   /* a hint: it had one use before the rewrite that built it */
+    IR_DIVERGENT = 1 << 3, /* divergence.h; also of constructs and exits */
+    IR_ESCAPES = 1 << 4,   /* divergence.h */
+    /* Of control */
+    IR_UNREACHED = 1 << 5,   /* an `else` or `end` that the code before it does not run into */
+    IR_HINT_EXPAND = 1 << 6, /* the source asks to unroll this loop, or to flatten this `if` */
+    IR_HINT_KEEP = 1 << 7,   /* it asks not to */
+};
+
+typedef struct {
+    uint8_t op;
+    uint8_t bits, components; /* of the result, or of what a store writes */
+    uint8_t flags;
+    uint32_t source_count;
+    IrRef src[4]; /* a phi with more keeps them in `long_sources`, from src[0]: use ir_sources */
+    union {
+        uint64_t payload;
+        uint64_t constant; /* zero-extended */
+        IrKnown known;     /* of a pure instruction or a phi */
+        IrAccess access;
+        IrBarrier barrier;
+        IrReduction reduction;
+        struct {
+            IrId end;    /* of an `if`, `else`, `block` or `loop` */
+            IrId middle; /* an if's `else`, or the first exit of a block or loop; 0 for none */
+        };
+        struct {
+            IrId start;    /* what an `end` closes or an `exit` leaves */
+            uint32_t edge; /* an exit's place among the phis' sources; of an `end`, the exits */
+        };
+    };
+} IrInstr;
+
+typedef LIST(IrInstr) IrInstrList;
+
+typedef struct {
+    IrInstrList instrs;
+    WordList long_sources;
+} IrCode;
+
+static inline const IrRef *ir_sources(const IrCode *code, const IrInstr *instr)
+{
+    return instr->source_count > 4 ? code->long_sources.items + instr->src[0] : instr->src;
+}
+
+/* How many components of a source the instruction reads. */
+static inline unsigned ir_source_components(const IrInstr *instr, unsigned source)
+{
+    bool whole = ir_op_is(instr->op, IR_IS_ALU) || instr->op == IR_PHI ||
+                 (instr->op == IR_STORE && source == 2);
+    return whole ? instr->components : 1;
+}
+
+/* The id after the phis that follow a `loop` or `end`. The run may hold other opcodes. */
+static inline IrId ir_after_phis(const IrCode *code, IrId marker)
+{
+    IrId id = marker + 1;
+    while (id < code->instrs.count &&
+           (code->instrs.items[id].op == IR_PHI || code->instrs.items[id].op == IR_MOV))
+        id++;
+    return id;
+}
+
+/* ---- Shaders ---- */
+
+/* What the target-independent code may know of a target. */
+typedef struct {
+    uint32_t subgroup_size;
+    uint32_t max_shared_bytes, max_private_bytes, max_invocations;
+    uint8_t packed_16_bit_width; /* components of one 16-bit instruction */
+    bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;
+    bool has_source_modifiers; /* float negation and absolute value are free in a source */
+} IrTarget;
+
+/* The buffers of a binding take `count` consecutive slots from `slot`. An array of unstated length
+ * has a count of 0 and takes one slot; ir_table_slot names its elements. */
+typedef struct {
+    uint32_t set, binding, count, slot;
+} IrBinding;
+
+enum { IR_TABLE_SHIFT = 23, IR_MAX_SLOTS = 240 };
+
+/* Add the element's index, which must stay below 1 << IR_TABLE_SHIFT. */
+static inline uint32_t ir_table_slot(uint32_t slot)
+{
+    return (slot + 1) << IR_TABLE_SHIFT;
+}
+
+/* Each field is a sum of the bit sizes (16, 32, 64) that it holds for. Without either of the first
+ * two, denormals may be kept or flushed. */
+typedef struct {
+    uint8_t preserve_denormals, flush_denormals, round_toward_zero, preserve_signed_zero;
+} IrFloatMode;
+
+/* Which rules the builder applies. */
+typedef enum {
+    IR_PHASE_READ,    /* use counts are unknown */
+    IR_PHASE_COMBINE, /* any rule */
+    IR_PHASE_LEGAL,   /* only rules that make nothing that legalisation would have to lower */
+} IrPhase;
+
+typedef struct {
+    Context *context;
+    const IrTarget *target;
+    Switches *switches;
+    IrPhase phase;
+
+    IrCode code;
+    IrCode spare; /* the memory of the previous code, for the next */
+    IrInstrList constants;
+    uint32_t *constant_table, constant_table_size;
+
+    const char *name;
+    bool stage_known;
+    lathe_stage stage;
+    uint32_t workgroup_size[3];
+    IrFloatMode float_mode;
+    LIST(IrBinding) bindings; /* by set and binding */
+    uint32_t slot_count, push_bytes, shared_bytes;
+    WordList private_sizes;
+    LIST(uint8_t) constant_data;
+} IrShader;
+
+static inline const IrInstr *ir_pooled(const IrShader *shader, IrRef ref)
+{
+    return &shader->constants.items[(ref & ~IR_REF_POOLED) >> IR_REF_ID_SHIFT];
+}
+
+/* The instruction or the constant behind a reference into `code`. */
+static inline const IrInstr *ir_definition(const IrShader *shader, const IrCode *code, IrRef ref)
+{
+    return ir_is_constant(ref) ? ir_pooled(shader, ref) : &code->instrs.items[ir_id(ref)];
+}
+
+static inline uint32_t ir_invocations(const IrShader *shader)
+{
+    return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];
+}
+
+/* Keeps only the low `bits` of the value. */
+IrRef ir_pool_constant(IrShader *shader, unsigned bits, uint64_t value);
+IrRef ir_pool_undef(IrShader *shader, unsigned bits);
+
+/* Whether it may run where the program would not have run it. */
+bool ir_can_speculate(const IrInstr *instr);
+
+/* The value that leaves the other source of a reduction's operation as it is. */
+uint64_t ir_identity(IrOp op, unsigned bits);
+
+#endif

@@ -1,0 +1,70 @@
+#include "ir/uses.h"
+
+typedef struct {
+    uint32_t *uses;
+    IrId *owner;     /* the construct that holds an instruction, or that a phi belongs to */
+    IrId *next_exit; /* from a block or loop through its exits */
+    IrId *pending;
+    uint32_t pending_count;
+} Marking;
+
+static inline void use(Marking *marking, IrId id)
+{
+    marking->pending[marking->pending_count] = id;
+    marking->pending_count += !marking->uses[id]++;
+}
+
+/* A loop that nothing leaves must still hang, and a load that others can answer may be a wait. */
+static bool is_root(const IrInstr *instr)
+{
+    return ir_op_is(instr->op, IR_IS_EFFECT) || (instr->op == IR_LOOP && !instr->middle) ||
+           (instr->op == IR_LOAD && instr->access.flags & IR_ACCESS_VOLATILE);
+}
+
+static void find_owners_and_roots(Marking *marking, const IrCode *code)
+{
+    IrId inside = 0;
+    IrId last_joined = 0;
+    for (IrId id = 1; id < code->instrs.count; id++) {
+        const IrInstr *instr = &code->instrs.items[id];
+        marking->owner[id] = instr->op == IR_PHI ? last_joined : inside;
+        if (is_root(instr))
+            use(marking, id);
+        if (!ir_op_is(instr->op, IR_IS_CONTROL) || instr->op == IR_ELSE)
+            continue;
+        if (instr->op == IR_END) {
+            last_joined = instr->start;
+            inside = marking->owner[instr->start];
+        } else if (instr->op == IR_EXIT) {
+            marking->next_exit[id] = marking->next_exit[instr->start];
+            marking->next_exit[instr->start] = id;
+        } else {
+            marking->next_exit[id] = 0;
+            last_joined = inside = id;
+        }
+    }
+}
+
+uint32_t *ir_count_uses(const IrShader *shader)
+{
+    const IrCode *code = &shader->code;
+    size_t count = code->instrs.count;
+    IrId *tables = NEW_ARRAY(shader->context, IrId, 3 * count + 1);
+    Marking marking = {.uses = NEW_ZEROED(shader->context, uint32_t, count),
+                       .owner = tables,
+                       .next_exit = tables + count,
+                       .pending = tables + 2 * count};
+    marking.uses[0] = 1;
+    find_owners_and_roots(&marking, code);
+    while (marking.pending_count) {
+        IrId id = marking.pending[--marking.pending_count];
+        const IrInstr *instr = &code->instrs.items[id];
+        const IrRef *sources = ir_sources(code, instr);
+        use(&marking, marking.owner[id]);
+        for (uint32_t i = 0; i < instr->source_count; i++)
+            use(&marking, ir_id(sources[i]));
+        if (ir_op_is(instr->op, IR_IS_CONTROL))
+            use(&marking, marking.next_exit[id]);
+    }
+    return marking.uses;
+}

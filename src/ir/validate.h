@@ -1,0 +1,10 @@
+/* Checks every rule of ir.h and opcodes.def, dominance included. */
+#ifndef IR_VALIDATE_H
+#define IR_VALIDATE_H
+
+#include "ir/ir.h"
+
+/* Fails with `status`, and a message that starts with `when`. */
+void ir_validate(const IrShader *shader, lathe_status status, const char *when);
+
+#endif
