@@ -57,10 +57,12 @@ typedef union {
  *                    `dst`; a carry out is `carry`; a carry in or select mask is src[2]. A short
  *                    encoding's implied vcc is stated, and so is v_cmpx's exec. An accumulator
  *                    (v_fmac, v_writelane) is `dst` alone. The K of v_fmaak and v_fmamk is a
- * source. SMEM             dst, src = {base, offset register or AMD_NULL} DS               dst, src
- * = {address, data0, data1} MUBUF            dst, src = {address, data, descriptor, scalar offset}.
- * An atomic that returns (glc) has dst equal to its data. global, scratch  dst, src = {address,
- * data, scalar address}
+ *                    source.
+ *   SMEM             dst, src = {base, offset register or AMD_NULL}
+ *   DS               dst, src = {address, data0, data1}
+ *   MUBUF            dst, src = {address, data, descriptor, scalar offset}. An atomic that returns
+ *                    (glc) has dst equal to its data.
+ *   global, scratch  dst, src = {address, data, scalar address}
  */
 typedef struct {
     uint16_t opcode; /* an AmdOpcode */
