@@ -319,7 +319,8 @@ static IrRef close_if(IrBuilder *b, const IrOpenConstruct *construct, IrId start
     IrInstr *opening = instr_at(b, start);
     if (construct->edge_count == 2 && worth_flattening(b, start)) {
         IrRef condition = opening->src[0];
-        *instr_at(b, opening->middle) = *opening = (IrInstr){.op = IR_NOP};
+        *instr_at(b, opening->middle) = (IrInstr){.op = IR_NOP};
+        *opening = (IrInstr){.op = IR_NOP};
         b->shader->switches->fired[SWITCH_IF_CONVERSION]++;
         return condition;
     }

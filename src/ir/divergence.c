@@ -60,13 +60,6 @@ static void make_phis_divergent(Analysis *a, IrId marker)
             a->instrs[id].flags |= IR_DIVERGENT;
 }
 
-/* Every lane that reaches a block's end has run, together, what stands before its first exit. */
-static IrId first_sealed(const Analysis *a, IrId start)
-{
-    const IrInstr *opening = &a->instrs[start];
-    return opening->op == IR_BLOCK ? opening->middle : start;
-}
-
 static void close_construct(Analysis *a, IrId start, IrId end)
 {
     bool divergent = a->instrs[start].flags & IR_DIVERGENT;
@@ -88,8 +81,7 @@ static void close_construct(Analysis *a, IrId start, IrId end)
     if (!divergent)
         return;
     make_phis_divergent(a, end);
-    IrId from = first_sealed(a, start);
-    while (a->unsealed.count && LIST_LAST(a->unsealed) > from)
+    while (a->unsealed.count && LIST_LAST(a->unsealed) > start)
         a->sealed_at[a->unsealed.items[--a->unsealed.count]] = end;
 }
 
