@@ -170,7 +170,7 @@ IrRef ir_vec(IrBuilder *b, const IrRef *scalars, unsigned count)
     for (unsigned lane = 1; lane < count; lane++) {
         one_value &= (scalars[lane] ^ scalars[0]) < 4;
         if (!ir_is_constant(scalars[0]))
-            swizzled |= ((scalars[lane] - scalars[0] - lane) & 3) << (2 + 2 * lane);
+            swizzled = ir_with_lane(swizzled, lane, scalars[lane] & 15);
     }
     if (one_value)
         return swizzled;

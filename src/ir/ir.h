@@ -100,6 +100,12 @@ static inline unsigned ir_swizzle(IrRef ref, unsigned lane)
     return (first & ~3U) + (lane & ~3U) + ((first + lane + stray) & 3);
 }
 
+/* Makes the next lane read a component of the same group of four. Lanes are set in order. */
+static inline IrRef ir_with_lane(IrRef ref, unsigned lane, unsigned component)
+{
+    return ref | (lane ? ((component - ref - lane) & 3) << (2 + 2 * lane) : component);
+}
+
 /* ---- Instructions ---- */
 
 typedef enum {

@@ -4,6 +4,9 @@
 
 #include "ir/ir.h"
 
+/* Returns the first rule that is broken, and where, or NULL. */
+const char *ir_find_fault(const IrShader *shader, IrId *place);
+
 /* Fails with `status`, and a message that starts with `when`. */
 void ir_validate(const IrShader *shader, lathe_status status, const char *when);
 
