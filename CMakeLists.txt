@@ -61,6 +61,7 @@ if(LATHE_PROGRAM AND program_sources AND driver_present AND TARGET lathe_sim)
     add_executable(lathe_program ${program_sources})
     set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe)
     target_compile_definitions(lathe_program PRIVATE _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
+    target_include_directories(lathe_program PRIVATE src)
     target_link_libraries(lathe_program PRIVATE lathe lathe_sim jansson Threads::Threads)
 endif()
 

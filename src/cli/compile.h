@@ -1,0 +1,13 @@
+/* The commands `compile` and `opt`. Each returns an exit status. */
+#ifndef CLI_COMPILE_H
+#define CLI_COMPILE_H
+
+#include "cli/job.h"
+
+int compile_command(const Options *options);
+int opt_command(const Options *options);
+
+/* Compiles as often as --repeat says, and records the statistics. A refusal fails the job. */
+const lathe_result *compile_module(Job *job, Bytes spirv, const lathe_options *options);
+
+#endif

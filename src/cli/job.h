@@ -1,0 +1,57 @@
+/* The work on one input. A failure jumps out of the job, and what the job holds is released.
+ *
+ * Jobs run on several threads, yet what they print comes out in the order of the inputs.
+ */
+#ifndef CLI_JOB_H
+#define CLI_JOB_H
+
+#include <jansson.h>
+#include <setjmp.h>
+#include <stdio.h>
+
+#include "cli/options.h"
+
+typedef struct {
+    char *data;
+    size_t size;
+} Bytes;
+
+typedef struct Holding Holding;
+
+typedef struct {
+    const Options *options;
+    const char *path;
+    unsigned line; /* the place of a failure, if not zero */
+    lathe_compiler *compiler;
+    json_t *statistics;
+
+    Bytes printed;     /* for standard output */
+    char *message;     /* for standard error; NULL unless the job has failed */
+    const char *cause; /* the message without the file's name */
+    Holding *holdings;
+    jmp_buf escape;
+} Job;
+
+/* Does `work` on every input, and writes the statistics. Returns how many jobs failed. */
+size_t jobs_run(const Options *options, void (*work)(Job *));
+
+PRINTF_LIKE(2) _Noreturn void job_fail(Job *job, const char *format, ...);
+
+/* For a message that names its own files and lines. */
+_Noreturn void job_fail_verbatim(Job *job, const char *message);
+
+/* Calls `release` on `resource` when the job ends. Returns `resource`. */
+void *job_hold(Job *job, void *resource, void (*release)(void *));
+
+/* Zeroed, and freed when the job ends. */
+void *job_allocate(Job *job, size_t count, size_t size);
+
+/* The path "-" is a standard stream. What is read has a NUL after it; a failed try gives no data,
+ * and sets errno. */
+Bytes job_try_read(Job *job, const char *path);
+Bytes job_read(Job *job, const char *path);
+void job_write(Job *job, const char *path, const void *bytes, size_t size);
+
+Bytes without_byte_order_mark(Bytes text);
+
+#endif

@@ -1,0 +1,88 @@
+/* Builds the JSON line of one input. */
+#include "cli/statistics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support.h"
+
+/* JSON holds only Unicode. In a name that is not UTF-8, each byte beyond ASCII becomes U+FFFD. */
+static json_t *lossy_string(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *repaired = allocated(malloc(3 * strlen(text) + 1)), *end = repaired;
+    for (; *text; text++)
+        if (*text & 0x80)
+            end = stpcpy(end, "\xef\xbf\xbd");
+        else
+            *end++ = *text;
+    string = json_stringn(repaired, end - repaired);
+    free(repaired);
+    return string;
+}
+
+static void add_count(json_t *object, const char *key, uint64_t count)
+{
+    json_int_t earlier = json_integer_value(json_object_get(object, key));
+    json_object_set_new(object, key, json_integer(earlier + (json_int_t)count));
+}
+
+json_t *statistics_create(const char *path, const char *target)
+{
+    return allocated(json_pack("{so ss sn sb sn}", "file", lossy_string(path), "target", target,
+                               "stage", "ok", true, "error"));
+}
+
+void statistics_add_compile(json_t *line, const lathe_result *result, double microseconds)
+{
+    static const char *const stages[] = {[LATHE_STAGE_COMPUTE] = "compute",
+                                         [LATHE_STAGE_VERTEX] = "vertex",
+                                         [LATHE_STAGE_FRAGMENT] = "fragment"};
+    if (!line)
+        return;
+    if (result->stage_known)
+        json_object_set_new(line, "stage", json_string(stages[result->stage]));
+    if (result->status != LATHE_OK)
+        return;
+    const lathe_statistics *statistics = &result->statistics;
+    json_object_set_new(line, "compile_us", json_real(microseconds));
+    add_count(line, "instructions", statistics->instructions);
+    add_count(line, "code_bytes", statistics->code_bytes);
+    add_count(line, "subgroup_size", statistics->subgroup_size);
+    add_count(line, "vector_registers", statistics->vector_registers);
+    add_count(line, "scalar_registers", statistics->scalar_registers);
+    add_count(line, "spills", statistics->spills);
+    add_count(line, "scratch_bytes", statistics->scratch_bytes);
+    add_count(line, "shared_bytes", statistics->shared_bytes);
+    add_count(line, "occupancy", statistics->occupancy);
+    statistics_add_passes(line, statistics);
+}
+
+void statistics_add_passes(json_t *line, const lathe_statistics *statistics)
+{
+    if (!line)
+        return;
+    json_t *passes = json_object();
+    for (size_t i = 0; i < statistics->pass_count; i++)
+        add_count(passes, statistics->passes[i].name, statistics->passes[i].count);
+    json_object_set_new(line, "passes", passes);
+}
+
+void statistics_add_dispatch(json_t *line, const lathe_dispatch_statistics *statistics)
+{
+    add_count(line, "waves", statistics->waves);
+    add_count(line, "executed_instructions", statistics->instructions);
+}
+
+void statistics_finish(json_t *line, const char *error, FILE *file)
+{
+    if (error) {
+        json_object_set_new(line, "ok", json_false());
+        json_object_set_new(line, "error", lossy_string(error));
+    }
+    json_dumpf(line, file, JSON_REAL_PRECISION(12));
+    fputc('\n', file);
+    json_decref(line);
+}

@@ -1,0 +1,19 @@
+/* The JSON line that --stats writes for each input. Adding to a NULL line does nothing. */
+#ifndef CLI_STATISTICS_H
+#define CLI_STATISTICS_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "lathe/lathe.h"
+#include "lathe/simulator.h"
+
+json_t *statistics_create(const char *path, const char *target);
+void statistics_add_compile(json_t *line, const lathe_result *result, double microseconds);
+void statistics_add_passes(json_t *line, const lathe_statistics *statistics);
+void statistics_add_dispatch(json_t *line, const lathe_dispatch_statistics *statistics);
+
+/* Writes and releases the line. `error` is NULL on success. */
+void statistics_finish(json_t *line, const char *error, FILE *file);
+
+#endif

@@ -1,0 +1,98 @@
+/* Small services for the whole program. */
+#include "cli/support.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void exit_with_usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("lathe: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\nTry 'lathe --help'.\n", stderr);
+    va_end(arguments);
+    exit(EXIT_USAGE);
+}
+
+void *allocated(void *memory)
+{
+    if (!memory) {
+        fputs("lathe: error: out of memory\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+char *format_string(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return allocated(length < 0 ? NULL : text);
+}
+
+bool is_standard_stream(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+bool take_character(const char **text, char wanted)
+{
+    bool found = **text == wanted;
+    *text += found;
+    return found;
+}
+
+bool take_number(const char **text, uint32_t largest, uint32_t *number)
+{
+    char *end;
+    unsigned long long value = strtoull(*text, &end, 10);
+    if (!isdigit((unsigned char)**text) || value > largest)
+        return false;
+    *number = (uint32_t)value;
+    *text = end;
+    return true;
+}
+
+static bool write_and_close(FILE *file, const void *bytes, size_t size)
+{
+    if (!file)
+        return false;
+    bool complete = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && complete;
+}
+
+bool replace_file(const char *path, const void *bytes, size_t size)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_and_close(fopen(path, "wb"), bytes, size); /* a device or a pipe must stay */
+
+    char *resolved = realpath(path, NULL); /* and so must a symbolic link */
+    const char *target = resolved ? resolved : path;
+    char *temporary = format_string("%s.%d.tmp", target, gettid());
+    bool replaced =
+        write_and_close(fopen(temporary, "wbx"), bytes, size) && rename(temporary, target) == 0;
+    int cause = errno;
+    if (!replaced)
+        unlink(temporary);
+    free(temporary);
+    free(resolved);
+    errno = cause;
+    return replaced;
+}
