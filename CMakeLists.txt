@@ -65,6 +65,10 @@ if(LATHE_PROGRAM AND program_sources AND driver_present AND TARGET lathe_sim)
     target_link_libraries(lathe_program PRIVATE lathe lathe_sim jansson Threads::Threads)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(bench)
+endif()
+
 if(LATHE_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -11,7 +11,7 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all demo test conformance bench lint clean
+.PHONY: all demo test peer conformance bench lint clean
 
 all:
 	@$(call configure,build,OFF)
@@ -25,12 +25,14 @@ test:
 	@cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
 
-conformance: all
+peer: all
 	@scripts/install-packages test peer
-	PYTHONPATH=tests $(PYTHON) tests/conformance/run.py --target $(TARGET) $(SUITES)
+	@cmake --build $(BUILD) --target peer
 
-bench: all
-	@scripts/install-packages test peer
+conformance: peer
+	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py --target $(TARGET) $(SUITES)
+
+bench: peer
 	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)
 
 lint:
