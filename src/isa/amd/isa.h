@@ -309,7 +309,9 @@ enum {
     AMD_HAZARD_PARTIAL_FORWARDING = 1 << 2, /* wave64 only */
     AMD_HAZARD_MASK_WRITE = 1 << 3,         /* wave64 only */
     AMD_HAZARD_DEALLOC_NOP = 1 << 4,
-    AMD_HAZARD_MAD64_OVERLAP = 1 << 5,
+    AMD_HAZARD_MAD64_OVERLAP = 1 << 5, /* the destination must overlap no source */
+    AMD_HAZARD_SCRATCH_CARRY = 1 << 6,
+    AMD_HAZARD_SIXTEEN_SGPRS = 1 << 7, /* wave32 needs 16 user and system SGPRs or more */
 };
 
 typedef struct {

@@ -34,7 +34,8 @@ const AmdProcessor amd_processors[] = {
         .vgpr_file = 1536,
         .vgpr_granule = 24,
         .hazards = AMD_HAZARD_CMPX_PERMLANE | AMD_HAZARD_TRANS_USE | AMD_HAZARD_PARTIAL_FORWARDING |
-                   AMD_HAZARD_MASK_WRITE | AMD_HAZARD_DEALLOC_NOP | AMD_HAZARD_MAD64_OVERLAP,
+                   AMD_HAZARD_MASK_WRITE | AMD_HAZARD_DEALLOC_NOP | AMD_HAZARD_MAD64_OVERLAP |
+                   AMD_HAZARD_SCRATCH_CARRY | AMD_HAZARD_SIXTEEN_SGPRS,
     },
     {0},
 };

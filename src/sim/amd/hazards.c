@@ -1,0 +1,170 @@
+/* Sequences that the hardware gets wrong unless software keeps them apart. They are checked along
+ * the path that the wave takes. docs/simulator.md describes each. */
+#include "sim/amd/wave.h"
+
+enum {
+    /* The most vector ALU instructions between two others that still leave a hazard. */
+    TRANS_USE_REACH = 5,
+    FORWARDING_WRITES_REACH = 2,
+    FORWARDING_READ_REACH = 4,
+};
+
+#define FOR_EACH_USE(use, step) \
+    for (const Use *use = (step)->uses; (use) < (step)->uses + (step)->use_count; (use)++)
+
+/* A vector register that `writer` writes and `reader` reads, or NULL. */
+static const Use *find_dependence(const Step *writer, const Step *reader)
+{
+    if (!sets_meet(&writer->touched, &reader->touched))
+        return NULL;
+    FOR_EACH_USE (write, writer)
+        if (write->written && amd_is_vgpr(write->reg))
+            FOR_EACH_USE (read, reader)
+                if (!read->written && read->reg == write->reg && read->halves & write->halves)
+                    return read;
+    return NULL;
+}
+
+void hazards_check_once(const Wave *wave)
+{
+    AmdOpcode opcode = wave->step->decoded.instrs[0].opcode;
+    if ((opcode != AMD_V_MAD_U64_U32 && opcode != AMD_V_MAD_I64_I32) ||
+        !has_hazard(wave->machine, AMD_HAZARD_MAD64_OVERLAP))
+        return;
+    const Use *use = find_dependence(wave->step, wave->step);
+    if (use)
+        wave_fail_on_register(wave, use->reg,
+                              "is a hazard: a 64-bit multiply-add must not overwrite a source");
+}
+
+static void check_trans_use(const Wave *wave)
+{
+    const Hazards *hazards = &wave->hazards;
+    for (unsigned i = 0; i < COUNT_OF(hazards->transcendentals); i++) {
+        PastStep past = hazards->transcendentals[i];
+        if (past.time <= hazards->drained || hazards->now - past.time > TRANS_USE_REACH)
+            return;
+        const Use *use = find_dependence(past.step, wave->step);
+        if (use)
+            wave_fail_on_register(wave, use->reg,
+                                  "is a hazard: a transcendental result is read too soon, with no "
+                                  "s_waitcnt_depctr va_vdst(0)");
+    }
+}
+
+static void check_partial_forwarding(const Wave *wave)
+{
+    const Hazards *hazards = &wave->hazards;
+    RegisterSet seen = {0};
+    unsigned later = HAZARD_WINDOW; /* the age of the nearest later write of a source */
+    for (unsigned age = 0; age < HAZARD_WINDOW && hazards->now - age > hazards->drained; age++) {
+        const Use *use =
+            find_dependence(hazards->recent[(hazards->now - age) % HAZARD_WINDOW], wave->step);
+        if (!use || set_has(&seen, use->reg))
+            continue;
+        if (later <= FORWARDING_READ_REACH && age - later - 1 <= FORWARDING_WRITES_REACH &&
+            hazards->exec_changes >> (later + 1) & low_mask(age - later))
+            wave_fail_on_register(wave, use->reg,
+                                  "is a hazard: it and another source were just written on either "
+                                  "side of a change of exec, with no s_waitcnt_depctr va_vdst(0)");
+        set_add(&seen, use->reg);
+        later = age;
+    }
+}
+
+static void note_lane_masks(Wave *wave)
+{
+    const Step *step = wave->step;
+    const AmdInstr *instr = step->decoded.instrs;
+    RegisterSet *masks = &wave->hazards.lane_masks;
+    bool reads_scalar = amd_has_literal(instr);
+    FOR_EACH_USE (use, step)
+        reads_scalar |= !use->written && use->reg < AMD_EXEC;
+    if (reads_scalar)
+        *masks = (RegisterSet){0};
+    AmdOperand mask = step->info->src[2] == AMD_TYPE_MASK ? instr->src[2]
+                      : step->info->flags & AMD_READS_VCC ? AMD_VCC
+                                                          : AMD_NO_OPERAND;
+    if (mask <= AMD_VCC) {
+        set_add(masks, mask);
+        set_add(masks, mask + 1U);
+    }
+}
+
+static void track_mask_writes(Wave *wave)
+{
+    Hazards *hazards = &wave->hazards;
+    const Step *step = wave->step;
+    FOR_EACH_USE (use, step)
+        if (!use->written && set_has(&hazards->overwritten_masks, use->reg))
+            wave_fail_on_register(wave, use->reg,
+                                  "is a hazard: it was a lane mask, then was overwritten, and is "
+                                  "read with no s_waitcnt_depctr sa_sdst(0)");
+    if (amd_is_valu(step->info)) {
+        note_lane_masks(wave);
+        return;
+    }
+    FOR_EACH_USE (use, step)
+        if (use->written && set_has(&hazards->lane_masks, use->reg))
+            set_add(&hazards->overwritten_masks, use->reg);
+}
+
+static void advance_vector(Wave *wave)
+{
+    Hazards *hazards = &wave->hazards;
+    const Machine *machine = wave->machine;
+    const Step *step = wave->step;
+    AmdOpcode opcode = step->decoded.instrs[0].opcode;
+    if (hazards->after_cmpx && has_hazard(machine, AMD_HAZARD_CMPX_PERMLANE) &&
+        (opcode == AMD_V_PERMLANE16_B32 || opcode == AMD_V_PERMLANEX16_B32 ||
+         opcode == AMD_V_PERMLANE64_B32))
+        wave_fail(wave, "hazard: v_permlane follows v_cmpx with no vector instruction between");
+    if (has_hazard(machine, AMD_HAZARD_TRANS_USE))
+        check_trans_use(wave);
+    if (wave->size == 64 && hazards->exec_changes & low_mask(HAZARD_WINDOW) &&
+        has_hazard(machine, AMD_HAZARD_PARTIAL_FORWARDING))
+        check_partial_forwarding(wave);
+
+    hazards->after_cmpx = step->info->flags & AMD_WRITES_EXEC;
+    hazards->recent[++hazards->now % HAZARD_WINDOW] = step;
+    hazards->exec_changes <<= 1;
+    if (step->info->flags & AMD_TRANSCENDENTAL) {
+        hazards->transcendentals[1] = hazards->transcendentals[0];
+        hazards->transcendentals[0] = (PastStep){step, hazards->now};
+    }
+}
+
+static void advance_scalar(Wave *wave)
+{
+    Hazards *hazards = &wave->hazards;
+    const AmdInstr *instr = wave->step->decoded.instrs;
+    int32_t immediate = instr->fields.immediate;
+    if (instr->opcode == AMD_S_WAITCNT_DEPCTR) {
+        if (!(immediate & AMD_DEPCTR_VA_VDST))
+            hazards->drained = hazards->now;
+        if (!(immediate & AMD_DEPCTR_SA_SDST))
+            hazards->lane_masks = hazards->overwritten_masks = (RegisterSet){0};
+    } else if (instr->opcode == AMD_S_SENDMSG) {
+        if (immediate == AMD_MESSAGE_DEALLOC_VGPRS && !hazards->after_nop &&
+            has_hazard(wave->machine, AMD_HAZARD_DEALLOC_NOP))
+            wave_fail(wave, "hazard: the message that frees the registers needs an s_nop first");
+    } else if (instr->dst == AMD_EXEC || instr->dst == AMD_EXEC + 1 ||
+               wave->step->info->flags & AMD_WRITES_EXEC) {
+        hazards->exec_changes |= 1;
+    }
+}
+
+void hazards_advance(Wave *wave)
+{
+    const AmdOpcodeInfo *info = wave->step->info;
+    if (amd_is_valu(info))
+        advance_vector(wave);
+    else if (amd_is_salu(info))
+        advance_scalar(wave);
+    else if (info->format != AMD_FORMAT_SMEM)
+        wave->hazards.drained = wave->hazards.now;
+    if (wave->size == 64 && info->format < AMD_FORMAT_SMEM &&
+        has_hazard(wave->machine, AMD_HAZARD_MASK_WRITE))
+        track_mask_writes(wave);
+    wave->hazards.after_nop = wave->step->decoded.instrs[0].opcode == AMD_S_NOP;
+}

@@ -1,0 +1,320 @@
+#include "sim/amd/launch.h"
+
+#include "sim/amd/wave.h"
+
+enum {
+    MAX_WORKGROUP_SIZE = 1024,
+    MAX_LDS_SIZE = 64 << 10,
+    MAX_SCRATCH_SIZE = 256 << 10, /* for one lane */
+    MAX_KERNARG_SIZE = 16 << 20,
+    KERNARG_PADDING = 64, /* compilers widen scalar loads of the last arguments */
+};
+
+/* Fields of the kernel descriptor. */
+enum {
+    PROPERTY_PRIVATE_BUFFER = 1 << 0,
+    PROPERTY_DISPATCH_PACKET = 1 << 1,
+    PROPERTY_QUEUE = 1 << 2,
+    PROPERTY_KERNARG = 1 << 3,
+    PROPERTY_DISPATCH_ID = 1 << 4,
+    PROPERTY_FLAT_SCRATCH = 1 << 5,
+    PROPERTY_SCRATCH_SIZE = 1 << 6,
+    PROPERTY_WAVE32 = 1 << 10,
+    RSRC1_DX10_CLAMP = 1 << 21,
+    RSRC1_IEEE = 1 << 23,
+    RSRC1_FP16_OVERFLOW = 1 << 26,
+    RSRC2_SCRATCH = 1 << 0,
+    RSRC2_GROUP_ID_X = 1 << 7, /* then y and z */
+    RSRC2_GROUP_INFO = 1 << 10,
+};
+
+/* hsa_kernel_dispatch_packet_t */
+typedef struct {
+    uint16_t header, dimensions, workgroup_size[3], reserved0;
+    uint32_t grid_size[3], scratch_size, lds_size;
+    uint64_t kernel, kernarg, reserved1, signal;
+} DispatchPacket;
+
+typedef struct {
+    Machine machine;
+    const lathe_dispatch *dispatch;
+    uint32_t size[3], invocations; /* of a workgroup */
+    uint32_t user_sgprs[32], user_sgpr_count;
+} Launch;
+
+static uint32_t bit_field(uint32_t word, unsigned first, unsigned count)
+{
+    return word >> first & (uint32_t)low_mask(count);
+}
+
+static void choose_workgroup_size(Launch *launch)
+{
+    Context *context = launch->machine.context;
+    const KernelMetadata *metadata = &launch->machine.kernel.metadata;
+    const uint32_t *required = metadata->required_size, *asked = launch->dispatch->workgroup_size;
+    uint32_t limit = min_u32(metadata->max_workgroup_size, MAX_WORKGROUP_SIZE);
+    launch->invocations = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        launch->size[i] = asked[i] ? asked[i] : required[i];
+        if (!launch->size[i])
+            REFUSE(context, "neither the kernel nor the dispatch gives a workgroup size");
+        if (required[i] && launch->size[i] != required[i])
+            REFUSE(context, "the kernel requires a workgroup size of %u,%u,%u", required[0],
+                   required[1], required[2]);
+        if ((uint64_t)launch->invocations * launch->size[i] > limit)
+            REFUSE(context, "the kernel allows a workgroup size of %u at most", limit);
+        launch->invocations *= launch->size[i];
+        if ((uint64_t)launch->dispatch->groups[i] * launch->size[i] > UINT32_MAX)
+            REFUSE(context, "the dispatch has 2^32 invocations or more along one axis");
+    }
+}
+
+static void read_resources(Machine *machine)
+{
+    Context *context = machine->context;
+    const KernelDescriptor *descriptor = &machine->kernel.descriptor;
+    const KernelMetadata *metadata = &machine->kernel.metadata;
+    uint8_t wave_size = descriptor->properties & PROPERTY_WAVE32 ? 32 : 64;
+    machine->isa = (AmdIsa){machine->kernel.processor->generation, wave_size};
+    if (metadata->wave_size != wave_size || metadata->lds_size != descriptor->lds_size ||
+        metadata->scratch_size != descriptor->scratch_size)
+        REFUSE(context, "the kernel descriptor and the metadata disagree on the size of a wave, "
+                        "of LDS or of scratch");
+    uint32_t allocated = (bit_field(descriptor->rsrc1, 0, 6) + 1) * (wave_size == 32 ? 8 : 4);
+    if (metadata->vgpr_count > min_u32(allocated, AMD_VGPR_COUNT))
+        REFUSE(context, "the metadata declares %u vector registers, but a wave gets %u",
+               metadata->vgpr_count, min_u32(allocated, AMD_VGPR_COUNT));
+    if (descriptor->lds_size > MAX_LDS_SIZE || descriptor->scratch_size > MAX_SCRATCH_SIZE ||
+        metadata->kernarg_size > MAX_KERNARG_SIZE)
+        REFUSE(context, "the kernel needs more than 64 KiB of LDS, 256 KiB of scratch or 16 MiB "
+                        "of arguments");
+    if (descriptor->properties & (PROPERTY_PRIVATE_BUFFER | PROPERTY_FLAT_SCRATCH) ||
+        descriptor->kernarg_preload)
+        REFUSE(context, "the kernel descriptor asks for registers that %s does not set up",
+               machine->kernel.processor->name);
+    if (descriptor->rsrc1 & RSRC1_FP16_OVERFLOW)
+        REFUSE(context, "the simulator does not model FP16_OVFL");
+    machine->lds_size = round_up(descriptor->lds_size, 4);
+    if (descriptor->rsrc2 & RSRC2_SCRATCH)
+        machine->scratch_size = round_up(descriptor->scratch_size, 4);
+}
+
+/* ---- Arguments ---- */
+
+static uint16_t count_dimensions(const Launch *launch)
+{
+    uint16_t count = 3;
+    while (count > 1 && launch->size[count - 1] == 1 && launch->dispatch->groups[count - 1] == 1)
+        count--;
+    return count;
+}
+
+static uint64_t hidden_argument(const Launch *launch, Slice kind)
+{
+    const uint32_t *groups = launch->dispatch->groups;
+    const struct {
+        const char *kind;
+        uint64_t value;
+    } values[] = {
+        {"hidden_block_count_x", groups[0]},
+        {"hidden_block_count_y", groups[1]},
+        {"hidden_block_count_z", groups[2]},
+        {"hidden_group_size_x", launch->size[0]},
+        {"hidden_group_size_y", launch->size[1]},
+        {"hidden_group_size_z", launch->size[2]},
+        {"hidden_grid_dims", count_dimensions(launch)},
+        {"hidden_shared_base", SHARED_APERTURE},
+        {"hidden_private_base", PRIVATE_APERTURE},
+    };
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (slice_equals(kind, values[i].kind))
+            return values[i].value;
+    return 0; /* no remainders, offsets, dynamic LDS or host services */
+}
+
+static uint64_t map_read_only(Machine *machine, void *bytes, size_t size)
+{
+    SimRegion region = {sim_next_address(machine->memory), size, bytes, false};
+    amd_map_region(machine->context, machine->memory, region);
+    return region.address;
+}
+
+static uint64_t map_arguments(Launch *launch)
+{
+    Context *context = launch->machine.context;
+    const KernelMetadata *metadata = &launch->machine.kernel.metadata;
+    const lathe_dispatch *dispatch = launch->dispatch;
+    uint32_t size = round_up(metadata->kernarg_size, KERNARG_PADDING);
+    uint8_t *bytes = NEW_ARRAY(context, uint8_t, size);
+    sim_poison(bytes, size / 4);
+    for (uint32_t i = 0; i < metadata->argument_count; i++) {
+        KernelArgument argument = metadata->arguments[i];
+        Slice prefix = {argument.kind.data, min_u32((uint32_t)argument.kind.size, 7)};
+        if (slice_equals(prefix, "hidden_")) {
+            uint64_t value = hidden_argument(launch, argument.kind);
+            memcpy(bytes + argument.offset, &value, min_u32(argument.size, sizeof value));
+        } else if (slice_equals(argument.kind, "dynamic_shared_pointer")) {
+            REFUSE(context, "argument %u is dynamic LDS, which the simulator does not model", i);
+        } else if (argument.offset + argument.size > dispatch->argument_size) {
+            REFUSE(context, "argument %u ends at byte %u, but the dispatch gives %zu bytes", i,
+                   argument.offset + argument.size, dispatch->argument_size);
+        } else if (argument.size) {
+            memcpy(bytes + argument.offset, (const char *)dispatch->arguments + argument.offset,
+                   argument.size);
+        }
+    }
+    return map_read_only(&launch->machine, bytes, size);
+}
+
+static uint64_t map_packet(Launch *launch, uint64_t kernarg)
+{
+    Machine *machine = &launch->machine;
+    DispatchPacket *packet = NEW_ZEROED(machine->context, DispatchPacket, 1);
+    packet->dimensions = count_dimensions(launch);
+    for (unsigned i = 0; i < 3; i++) {
+        packet->workgroup_size[i] = (uint16_t)launch->size[i];
+        packet->grid_size[i] = launch->size[i] * launch->dispatch->groups[i];
+    }
+    packet->scratch_size = machine->kernel.descriptor.scratch_size;
+    packet->lds_size = machine->kernel.descriptor.lds_size;
+    packet->kernel = machine->kernel.entry - (uint64_t)machine->kernel.descriptor.entry_offset;
+    packet->kernarg = kernarg;
+    return map_read_only(machine, packet, sizeof *packet);
+}
+
+static void set_user_sgprs(Launch *launch)
+{
+    Machine *machine = &launch->machine;
+    const KernelDescriptor *descriptor = &machine->kernel.descriptor;
+    uint64_t kernarg = map_arguments(launch);
+    const struct {
+        uint16_t property, count;
+        uint64_t value;
+    } values[] = {
+        {PROPERTY_DISPATCH_PACKET, 2, map_packet(launch, kernarg)},
+        {PROPERTY_QUEUE, 2, 0},
+        {PROPERTY_KERNARG, 2, kernarg},
+        {PROPERTY_DISPATCH_ID, 2, 0},
+        {PROPERTY_SCRATCH_SIZE, 1, machine->scratch_size},
+    };
+    unsigned used = 0;
+    sim_poison(launch->user_sgprs, COUNT_OF(launch->user_sgprs));
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        if (descriptor->properties & values[i].property) {
+            memcpy(launch->user_sgprs + used, &values[i].value, values[i].count * sizeof(uint32_t));
+            used += values[i].count;
+        }
+    }
+    launch->user_sgpr_count = bit_field(descriptor->rsrc2, 1, 5);
+    if (used > launch->user_sgpr_count)
+        REFUSE(machine->context, "the kernel descriptor enables %u user SGPRs, but counts %u", used,
+               launch->user_sgpr_count);
+    unsigned total = launch->user_sgpr_count + count_bits(bit_field(descriptor->rsrc2, 7, 4));
+    if (has_hazard(machine, AMD_HAZARD_SIXTEEN_SGPRS) && machine->isa.wave_size == 32 && total < 16)
+        REFUSE(machine->context,
+               "hazard: in wave32, %s needs at least 16 user and system SGPRs, and the kernel "
+               "descriptor has %u; pad USER_SGPR_COUNT",
+               machine->kernel.processor->name, total);
+}
+
+/* ---- Waves ---- */
+
+static void set_scalar_registers(const Launch *launch, Wave *wave)
+{
+    const Machine *machine = &launch->machine;
+    uint32_t rsrc1 = machine->kernel.descriptor.rsrc1, rsrc2 = machine->kernel.descriptor.rsrc2;
+    unsigned next = launch->user_sgpr_count;
+    sim_poison(wave->sgprs, COUNT_OF(wave->sgprs));
+    memcpy(wave->sgprs, launch->user_sgprs, next * sizeof(uint32_t));
+    for (unsigned i = 0; i < 3; i++)
+        if (rsrc2 & RSRC2_GROUP_ID_X << i)
+            wave->sgprs[next++] = machine->group[i];
+    if (rsrc2 & RSRC2_GROUP_INFO)
+        wave->sgprs[next] = (wave->index ? 0 : 1U << 31) | wave->index << 20 | machine->wave_count;
+    uint32_t lanes = min_u32(launch->invocations - wave->index * wave->size, wave->size);
+    write_scalar(wave, AMD_EXEC, 2, low_mask(lanes));
+    wave->scc = true;
+    wave->mode = bit_field(rsrc1, 12, 8) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |
+                 (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0);
+}
+
+static void set_vector_registers(const Launch *launch, Wave *wave)
+{
+    const Kernel *kernel = &launch->machine.kernel;
+    const uint32_t *size = launch->size;
+    uint32_t enabled = (uint32_t)low_mask(10 * (bit_field(kernel->descriptor.rsrc2, 11, 2) + 1));
+    sim_poison(wave->vgprs, (size_t)kernel->metadata.vgpr_count * wave->size);
+    FOR_EACH_LANE (lane, exec_mask(wave)) {
+        uint32_t id = wave->index * wave->size + lane, row = id / size[0];
+        wave->vgprs[lane] =
+            (id % size[0] | (row % size[1]) << 10 | (row / size[1]) << 20) & enabled;
+    }
+}
+
+static void start_group(void *self, const uint32_t group[3])
+{
+    Launch *launch = self;
+    Machine *machine = &launch->machine;
+    memcpy(machine->group, group, sizeof machine->group);
+    sim_poison(machine->lds, machine->lds_size / 4);
+    waits_start_group(machine);
+    for (unsigned i = 0; i < machine->wave_count; i++) {
+        Wave *wave = &machine->waves[i];
+        wave->pc = machine->kernel.entry;
+        memset(&wave->hazards, 0, sizeof wave->hazards);
+        set_scalar_registers(launch, wave);
+        set_vector_registers(launch, wave);
+        sim_poison(wave->scratch, (size_t)machine->scratch_size / 4 * wave->size);
+    }
+}
+
+static void allocate_waves(Machine *machine, uint32_t invocations)
+{
+    Context *context = machine->context;
+    size_t size = machine->isa.wave_size, vgprs = max_u32(machine->kernel.metadata.vgpr_count, 1);
+    machine->steps = NEW_ZEROED(context, const Step *, machine->kernel.code.size / 4);
+    machine->lds = NEW_ARRAY(context, uint8_t, machine->lds_size);
+    machine->lds_writers = NEW_ARRAY(context, uint64_t, machine->lds_size / 4);
+    machine->wave_count = divide_up(invocations, machine->isa.wave_size);
+    machine->waves = NEW_ARRAY(context, Wave, machine->wave_count);
+    for (unsigned i = 0; i < machine->wave_count; i++) {
+        Wave *wave = &machine->waves[i];
+        wave->machine = machine;
+        wave->index = i;
+        wave->size = machine->isa.wave_size;
+        wave->vgprs = NEW_ARRAY(context, uint32_t, vgprs * size);
+        wave->scratch = NEW_ARRAY(context, uint8_t, machine->scratch_size * size);
+    }
+}
+
+static SimWaveState run_wave(void *self, unsigned wave, uint32_t *steps)
+{
+    return wave_run(&((Launch *)self)->machine.waves[wave], steps);
+}
+
+static void pass_barrier(void *self)
+{
+    waits_pass_barrier(&((Launch *)self)->machine);
+}
+
+static void fail(void *self, unsigned index, const char *cause)
+{
+    Wave *wave = &((Launch *)self)->machine.waves[index];
+    wave->step = wave_fetch(wave);
+    wave_fail(wave, "%s", cause);
+}
+
+SimMachine amd_launch(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
+{
+    Launch *launch = NEW_ZEROED(context, Launch, 1);
+    Machine *machine = &launch->machine;
+    launch->dispatch = dispatch;
+    machine->context = context;
+    machine->memory = memory;
+    machine->kernel = amd_load_kernel(context, memory, dispatch);
+    read_resources(machine);
+    choose_workgroup_size(launch);
+    set_user_sgprs(launch);
+    allocate_waves(machine, launch->invocations);
+    return (SimMachine){launch, machine->wave_count, start_group, run_wave, pass_barrier, fail};
+}

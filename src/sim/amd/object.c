@@ -1,0 +1,195 @@
+#include "sim/amd/object.h"
+
+#include <elf.h>
+
+#include "base/bits.h"
+
+enum {
+    OSABI_AMDGPU_HSA = 64,
+    ABI_VERSION_5 = 3,
+    ABI_VERSION_6 = 4,
+    MACHINE_MASK = 0xff,
+    NOTE_AMDGPU_METADATA = 32,
+    IMAGE_LIMIT = 256 << 20,
+    PAGE_SIZE = 4096,
+    DESCRIPTOR_ALIGNMENT = 64,
+    ENTRY_ALIGNMENT = 256,
+};
+
+typedef struct {
+    Context *context;
+    Slice file;
+    Elf64_Ehdr header;
+} Object;
+
+static Slice cut(const Object *object, Slice whole, uint64_t offset, uint64_t size,
+                 const char *what)
+{
+    if (offset > whole.size || size > whole.size - offset)
+        REFUSE(object->context, "the code object is cut short or damaged: %s is out of bounds",
+               what);
+    return (Slice){whole.data + offset, size};
+}
+
+/* Copies, because the object may have any alignment. */
+#define READ(object, whole, offset, variable, what) \
+    memcpy(&(variable), cut(object, whole, offset, sizeof(variable), what).data, sizeof(variable))
+
+static Elf64_Phdr segment_at(const Object *object, unsigned index)
+{
+    Elf64_Phdr segment;
+    READ(object, object->file, object->header.e_phoff + index * sizeof segment, segment,
+         "a program header");
+    return segment;
+}
+
+static Elf64_Shdr section_at(const Object *object, unsigned index)
+{
+    Elf64_Shdr section;
+    READ(object, object->file, object->header.e_shoff + index * sizeof section, section,
+         "a section header");
+    return section;
+}
+
+static const AmdProcessor *read_header(Object *object)
+{
+    Context *context = object->context;
+    const Elf64_Ehdr *header = &object->header;
+    if (object->file.size < SELFMAG || memcmp(object->file.data, ELFMAG, SELFMAG) != 0)
+        REFUSE(context, "the code object is not an ELF file");
+    READ(object, object->file, 0, object->header, "the ELF header");
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
+        header->e_machine != EM_AMDGPU || header->e_ident[EI_OSABI] != OSABI_AMDGPU_HSA)
+        REFUSE(context, "the code object is not for amdgcn-amd-amdhsa");
+    unsigned version = header->e_ident[EI_ABIVERSION];
+    if (version != ABI_VERSION_5 && version != ABI_VERSION_6)
+        REFUSE(context, "the code object has version %u, not 5 or 6", version + 2);
+    if (header->e_type != ET_DYN)
+        REFUSE(context, "the code object is not a shared object; it may need linking");
+    if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_shentsize != sizeof(Elf64_Shdr))
+        REFUSE(context, "the code object's headers have the wrong size");
+    for (const AmdProcessor *processor = amd_processors; processor->name; processor++)
+        if (processor->elf_machine == (header->e_flags & MACHINE_MASK))
+            return processor;
+    REFUSE(context, "the code object is for an unknown processor (EF_AMDGPU_MACH 0x%x)",
+           header->e_flags & MACHINE_MASK);
+}
+
+static Slice find_metadata(const Object *object)
+{
+    for (unsigned i = 0; i < object->header.e_phnum; i++) {
+        Elf64_Phdr segment = segment_at(object, i);
+        if (segment.p_type != PT_NOTE)
+            continue;
+        Slice notes = cut(object, object->file, segment.p_offset, segment.p_filesz, "a note");
+        for (uint64_t at = 0; at < notes.size;) {
+            Elf64_Nhdr note;
+            READ(object, notes, at, note, "a note");
+            Slice name = cut(object, notes, at += sizeof note, note.n_namesz, "a note");
+            Slice body = cut(object, notes, at += (name.size + 3) & ~3ULL, note.n_descsz, "a note");
+            if (note.n_type == NOTE_AMDGPU_METADATA && name.size == sizeof "AMDGPU" &&
+                !memcmp(name.data, "AMDGPU", name.size))
+                return body;
+            at += (body.size + 3) & ~3ULL;
+        }
+    }
+    REFUSE(object->context, "the code object has no metadata note");
+}
+
+static bool names_match(Slice strings, uint32_t offset, Slice name)
+{
+    return offset < strings.size && name.size < strings.size - offset &&
+           !memcmp(strings.data + offset, name.data, name.size) &&
+           !strings.data[offset + name.size];
+}
+
+static uint64_t find_symbol(const Object *object, Slice name)
+{
+    for (unsigned i = 0; i < object->header.e_shnum; i++) {
+        Elf64_Shdr table = section_at(object, i);
+        if (table.sh_type != SHT_DYNSYM)
+            continue;
+        Elf64_Shdr names = section_at(object, table.sh_link);
+        Slice strings = cut(object, object->file, names.sh_offset, names.sh_size, "a string table");
+        Slice symbols = cut(object, object->file, table.sh_offset, table.sh_size, "a symbol table");
+        for (uint64_t at = 0; at < symbols.size; at += sizeof(Elf64_Sym)) {
+            Elf64_Sym symbol;
+            READ(object, symbols, at, symbol, "a symbol");
+            if (symbol.st_shndx != SHN_UNDEF && names_match(strings, symbol.st_name, name))
+                return symbol.st_value;
+        }
+        break;
+    }
+    REFUSE(object->context, "the code object does not export the symbol %.*s", (int)name.size,
+           name.data);
+}
+
+static void refuse_relocations(const Object *object)
+{
+    for (unsigned i = 0; i < object->header.e_shnum; i++) {
+        Elf64_Shdr section = section_at(object, i);
+        if ((section.sh_type == SHT_RELA || section.sh_type == SHT_REL) && section.sh_size &&
+            section.sh_flags & SHF_ALLOC)
+            REFUSE(object->context, "the simulator does not apply dynamic relocations");
+    }
+}
+
+void amd_map_region(Context *context, SimMemory *memory, SimRegion region)
+{
+    if (!sim_map(memory, region))
+        context_fail(context, LATHE_OUT_OF_MEMORY, "out of memory");
+}
+
+static void map_segments(const Object *object, SimMemory *memory, uint64_t base)
+{
+    uint64_t end = 0;
+    for (unsigned i = 0; i < object->header.e_phnum; i++) {
+        Elf64_Phdr segment = segment_at(object, i);
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (segment.p_vaddr > IMAGE_LIMIT || segment.p_memsz > IMAGE_LIMIT - segment.p_vaddr)
+            REFUSE(object->context, "segment %u of the code object lies beyond 256 MiB", i);
+        if (segment.p_vaddr < end || segment.p_filesz > segment.p_memsz)
+            REFUSE(object->context, "segment %u of the code object overlaps another", i);
+        Slice contents = cut(object, object->file, segment.p_offset, segment.p_filesz, "a segment");
+        uint8_t *bytes = NEW_ZEROED(object->context, uint8_t, segment.p_memsz);
+        memcpy(bytes, contents.data, contents.size);
+        amd_map_region(
+            object->context, memory,
+            (SimRegion){base + segment.p_vaddr, segment.p_memsz, bytes, segment.p_flags & PF_W});
+        end = segment.p_vaddr + segment.p_memsz;
+    }
+}
+
+static bool is_executable(const Object *object, uint64_t offset)
+{
+    for (unsigned i = 0; i < object->header.e_phnum; i++) {
+        Elf64_Phdr segment = segment_at(object, i);
+        if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz)
+            return segment.p_flags & PF_X && segment.p_vaddr % sizeof(uint32_t) == 0;
+    }
+    return false;
+}
+
+Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
+{
+    Object object = {.context = context, .file = {dispatch->object, dispatch->object_size}};
+    Kernel kernel = {.processor = read_header(&object)};
+    kernel.metadata = amd_read_metadata(context, find_metadata(&object), dispatch->kernel);
+    refuse_relocations(&object);
+    uint64_t base = sim_next_address(memory) / PAGE_SIZE * PAGE_SIZE;
+    map_segments(&object, memory, base);
+
+    uint64_t address = base + find_symbol(&object, kernel.metadata.symbol);
+    SimRegion region = sim_region_below(memory, address);
+    const uint8_t *descriptor = sim_region_bytes(&region, address, sizeof kernel.descriptor);
+    if (!descriptor || address < base || address % DESCRIPTOR_ALIGNMENT)
+        REFUSE(context, "the kernel descriptor is not loaded at a multiple of 64 bytes");
+    memcpy(&kernel.descriptor, descriptor, sizeof kernel.descriptor);
+
+    kernel.entry = address + (uint64_t)kernel.descriptor.entry_offset;
+    if (!is_executable(&object, kernel.entry - base) || kernel.entry % ENTRY_ALIGNMENT)
+        REFUSE(context, "the kernel's entry point is not code at a multiple of 256 bytes");
+    kernel.code = sim_region_below(memory, kernel.entry);
+    return kernel;
+}

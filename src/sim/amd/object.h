@@ -1,0 +1,63 @@
+/* Loads one kernel of an AMDHSA code object, version 5 or 6. Nothing in the object is trusted. */
+#ifndef SIM_AMD_OBJECT_H
+#define SIM_AMD_OBJECT_H
+
+#include "isa/amd/isa.h"
+#include "lathe/simulator.h"
+#include "sim/memory.h"
+
+/* Bytes of the object; text has no NUL after it. */
+typedef struct {
+    const char *data;
+    size_t size;
+} Slice;
+
+typedef struct {
+    Slice kind;
+    uint32_t offset, size;
+} KernelArgument;
+
+typedef struct {
+    Slice symbol;
+    const KernelArgument *arguments;
+    uint32_t argument_count, kernarg_size;
+    uint32_t sgpr_count, vgpr_count;
+    uint32_t lds_size, scratch_size, wave_size;
+    uint32_t required_size[3]; /* zeros if any will do */
+    uint32_t max_workgroup_size;
+} KernelMetadata;
+
+typedef struct {
+    uint32_t lds_size, scratch_size, kernarg_size, reserved0;
+    int64_t entry_offset;
+    uint32_t reserved1[5];
+    uint32_t rsrc3, rsrc1, rsrc2;
+    uint16_t properties, kernarg_preload;
+    uint32_t reserved2;
+} KernelDescriptor;
+
+typedef struct {
+    const AmdProcessor *processor;
+    KernelMetadata metadata;
+    KernelDescriptor descriptor;
+    SimRegion code; /* the segment that holds the entry point */
+    uint64_t entry;
+} Kernel;
+
+#define REFUSE(context, ...) context_fail(context, LATHE_INVALID_INPUT, __VA_ARGS__)
+
+static inline bool slice_equals(Slice slice, const char *text)
+{
+    return slice.size == strlen(text) && (!slice.size || !memcmp(slice.data, text, slice.size));
+}
+
+/* Maps the object's segments, too. */
+Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch);
+
+/* `name` may be NULL if the note describes one kernel. */
+KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name);
+
+/* Maps a region for the length of the dispatch. */
+void amd_map_region(Context *context, SimMemory *memory, SimRegion region);
+
+#endif

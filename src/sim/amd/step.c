@@ -1,0 +1,204 @@
+#include "sim/amd/step.h"
+
+#include "base/bits.h"
+
+static Unit choose_unit(AmdOpcode opcode)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    switch (opcode) {
+    case AMD_S_GETPC_B64:
+    case AMD_S_SETPC_B64:
+    case AMD_S_SWAPPC_B64:
+    case AMD_S_WAITCNT_VSCNT:
+    case AMD_S_GETREG_B32:
+    case AMD_S_SETREG_B32:
+    case AMD_S_SETREG_IMM32_B32: return UNIT_CONTROL;
+    case AMD_V_NOP:
+    case AMD_V_MOVRELD_B32:
+    case AMD_V_MOVRELS_B32:
+    case AMD_V_READFIRSTLANE_B32:
+    case AMD_V_READLANE_B32:
+    case AMD_V_WRITELANE_B32:
+    case AMD_V_PERMLANE16_B32:
+    case AMD_V_PERMLANEX16_B32:
+    case AMD_V_PERMLANE64_B32:
+    case AMD_DS_SWIZZLE_B32:
+    case AMD_DS_PERMUTE_B32:
+    case AMD_DS_BPERMUTE_B32: return UNIT_CROSS_LANE;
+    default:
+        if (amd_is_salu(info))
+            return info->format == AMD_FORMAT_SOPP ? UNIT_CONTROL : UNIT_SCALAR;
+        return amd_is_valu(info) ? UNIT_VECTOR : UNIT_MEMORY;
+    }
+}
+
+/* ---- Operations ---- */
+
+static Source make_source(const AmdInstr *instr, AmdOperand operand, AmdType type, bool high)
+{
+    Source source = {.operand = operand, .type = type, .high = high};
+    if (operand == AMD_LITERAL || amd_is_inline(operand))
+        source.constant = amd_constant_value(operand, instr->literal, type);
+    return source;
+}
+
+static Source read_source(const AmdInstr *instr, unsigned i)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    AmdAluFields alu = instr->fields.alu;
+    bool opsel_hi = alu.opsel_hi >> i & 1, packed = info->format == AMD_FORMAT_VOP3P;
+    AmdType type = info->flags & AMD_MIXED && opsel_hi ? AMD_TYPE_F16 : info->src[i];
+    Source source = make_source(instr, instr->src[i], type, alu.opsel >> i & 1);
+    if (packed && type == AMD_TYPE_B32)
+        return source; /* its `neg` is not a sign change */
+    source.neg = alu.neg >> i & 1;
+    source.abs = alu.abs >> i & 1;
+    if (amd_type_is_packed(type)) {
+        /* Outside VOP3P, both values get an inline constant. */
+        source.second_high = packed ? opsel_hi : !amd_is_inline(source.operand);
+        source.second_neg = packed ? source.abs : source.neg;
+        source.abs &= !packed;
+    }
+    return source;
+}
+
+static Operation make_operation(const AmdInstr *instr)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    Operation operation = {.opcode = instr->opcode, .dst = instr->dst, .type = info->dst};
+    operation.high =
+        instr->fields.alu.opsel & AMD_OPSEL_DST || instr->opcode == AMD_V_FMA_MIXHI_F16;
+    operation.on_floats = amd_type_is_float(info->dst) || amd_type_is_float(info->src[0]);
+    Source *next = operation.sources;
+    for (unsigned i = 0; i < 3 && info->src[i]; i++)
+        *next++ = read_source(instr, i);
+    if (info->flags & AMD_ACCUMULATES) {
+        *next = make_source(instr, instr->dst, info->dst, operation.high);
+        next++->second_high = true;
+    }
+    operation.source_count = (uint8_t)(next - operation.sources);
+    return operation;
+}
+
+/* What a packed opcode does to each half; AMD_OPCODE_COUNT for any other opcode. */
+static AmdOpcode opcode_for_halves(AmdOpcode opcode)
+{
+    switch (opcode) {
+    case AMD_V_PK_ADD_I16: return AMD_V_ADD_NC_I16;
+    case AMD_V_PK_SUB_I16: return AMD_V_SUB_NC_I16;
+    case AMD_V_PK_ADD_U16: return AMD_V_ADD_NC_U16;
+    case AMD_V_PK_SUB_U16: return AMD_V_SUB_NC_U16;
+    case AMD_V_PK_MUL_LO_U16: return AMD_V_MUL_LO_U16;
+    case AMD_V_PK_LSHLREV_B16: return AMD_V_LSHLREV_B16;
+    case AMD_V_PK_LSHRREV_B16: return AMD_V_LSHRREV_B16;
+    case AMD_V_PK_ASHRREV_I16: return AMD_V_ASHRREV_I16;
+    case AMD_V_PK_MAX_I16: return AMD_V_MAX_I16;
+    case AMD_V_PK_MIN_I16: return AMD_V_MIN_I16;
+    case AMD_V_PK_MAX_U16: return AMD_V_MAX_U16;
+    case AMD_V_PK_MIN_U16: return AMD_V_MIN_U16;
+    case AMD_V_PK_MAD_I16: return AMD_V_MAD_I16;
+    case AMD_V_PK_MAD_U16: return AMD_V_MAD_U16;
+    case AMD_V_PK_ADD_F16: return AMD_V_ADD_F16;
+    case AMD_V_PK_MUL_F16: return AMD_V_MUL_F16;
+    case AMD_V_PK_MIN_F16: return AMD_V_MIN_F16;
+    case AMD_V_PK_MAX_F16: return AMD_V_MAX_F16;
+    case AMD_V_PK_FMA_F16:
+    case AMD_V_PK_FMAC_F16: return AMD_V_FMA_F16;
+    default: return AMD_OPCODE_COUNT;
+    }
+}
+
+static void split_packed(Step *step, AmdOpcode opcode)
+{
+    Operation *low = &step->operations[0], *high = &step->operations[1];
+    low->opcode = opcode;
+    low->type = amd_opcodes[opcode].dst;
+    *high = *low;
+    high->high = true;
+    for (unsigned i = 0; i < low->source_count; i++) {
+        low->sources[i].type = high->sources[i].type = low->type;
+        high->sources[i].high = low->sources[i].second_high;
+        high->sources[i].neg = low->sources[i].second_neg;
+    }
+    step->operation_count = 2;
+}
+
+static void split_swap(Step *step)
+{
+    Operation *first = &step->operations[0], *second = &step->operations[1];
+    first->opcode = AMD_V_MOV_B32;
+    first->source_count = 1;
+    *second = *first;
+    second->dst = first->sources[0].operand;
+    second->high = first->sources[0].high;
+    second->sources[0] = first->sources[1];
+    step->operation_count = 2;
+}
+
+static void make_operations(Step *step)
+{
+    AmdOpcode opcode = step->decoded.instrs[0].opcode;
+    step->operation_count = step->decoded.count;
+    for (unsigned i = 0; i < step->decoded.count; i++)
+        step->operations[i] = make_operation(&step->decoded.instrs[i]);
+    if (opcode_for_halves(opcode) != AMD_OPCODE_COUNT)
+        split_packed(step, opcode_for_halves(opcode));
+    else if (opcode == AMD_V_SWAP_B32 || opcode == AMD_V_SWAP_B16)
+        split_swap(step);
+}
+
+/* ---- Registers ---- */
+
+static void add_uses(Step *step, AmdOperand first, unsigned count, unsigned halves, bool written)
+{
+    if (!amd_is_sgpr(first) && !amd_is_vgpr(first))
+        return;
+    for (AmdOperand reg = first; reg < first + count; reg++) {
+        step->uses[step->use_count++] = (Use){reg, (uint8_t)halves, written};
+        set_add(&step->touched, reg);
+    }
+}
+
+static unsigned halves_of(AmdType type, bool high)
+{
+    return !amd_type_is_16_bit(type) ? BOTH_HALVES : high ? HIGH_HALF : LOW_HALF;
+}
+
+static void add_operation_uses(AmdIsa isa, Step *step, const Operation *operation)
+{
+    for (unsigned i = 0; i < operation->source_count; i++) {
+        const Source *source = &operation->sources[i];
+        add_uses(step, source->operand, amd_type_registers(isa, source->type),
+                 halves_of(source->type, source->high), false);
+    }
+    add_uses(step, operation->dst, amd_type_registers(isa, operation->type),
+             halves_of(operation->type, operation->high), true);
+}
+
+static void add_instruction_uses(AmdIsa isa, Step *step, const AmdInstr *instr)
+{
+    for (unsigned i = 0; i < COUNT_OF(instr->src); i++)
+        add_uses(step, instr->src[i], amd_src_registers(isa, instr, i), BOTH_HALVES, false);
+    if (step->info->flags & AMD_ACCUMULATES)
+        add_uses(step, instr->dst, amd_dst_registers(isa, instr), BOTH_HALVES, false);
+    add_uses(step, instr->dst, amd_dst_registers(isa, instr), BOTH_HALVES, true);
+}
+
+void step_prepare(AmdIsa isa, Step *step)
+{
+    const AmdInstr *instr = step->decoded.instrs;
+    unsigned mask_size = amd_type_registers(isa, AMD_TYPE_MASK);
+    step->info = &amd_opcodes[instr->opcode];
+    step->unit = choose_unit(instr->opcode);
+    if (step->unit == UNIT_VECTOR)
+        make_operations(step);
+    else
+        add_instruction_uses(isa, step, instr);
+    for (unsigned i = 0; i < step->operation_count; i++)
+        add_operation_uses(isa, step, &step->operations[i]);
+    add_uses(step, instr->carry, amd_carry_registers(isa, instr), BOTH_HALVES, true);
+    if (step->info->flags & AMD_READS_VCC)
+        add_uses(step, AMD_VCC, mask_size, BOTH_HALVES, false);
+    if (step->info->flags & AMD_WRITES_EXEC && step->unit == UNIT_SCALAR)
+        add_uses(step, AMD_EXEC, amd_dst_registers(isa, instr), BOTH_HALVES, true);
+}

@@ -1,0 +1,72 @@
+/* An instruction as the simulator keeps it: decoded and checked once, when first reached. */
+#ifndef SIM_AMD_STEP_H
+#define SIM_AMD_STEP_H
+
+#include "isa/amd/isa.h"
+
+/* One bit for each AmdOperand. */
+typedef struct {
+    uint64_t words[AMD_NO_OPERAND / 64];
+} RegisterSet;
+
+static inline bool set_has(const RegisterSet *set, unsigned reg)
+{
+    return set->words[reg / 64] >> reg % 64 & 1;
+}
+
+static inline void set_add(RegisterSet *set, unsigned reg)
+{
+    set->words[reg / 64] |= (uint64_t)1 << reg % 64;
+}
+
+static inline bool sets_meet(const RegisterSet *a, const RegisterSet *b)
+{
+    uint64_t common = 0;
+    for (unsigned i = 0; i < AMD_NO_OPERAND / 64; i++)
+        common |= a->words[i] & b->words[i];
+    return common;
+}
+
+enum { LOW_HALF = 1, HIGH_HALF = 2, BOTH_HALVES = 3 };
+
+/* One register that an instruction reads or writes. */
+typedef struct {
+    AmdOperand reg;
+    uint8_t halves;
+    bool written;
+} Use;
+
+typedef struct {
+    AmdOperand operand;
+    uint8_t type;
+    bool high, neg, abs;
+    bool second_high, second_neg; /* for the second value of a packed source */
+    uint64_t constant;
+} Source;
+
+/* Lane-wise work with one result. A dual-issue pair, a packed instruction and a swap are two. */
+typedef struct {
+    uint16_t opcode;
+    AmdOperand dst;
+    uint8_t type; /* of `dst` */
+    bool high, on_floats;
+    uint8_t source_count;
+    Source sources[3];
+} Operation;
+
+typedef enum { UNIT_SCALAR, UNIT_CONTROL, UNIT_VECTOR, UNIT_CROSS_LANE, UNIT_MEMORY } Unit;
+
+typedef struct {
+    AmdDecoded decoded;
+    const AmdOpcodeInfo *info; /* of the first instruction */
+    uint64_t address;
+    uint8_t unit, use_count, operation_count;
+    RegisterSet touched;
+    Use uses[24];
+    Operation operations[2];
+} Step;
+
+/* Fills in all but `decoded` and `address`. */
+void step_prepare(AmdIsa isa, Step *step);
+
+#endif

@@ -1,0 +1,126 @@
+/* Fetches and runs a wave's instructions, and says where it stopped. */
+#include "sim/amd/wave.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Noreturn void fail_with(const Wave *wave, const char *subject, const char *format,
+                                va_list arguments)
+{
+    const Machine *machine = wave->machine;
+    char cause[256];
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    Text text = {0};
+    int64_t offset =
+        (int64_t)((wave->step ? wave->step->address : wave->pc) - machine->kernel.entry);
+    text_append(machine->context, &text, "%s0x%" PRIx64, offset < 0 ? "-" : "",
+                offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
+    if (wave->step) {
+        text_append(machine->context, &text, " `");
+        amd_print_decoded(machine->context, machine->isa, &wave->step->decoded, &text);
+        text_append(machine->context, &text, "`");
+    }
+    REFUSE(machine->context, "%s%s, at offset %s in workgroup %u,%u,%u, wave %u", subject, cause,
+           text.items, machine->group[0], machine->group[1], machine->group[2], wave->index);
+}
+
+void wave_fail(const Wave *wave, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(wave, "", format, arguments);
+}
+
+void wave_fail_on_register(const Wave *wave, unsigned reg, const char *format, ...)
+{
+    char name[16];
+    if (reg == AMD_VCC || reg == AMD_VCC + 1)
+        (void)snprintf(name, sizeof name, "vcc ");
+    else
+        (void)snprintf(name, sizeof name, "%c%u ", reg < AMD_VGPR ? 's' : 'v', reg % AMD_VGPR);
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(wave, name, format, arguments);
+}
+
+static void check_declared(const Wave *wave, unsigned reg)
+{
+    const KernelMetadata *metadata = &wave->machine->kernel.metadata;
+    if (reg >= AMD_VGPR && reg - AMD_VGPR >= metadata->vgpr_count)
+        wave_fail_on_register(wave, reg, "is beyond the %u declared vector registers",
+                              metadata->vgpr_count);
+    if (reg < AMD_SGPR_COUNT && reg >= metadata->sgpr_count)
+        wave_fail_on_register(wave, reg, "is beyond the %u declared scalar registers",
+                              metadata->sgpr_count);
+}
+
+unsigned wave_relative_register(const Wave *wave, AmdOperand operand, unsigned count, bool written)
+{
+    uint64_t first = (uint64_t)operand + wave->sgprs[AMD_M0];
+    if (first + count > (amd_is_vgpr(operand) ? AMD_NO_OPERAND : AMD_SGPR_COUNT))
+        wave_fail(wave, "m0 is %u, which indexes beyond the register file", wave->sgprs[AMD_M0]);
+    for (unsigned reg = (unsigned)first; reg < first + count; reg++) {
+        check_declared(wave, reg);
+        waits_check_register(wave, reg, written);
+    }
+    return (unsigned)first;
+}
+
+static const Step *decode_step(Wave *wave, size_t word)
+{
+    Machine *machine = wave->machine;
+    const uint32_t *words = (const uint32_t *)machine->kernel.code.bytes + word;
+    Step *step = NEW_ZEROED(machine->context, Step, 1);
+    const AmdInstr *instrs = step->decoded.instrs;
+    step->address = wave->pc;
+    wave->step = NULL;
+    if (!amd_decode(machine->isa, words, machine->kernel.code.size / 4 - word, &step->decoded))
+        wave_fail(wave, "unknown encoding 0x%08x", words[0]);
+    wave->step = step;
+    const char *complaint = step->decoded.count == 2
+                                ? amd_check_dual(machine->isa, &instrs[0], &instrs[1])
+                                : amd_check(machine->isa, instrs);
+    if (complaint)
+        wave_fail(wave, "illegal instruction: %s", complaint);
+    step_prepare(machine->isa, step);
+    for (unsigned i = 0; i < step->use_count; i++)
+        check_declared(wave, step->uses[i].reg);
+    hazards_check_once(wave);
+    return step;
+}
+
+const Step *wave_fetch(Wave *wave)
+{
+    Machine *machine = wave->machine;
+    uint64_t offset = wave->pc - machine->kernel.code.address;
+    if (offset / 4 >= machine->kernel.code.size / 4 || offset % 4)
+        wave_fail(wave, "the program leaves its code");
+    const Step **step = &machine->steps[offset / 4];
+    if (!*step)
+        *step = decode_step(wave, offset / 4);
+    return *step;
+}
+
+SimWaveState wave_run(Wave *wave, uint32_t *steps)
+{
+    SimWaveState state = SIM_RUNNING;
+    for (; *steps && state == SIM_RUNNING; --*steps) {
+        const Step *step = wave->step = wave_fetch(wave);
+        wave->pc += sizeof(uint32_t) * step->decoded.words;
+        if (sets_meet(&step->touched, &wave->waits.pending))
+            for (unsigned i = 0; i < step->use_count; i++)
+                waits_check_register(wave, step->uses[i].reg, step->uses[i].written);
+        hazards_advance(wave);
+        if (step->info->format >= AMD_FORMAT_SMEM)
+            waits_issue(wave);
+        switch ((Unit)step->unit) {
+        case UNIT_SCALAR: run_scalar(wave); break;
+        case UNIT_CONTROL: state = run_control(wave); break;
+        case UNIT_VECTOR: run_vector(wave); break;
+        case UNIT_CROSS_LANE: run_cross_lane(wave); break;
+        case UNIT_MEMORY: run_memory(wave); break;
+        }
+    }
+    return state;
+}

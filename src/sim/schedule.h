@@ -1,0 +1,26 @@
+/* Runs a dispatch's workgroups one after another, and the waves of each in turns. */
+#ifndef SIM_SCHEDULE_H
+#define SIM_SCHEDULE_H
+
+#include "base/context.h"
+#include "lathe/simulator.h"
+
+enum { SIM_MAX_WAVES = 128 };
+
+typedef enum { SIM_RUNNING, SIM_AT_BARRIER, SIM_ENDED } SimWaveState;
+
+/* What the scheduler needs of a vendor's simulator. Each function is given `self`. */
+typedef struct {
+    void *self;
+    unsigned wave_count; /* in one workgroup */
+    void (*start_group)(void *self, const uint32_t group[3]);
+    /* Runs at most `*steps` instructions, and subtracts those that it ran. */
+    SimWaveState (*run_wave)(void *self, unsigned wave, uint32_t *steps);
+    void (*pass_barrier)(void *self);
+    /* Stops the dispatch with a message located at the wave's next instruction. */
+    void (*fail)(void *self, unsigned wave, const char *cause);
+} SimMachine;
+
+lathe_dispatch_statistics sim_schedule(const SimMachine *machine, const lathe_dispatch *dispatch);
+
+#endif

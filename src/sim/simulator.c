@@ -1,0 +1,59 @@
+/* The public interface of the simulator. */
+#include "lathe/simulator.h"
+
+#include <stdlib.h>
+
+#include "sim/amd/launch.h"
+
+struct lathe_simulator {
+    Context context; /* lasts for one dispatch */
+    SimMemory memory;
+};
+
+lathe_simulator *lathe_simulator_create(void)
+{
+    return calloc(1, sizeof(lathe_simulator));
+}
+
+void lathe_simulator_destroy(lathe_simulator *simulator)
+{
+    if (!simulator)
+        return;
+    context_release(&simulator->context);
+    free(simulator->memory.regions);
+    free(simulator);
+}
+
+uint64_t lathe_simulator_map(lathe_simulator *simulator, void *memory, size_t size)
+{
+    SimRegion region = {sim_next_address(&simulator->memory), size, memory, true};
+    return sim_map(&simulator->memory, region) ? region.address : 0;
+}
+
+static bool try_dispatch(lathe_simulator *simulator, const lathe_dispatch *dispatch,
+                         lathe_dispatch_statistics *statistics)
+{
+    if (setjmp(simulator->context.escape))
+        return false;
+    SimMachine machine = amd_launch(&simulator->context, &simulator->memory, dispatch);
+    *statistics = sim_schedule(&machine, dispatch);
+    return true;
+}
+
+bool lathe_simulator_run(lathe_simulator *simulator, const lathe_dispatch *dispatch,
+                         lathe_dispatch_statistics *statistics)
+{
+    lathe_dispatch_statistics counted = {0};
+    size_t callers_regions = simulator->memory.count;
+    context_reset(&simulator->context);
+    bool ok = try_dispatch(simulator, dispatch, &counted);
+    simulator->memory.count = callers_regions; /* unmaps the object and its arguments */
+    if (statistics)
+        *statistics = counted;
+    return ok;
+}
+
+const char *lathe_simulator_error(const lathe_simulator *simulator)
+{
+    return simulator->context.message;
+}
