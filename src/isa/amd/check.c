@@ -99,10 +99,11 @@ static void bus_add_sources(ConstantBus *bus, AmdIsa isa, const AmdInstr *instr)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     for (unsigned i = 0; i < 3; i++)
-        if (info->src[i])
+        if (info->src[i] && !(info->src[i] == AMD_TYPE_MASK && amd_is_short(instr)))
             bus_add(bus, instr->src[i], amd_src_registers(isa, instr, i));
-    if (info->flags & AMD_READS_VCC)
-        bus_add(bus, AMD_VCC, isa.wave_size / 32U);
+    /* An implied vcc counts apart from one that an operand names. */
+    if (info->flags & AMD_READS_VCC || (info->src[2] == AMD_TYPE_MASK && amd_is_short(instr)))
+        bus_add(bus, AMD_VCC, 0);
 }
 
 static const char *check_constant_bus(AmdIsa isa, const AmdInstr *instr)
@@ -138,7 +139,8 @@ static const char *check_modifiers(const AmdOpcodeInfo *info, const AmdInstr *in
     bool packed = info->format == AMD_FORMAT_VOP3P;
     unsigned signs = 0, halves = packed ? opsel_hi_mask(info) : 0;
     for (unsigned i = 0; i < 3; i++) {
-        signs |= (unsigned)amd_type_is_float(info->src[i]) << i;
+        bool wide_literal = info->src[i] == AMD_TYPE_F64 && instr->src[i] == AMD_LITERAL;
+        signs |= (unsigned)(amd_type_is_float(info->src[i]) && !wide_literal) << i;
         halves |= (unsigned)amd_type_is_16_bit(info->src[i]) << i;
     }
     if (amd_type_is_16_bit(info->dst) && !packed)
@@ -146,6 +148,9 @@ static const char *check_modifiers(const AmdOpcodeInfo *info, const AmdInstr *in
     unsigned absolutes = info->flags & AMD_HAS_CARRY ? 0 : signs;
     switch (instr->opcode) {
     case AMD_V_CNDMASK_B16:
+        halves = AMD_OPSEL_DST | amd_is_vgpr(instr->src[0]) | amd_is_vgpr(instr->src[1]) << 1;
+        signs = absolutes = 3;
+        break;
     case AMD_V_CNDMASK_B32: signs = absolutes = 3; break;
     case AMD_V_DOT4_I32_IU8:
     case AMD_V_DOT8_I32_IU4: signs = 3; break;
@@ -199,6 +204,9 @@ static const char *check_dpp(AmdIsa isa, const AmdOpcodeInfo *info, const AmdIns
     bool wide = amd_type_registers(isa, info->src[0]) > 1 ||
                 (info->dst != AMD_TYPE_MASK && amd_type_registers(isa, info->dst) > 1);
     REQUIRE(!wide && !(info->flags & AMD_NO_DPP), "the opcode has no DPP form");
+    REQUIRE(info->src[2] != AMD_TYPE_B16 || instr->src[2] < AMD_INLINE_HALF ||
+                !amd_is_inline(instr->src[2]),
+            "a 16-bit integer with DPP takes no float constant");
     uint32_t lanes = instr->fields.alu.lanes;
     if (instr->form & AMD_FORM_DPP8)
         return instr->form & AMD_FORM_DPP16 || lanes >> 24 ? "no such DPP8 control" : NULL;
@@ -213,6 +221,7 @@ static const char *check_vector(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     TRY(check_operands(isa, instr, info->flags & AMD_SCALAR_DST ? SGPR : VGPR, allowed));
     if (info->flags & AMD_HAS_CARRY)
         TRY(check_operand(instr->carry, amd_carry_registers(isa, instr), SGPR | ABSENT));
+    REQUIRE(instr->dst != AMD_M0 || !info->dst, "a vector instruction cannot write m0");
     REQUIRE(!(info->flags & AMD_WRITES_EXEC) || instr->dst == AMD_EXEC, "v_cmpx writes exec only");
     REQUIRE(!(instr->form & AMD_FORM_E64) || !(info->flags & AMD_NO_E64),
             "the opcode has no VOP3 form");
@@ -254,6 +263,7 @@ static const char *check_vector_memory(AmdIsa isa, const AmdOpcodeInfo *info, co
     }
     unsigned address = info->format == AMD_FORMAT_SCRATCH ? VGPR | ABSENT : VGPR;
     TRY(check_operands(isa, instr, dst, (unsigned[4]){address, VGPR, SGPR | ABSENT}));
+    REQUIRE(!info->src[2] || instr->src[2] / 2 != AMD_EXEC / 2, "exec cannot be an address");
     return check_offset(instr, info->format == AMD_FORMAT_FLAT ? 0 : -(1 << 12), 1 << 12);
 }
 

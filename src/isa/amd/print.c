@@ -221,7 +221,8 @@ static void print_opsel(Printer *p, unsigned opsel)
         print_list(p, "op_sel", opsel, 2, 1);
         return;
     }
-    count += (p->info->flags & AMD_ACCUMULATES) != 0;
+    if (p->info->flags & AMD_ACCUMULATES)
+        opsel |= opsel >> 3 << count++;
     print_list(p, "op_sel", (opsel & 7) | (opsel >> 3) << count, count + 1, 1);
 }
 

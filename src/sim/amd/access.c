@@ -52,12 +52,10 @@ static inline uint8_t *lds_bytes(const Access *access, uint64_t address, unsigne
     const Machine *machine = access->wave->machine;
     if (address + size > machine->lds_size)
         return NULL;
-    if (access->space == SPACE_LDS) {
-        if (machine->lds_in_flight && access->flags & AMD_LOAD)
-            waits_check_lds_read(access->wave, (uint32_t)address);
-        if (!(access->flags & AMD_LOAD))
-            waits_note_lds_write(access->wave, (uint32_t)address);
-    }
+    if (!(access->flags & AMD_LOAD))
+        waits_note_lds_write(access->wave, (uint32_t)address);
+    else if (machine->lds_in_flight)
+        waits_check_lds_read(access->wave, (uint32_t)address);
     return machine->lds + address;
 }
 

@@ -31,10 +31,12 @@ void hazards_check_once(const Wave *wave)
     if ((opcode != AMD_V_MAD_U64_U32 && opcode != AMD_V_MAD_I64_I32) ||
         !has_hazard(wave->machine, AMD_HAZARD_MAD64_OVERLAP))
         return;
-    const Use *use = find_dependence(wave->step, wave->step);
-    if (use)
-        wave_fail_on_register(wave, use->reg,
-                              "is a hazard: a 64-bit multiply-add must not overwrite a source");
+    /* The low word of the result may replace the high word of the addend, as clang has it do. */
+    const AmdInstr *instr = wave->step->decoded.instrs;
+    for (unsigned i = 0; i < 3; i++)
+        if (instr->src[i] == instr->dst || instr->src[i] == instr->dst + 1)
+            wave_fail_on_register(wave, instr->src[i],
+                                  "is a hazard: a 64-bit multiply-add must not overwrite a source");
 }
 
 static void check_trans_use(const Wave *wave)

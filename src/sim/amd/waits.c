@@ -4,14 +4,14 @@
 enum { WAVE_BITS = 8 }; /* below the ticket in `lds_writers` */
 
 /* The queues that an instruction joins, as a mask. Stores to memory have a counter of their own,
- * which guards no register. A flat load may go either way, and so finishes in no order. */
+ * which guards no register. A flat access may go either way, so it joins both. */
 static unsigned queues_of(const Step *step)
 {
     bool returns = step->decoded.instrs[0].dst != AMD_NO_OPERAND;
     switch (step->info->format) {
     case AMD_FORMAT_SMEM: return 1 << QUEUE_SCALAR;
     case AMD_FORMAT_DS: return 1 << QUEUE_LDS;
-    case AMD_FORMAT_FLAT: return returns ? 1 << QUEUE_VECTOR | 1 << QUEUE_SCALAR : 0;
+    case AMD_FORMAT_FLAT: return (unsigned)returns << QUEUE_VECTOR | 1 << QUEUE_LDS;
     default: return step->info->format > AMD_FORMAT_SMEM && returns ? 1 << QUEUE_VECTOR : 0;
     }
 }

@@ -1,0 +1,6 @@
+foreach(name clang_kernels semantics alarms objects)
+    lathe_unit_test(sim_${name} SOURCES ${name}.c harness.c tools.c
+                    LIBRARIES lathe_sim ${CMAKE_DL_LIBS})
+    target_compile_definitions(sim_${name} PRIVATE NAME="${name}" CLANG="${CLANG}" LLD="${LLD}"
+                               LLVM_MC="${LLVM_MC}" KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+endforeach()

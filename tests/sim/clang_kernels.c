@@ -1,0 +1,145 @@
+/* Code from another compiler must give the host's results, and raise no alarm. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "harness.h"
+#include "isa/amd/isa.h"
+
+#define COMPILE "'" CLANG "' -ffp-contract=off -fno-strict-aliasing -fno-math-errno "
+#define SOURCES " -include '" KERNELS "/rows.c' '" KERNELS "/groups.c' "
+
+enum { ROUNDS = 3 };
+
+static const char *const row_kernels[] = {
+    "integers",        "bits",           "division",      "wide_integers", "short_integers",
+    "packed",          "floats",         "halves",        "doubles",       "conversions",
+    "divergent_loops", "private_arrays", "narrow_memory", "calls"};
+static const char *const group_kernels[] = {"prefix_sum",     "bitonic_sort",   "tiled_product",
+                                            "global_atomics", "shared_atomics", "spin_wait",
+                                            "lane_exchanges", "dot_products",   "buffer_ranges"};
+
+static const lathe_dispatch by_lane = {.groups = {2}, .workgroup_size = {ITEMS / 2, 1, 1}};
+static const lathe_dispatch by_group = {.groups = {ITEMS}, .workgroup_size = {1, 1, 1}};
+
+static void *references;
+
+static int load_references(void **state)
+{
+    (void)state;
+    run_tool(COMPILE "-O1 -shared -fPIC" SOURCES "-lm -o references.so");
+    references = dlopen("./references.so", RTLD_NOW);
+    return !references;
+}
+
+static File compile(const char *options)
+{
+    run_tool(COMPILE
+             "--target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -ffreestanding %s -c" SOURCES
+             "-o kernels.o && '" LLD "' -shared kernels.o -o kernels.co",
+             options);
+    return read_file("kernels.co");
+}
+
+/* Edges of the integers and of all three sizes of float, ordinary floats, and noise. */
+static void randomise_input(void)
+{
+    static const uint32_t edges[] = {0,          1,          0xffffffff, 0x80000000, 0x7fffffff,
+                                     0x7f800000, 0xff800000, 0x00800000, 0x7f7fffff, 0x3f800000,
+                                     0x7ff00000, 0x00100000, 0x7fefffff, 0x7c00fc00, 0x80007fff};
+    for (size_t i = 0; i < INPUT_WORDS; i++) {
+        uint32_t word = random_word(), kind = random_word() % 4;
+        input[i] = kind == 0   ? edges[word % COUNT_OF(edges)]
+                   : kind == 1 ? (word & 0x83ffffff) + 0x3f000000
+                               : word;
+    }
+}
+
+static bool agrees(File object, const char *name, lathe_dispatch dispatch)
+{
+    static _Alignas(16) uint32_t expected[OUTPUT_WORDS];
+    void (*reference)(const uint32_t *, uint32_t *) = dlsym(references, name);
+    assert_non_null(reference);
+    memset(expected, 0, sizeof expected);
+    reference(input, expected);
+    dispatch.kernel = name;
+    const char *error = simulate(object, dispatch);
+    if (error) {
+        print_error("%s: %s\n", name, error);
+        return false;
+    }
+    for (size_t i = 0; i < OUTPUT_WORDS; i++) {
+        if (output[i] != expected[i]) {
+            const uint32_t *row = &input[i / 64 * 16];
+            print_error("%s: word %zu of row %zu (%08x %08x %08x %08x ...) is %08x, not %08x\n",
+                        name, i % 64, i / 64, row[0], row[1], row[2], row[3], output[i],
+                        expected[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void kernels_agree_with_the_host(void **state)
+{
+    File object = compile(*state);
+    unsigned failures = 0;
+    for (unsigned round = 0; round < ROUNDS && !failures; round++) {
+        randomise_input();
+        for (size_t i = 0; i < COUNT_OF(row_kernels); i++) {
+            char uniform[64];
+            (void)snprintf(uniform, sizeof uniform, "%s_uniform", row_kernels[i]);
+            failures += !agrees(object, row_kernels[i], by_lane);
+            failures += !round && !agrees(object, uniform, by_group);
+        }
+        for (size_t i = 0; i < COUNT_OF(group_kernels); i++)
+            failures += !agrees(object, group_kernels[i], by_lane);
+    }
+    free(object.bytes);
+    assert_int_equal(failures, 0);
+}
+
+/* In straight code with no fences, clang waits only where it has to. */
+static void every_removed_wait_is_caught(void **state)
+{
+    (void)state;
+    write_file("waits.c",
+               "#include \"" KERNELS "/kernel.h\"\n"
+               "KERNEL(waits) { SHARED u32 words[GROUP]; u32 x = in[ID] %% GROUP;\n"
+               "words[x] = in[x + 9]; out[ID] = words[x / 2] * in[words[x / 4] %% 9]; }\n");
+    run_tool(COMPILE "--target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -ffreestanding -O2 -c "
+                     "waits.c -o waits.o && '" LLD "' -shared waits.o -o waits.co");
+    File object = read_file("waits.co");
+    assert_success(simulate(object, by_lane));
+    const uint32_t nop = 0xbf800000, waitcnt = 0xbf890000;
+    uint32_t *words = (uint32_t *)object.bytes;
+    unsigned waits = 0;
+    for (size_t i = 0; i < object.size / 4; i++) {
+        uint32_t word = words[i];
+        if ((word & 0xffff0000) == waitcnt) {
+            words[i] = nop;
+            assert_contains(simulate(object, by_lane), "before its wait");
+            words[i] = word;
+            waits++;
+        }
+    }
+    assert_true(waits >= 4);
+    free(object.bytes);
+}
+
+#define BUILD(options)                                            \
+    {                                                             \
+        options, kernels_agree_with_the_host, NULL, NULL, options \
+    }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        BUILD("-O2"),
+        BUILD("-O0"),
+        BUILD("-Os -mcode-object-version=5"),
+        BUILD("-O3 -mwavefrontsize64"),
+        cmocka_unit_test(every_removed_wait_is_caught),
+    };
+    return cmocka_run_group_tests(tests, load_references, NULL);
+}
