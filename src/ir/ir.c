@@ -78,6 +78,30 @@ IrRef ir_pool_undef(IrShader *shader, unsigned bits)
     return intern(shader, IR_UNDEF, bits, 0);
 }
 
+unsigned ir_edges_at(const IrCode *code, IrId id, IrPhiEdge edges[2])
+{
+    const IrInstr *instr = &code->instrs.items[id];
+    switch (instr->op) {
+    case IR_LOOP: edges[0] = (IrPhiEdge){id, id, 0}; return 1;
+    case IR_ELSE: edges[0] = (IrPhiEdge){instr->end, id, 0}; return !(instr->flags & IR_UNREACHED);
+    case IR_EXIT:
+        edges[0] = (IrPhiEdge){code->instrs.items[instr->start].end, id, instr->edge};
+        return 1;
+    case IR_END: break;
+    default: return 0;
+    }
+    const IrInstr *opening = &code->instrs.items[instr->start];
+    unsigned count = 0;
+    if (opening->op == IR_LOOP)
+        edges[count++] = (IrPhiEdge){instr->start, id, 1};
+    else if (!(instr->flags & IR_UNREACHED))
+        edges[count++] =
+            (IrPhiEdge){id, id, opening->op == IR_IF ? opening->middle != 0 : instr->edge};
+    if (opening->op == IR_IF && !opening->middle)
+        edges[count++] = (IrPhiEdge){id, instr->start, 1};
+    return count;
+}
+
 bool ir_can_speculate(const IrInstr *instr)
 {
     if (instr->op == IR_LOAD)

@@ -219,13 +219,28 @@ static inline IrId ir_after_phis(const IrCode *code, IrId marker)
     return id;
 }
 
+/* A way into the phis after `marker`. They read their source `index` just before `from`. */
+typedef struct {
+    IrId marker, from;
+    uint32_t index;
+} IrPhiEdge;
+
+/* Lists the edges that a control instruction completes. Returns how many. */
+unsigned ir_edges_at(const IrCode *code, IrId id, IrPhiEdge edges[2]);
+
 /* ---- Shaders ---- */
 
 /* What the target-independent code may know of a target. */
 typedef struct {
     uint32_t subgroup_size;
     uint32_t max_shared_bytes, max_private_bytes, max_invocations;
-    uint8_t packed_16_bit_width; /* components of one 16-bit instruction */
+    /* Components of one instruction, where `is_vector_op` holds: 0, 2 or 4. It is asked only about
+     * operations whose sources all have the result's size. */
+    uint8_t packed_16_bit_width, vector_32_bit_width;
+    bool (*is_vector_op)(IrOp op, unsigned bits);
+    /* The widest load or store worth making, at most 16; the same for a uniform load from a
+     * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */
+    uint8_t max_access_bytes, max_uniform_load_bytes, shared_units_per_access;
     bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;
     bool has_source_modifiers; /* float negation and absolute value are free in a source */
 } IrTarget;

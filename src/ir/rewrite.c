@@ -2,6 +2,7 @@
  * construct is open, `map` holds its label at its start and its phis' first variable at its end. */
 #include "ir/rewrite.h"
 
+#include "ir/loops.h"
 #include "ir/uses.h"
 
 static inline IrRef map_scalar(IrRewrite *r, IrRef old)
@@ -59,15 +60,18 @@ static IrVariable declare_phis(IrRewrite *r, IrId marker)
     return first;
 }
 
+IrRef ir_rewrite_phi_source(IrRewrite *r, IrId phi, uint32_t edge)
+{
+    const IrInstr *old = ir_old(r, phi);
+    return ir_rewrite_source(r, ir_sources(&r->old, old)[edge], old->components);
+}
+
 static void take_edge(IrRewrite *r, IrId marker, IrVariable variable, uint32_t edge)
 {
     if (!r->b.reachable)
         return;
-    for (IrId id = next_phi(r, marker); id; id = next_phi(r, id)) {
-        const IrInstr *phi = ir_old(r, id);
-        IrRef source = ir_sources(&r->old, phi)[edge];
-        ir_write(&r->b, variable++, ir_rewrite_source(r, source, phi->components));
-    }
+    for (IrId id = next_phi(r, marker); id; id = next_phi(r, id))
+        ir_write(&r->b, variable++, r->phi_source(r, id, edge));
 }
 
 static void finish_phis(IrRewrite *r, IrId marker, IrVariable variable)
@@ -157,6 +161,20 @@ static void rewrite_block(IrRewrite *r, IrId start)
     ir_rewrite_close(r, start);
 }
 
+static void carry_phis(IrRewrite *r, IrId start, IrVariable variable)
+{
+    bool bounds = !r->b.shader->switches->off[SWITCH_INDUCTION_RANGES];
+    IrLoopTests tests = ir_find_loop_tests(&r->old, start);
+    for (IrId id = next_phi(r, start); id; id = next_phi(r, id)) {
+        ir_carry(&r->b, variable);
+        r->map[id] = ir_read(&r->b, variable++);
+        IrKnown known = bounds ? ir_bound_induction(r, start, id, &tests) : ir_old(r, id)->known;
+        r->b.code.instrs.items[ir_id(r->map[id])].known = known;
+        r->b.shader->switches->fired[SWITCH_INDUCTION_RANGES] +=
+            known.max != ir_old(r, id)->known.max;
+    }
+}
+
 static void rewrite_loop(IrRewrite *r, IrId start)
 {
     if (r->replace_loop && r->replace_loop(r, start))
@@ -166,17 +184,13 @@ static void rewrite_loop(IrRewrite *r, IrId start)
     IrVariable end = r->b.variables.count;
     take_edge(r, start, first, 0);
     ir_rewrite_open(r, start, ir_loop(&r->b, loop->flags & (IR_HINT_EXPAND | IR_HINT_KEEP)));
-    IrVariable variable = first;
-    for (IrId id = next_phi(r, start); id; id = next_phi(r, id)) {
-        ir_carry(&r->b, variable);
-        r->map[id] = ir_read(&r->b, variable++);
-    }
+    carry_phis(r, start, first);
     if (r->enter_loop)
         r->enter_loop(r, start);
     ir_rewrite_range(r, start + 1, loop->end);
     take_edge(r, start, first, 1);
     ir_rewrite_close(r, start);
-    for (variable = first; variable < end; variable++)
+    for (IrVariable variable = first; variable < end; variable++)
         ir_forget(&r->b, variable);
 }
 
@@ -190,6 +204,8 @@ static void rewrite_control(IrRewrite *r, IrId id)
     default: {
         IrId end = ir_old(r, instr->start)->end;
         take_edge(r, end, r->map[end], instr->edge);
+        if (r->leave)
+            r->leave(r, instr->start);
         ir_exit(&r->b, r->map[instr->start]);
     }
     }
@@ -212,13 +228,20 @@ void ir_rewrite_range(IrRewrite *r, IrId first, IrId end)
 
 void ir_rewrite_begin(IrRewrite *r, IrShader *shader)
 {
+    ir_rewrite_begin_with(r, shader, ir_count_uses(shader));
+}
+
+void ir_rewrite_begin_with(IrRewrite *r, IrShader *shader, uint32_t *uses)
+{
     uint32_t count = shader->code.instrs.count;
     r->old = shader->code;
-    r->uses = ir_count_uses(shader);
+    r->uses = uses;
     r->map = NEW_ARRAY(shader->context, IrRef, count);
     r->visit = ir_rewrite_copy;
     r->replace_loop = NULL;
     r->enter_loop = NULL;
+    r->leave = NULL;
+    r->phi_source = ir_rewrite_phi_source;
     ir_builder_begin(&r->b, shader, count);
 }
 

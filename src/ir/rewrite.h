@@ -23,10 +23,16 @@ struct IrRewrite {
     bool (*replace_loop)(IrRewrite *rewrite, IrId loop);
     /* Called once a loop's phis are built, when a pass may ir_carry variables of its own. */
     void (*enter_loop)(IrRewrite *rewrite, IrId loop);
+    /* Called before each exit, with the old construct that it leaves. */
+    void (*leave)(IrRewrite *rewrite, IrId target);
+    /* Gives a live phi its value on an edge. The default is ir_rewrite_phi_source. */
+    IrRef (*phi_source)(IrRewrite *rewrite, IrId phi, uint32_t edge);
 };
 
 /* Counts uses and clears the hooks. The old code may be analysed between the two calls. */
 void ir_rewrite_begin(IrRewrite *rewrite, IrShader *shader);
+/* The same, for a pass that has counted them. */
+void ir_rewrite_begin_with(IrRewrite *rewrite, IrShader *shader, uint32_t *uses);
 void ir_rewrite_run(IrRewrite *rewrite);
 
 static inline const IrInstr *ir_old(const IrRewrite *rewrite, IrId id)
@@ -39,6 +45,7 @@ IrRef ir_rewrite_source(IrRewrite *rewrite, IrRef old, unsigned components);
 /* An old instruction with new sources, ready for ir_emit. */
 IrInstr ir_rewrite_instr(IrRewrite *rewrite, IrId id);
 IrRef ir_rewrite_copy(IrRewrite *rewrite, IrId id);
+IrRef ir_rewrite_phi_source(IrRewrite *rewrite, IrId phi, uint32_t edge);
 
 /* ---- For a pass that builds a loop itself ---- */
 

@@ -68,3 +68,25 @@ uint32_t *ir_count_uses(const IrShader *shader)
     }
     return marking.uses;
 }
+
+static void note_edge(const IrCode *code, IrUseSpan *spans, IrPhiEdge edge)
+{
+    for (IrId id = edge.marker + 1, end = ir_after_phis(code, edge.marker); id < end; id++) {
+        const IrInstr *phi = &code->instrs.items[id];
+        if (phi->op == IR_PHI)
+            ir_note_use(spans, ir_sources(code, phi)[edge.index], edge.from);
+    }
+}
+
+IrUseSpan *ir_find_edge_uses(const IrShader *shader)
+{
+    const IrCode *code = &shader->code;
+    IrUseSpan *spans = NEW_ZEROED(shader->context, IrUseSpan, code->instrs.count);
+    for (IrId id = 1; id < code->instrs.count; id++) {
+        IrPhiEdge edges[2];
+        if (ir_op_is(code->instrs.items[id].op, IR_IS_CONTROL))
+            for (unsigned i = ir_edges_at(code, id, edges); i--;)
+                note_edge(code, spans, edges[i]);
+    }
+    return spans;
+}

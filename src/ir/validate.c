@@ -239,13 +239,13 @@ static const char *check_types(Validator *v, IrId id, const IrInstr *instr)
 
 /* ---- Dominance ---- */
 
-static const char *check_edge(Validator *v, IrId marker, uint32_t edge, IrId from)
+static const char *check_edge(Validator *v, IrPhiEdge edge)
 {
     const IrCode *code = &v->shader->code;
-    for (IrId id = marker + 1, end = ir_after_phis(code, marker); id < end; id++) {
+    for (IrId id = edge.marker + 1, end = ir_after_phis(code, edge.marker); id < end; id++) {
         const IrInstr *phi = &v->instrs[id];
         if (phi->op == IR_PHI &&
-            !ir_dominates(v->dominance, ir_id(ir_sources(code, phi)[edge]), from)) {
+            !ir_dominates(v->dominance, ir_id(ir_sources(code, phi)[edge.index]), edge.from - 1)) {
             v->place = id;
             return "a source is not defined on every path to its edge";
         }
@@ -253,32 +253,17 @@ static const char *check_edge(Validator *v, IrId marker, uint32_t edge, IrId fro
     return NULL;
 }
 
-static const char *check_edges_at_end(Validator *v, IrId id, const IrInstr *end)
-{
-    const IrInstr *opening = &v->instrs[end->start];
-    if (end->flags & IR_UNREACHED)
-        return NULL;
-    if (opening->op == IR_LOOP)
-        return check_edge(v, end->start, 1, id - 1);
-    if (opening->op == IR_BLOCK)
-        return check_edge(v, id, end->edge, id - 1);
-    const char *fault = check_edge(v, id, 0, (opening->middle ? opening->middle : id) - 1);
-    return fault ? fault : check_edge(v, id, 1, opening->middle ? id - 1 : end->start);
-}
-
 static const char *check_dominance(Validator *v, IrId id, const IrInstr *instr)
 {
-    switch (instr->op) {
-    case IR_PHI: return NULL;
-    case IR_LOOP: return check_edge(v, id, 0, id);
-    case IR_EXIT: return check_edge(v, v->instrs[instr->start].end, instr->edge, id);
-    case IR_END: return check_edges_at_end(v, id, instr);
-    default:
-        for (uint32_t i = 0; i < instr->source_count; i++)
-            REQUIRE(ir_dominates(v->dominance, ir_id(instr->src[i]), id - 1),
-                    "a source is not defined on every path to it");
-        return NULL;
+    IrPhiEdge edges[2];
+    for (unsigned i = ir_edges_at(&v->shader->code, id, edges); i--;) {
+        const char *fault = check_edge(v, edges[i]);
+        REQUIRE(!fault, fault);
     }
+    for (uint32_t i = 0; instr->op != IR_PHI && i < instr->source_count; i++)
+        REQUIRE(ir_dominates(v->dominance, ir_id(instr->src[i]), id - 1),
+                "a source is not defined on every path to it");
+    return NULL;
 }
 
 static const char *walk(Validator *v, Check *check)

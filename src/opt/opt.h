@@ -7,4 +7,13 @@
 /* One sweep with every rule. At -O0 it only drops dead code and tidies control flow. */
 void opt_combine(IrShader *shader);
 
+/* Each of these does nothing when its switch is off. docs/passes.md describes them, in order. */
+void opt_unroll(IrShader *shader);
+void opt_promote_arrays(IrShader *shader);
+void opt_uniform(IrShader *shader);
+void opt_memory(IrShader *shader);
+void opt_vectorize(IrShader *shader);
+/* Folds nothing, so it may follow legalisation. Divergence must be analysed after it. */
+void opt_motion(IrShader *shader);
+
 #endif

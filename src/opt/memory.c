@@ -1,0 +1,155 @@
+/* Merges, shrinks, forwards and drops loads and stores, as memory_plan.c decides. */
+#include "opt/opt.h"
+
+#include "ir/rewrite.h"
+#include "ir/uses.h"
+#include "opt/memory_plan.h"
+
+typedef struct {
+    IrRewrite r;
+    MemoryPlan plan;
+} MemoryPass;
+
+/* The `bits` at a byte position of a vector. */
+static IrRef extract(IrBuilder *b, IrRef vector, unsigned position, unsigned bits)
+{
+    unsigned unit = ir_bits(b, vector);
+    if (bits > unit)
+        return ir_op2(b, IR_JOIN, extract(b, vector, position, bits / 2),
+                      extract(b, vector, position + bits / 16, bits / 2));
+    IrRef whole = ir_component(b, vector, position * 8 / unit);
+    unsigned shift = position * 8 % unit;
+    if (shift && 2 * bits == unit)
+        return ir_op1(b, IR_HIGH_HALF, whole);
+    return ir_resize(b, shift ? ir_op_constant(b, IR_USHR, whole, shift) : whole, bits, false);
+}
+
+/* A store out of bounds did nothing, and the load reads zero. */
+static IrRef if_in_bounds(IrBuilder *b, const IrInstr *store, unsigned position, IrRef value)
+{
+    uint32_t last_byte = store->access.offset + (position | (store->bits / 8 - 1));
+    IrRef inside = ir_op2(b, IR_ULT, ir_op_constant(b, IR_IADD, store->src[0], last_byte),
+                          ir_op1(b, IR_BUFFER_SIZE, store->src[1]));
+    return ir_op3(b, IR_SELECT, inside, value, ir_constant(b, ir_bits(b, value), 0));
+}
+
+/* Gives an old load's value from a wider vector: a new load, or else what `store` wrote. */
+static IrRef read_from(MemoryPass *m, IrId id, IrRef vector, const IrInstr *store)
+{
+    IrBuilder *b = &m->r.b;
+    const IrInstr *load = ir_old(&m->r, id);
+    const MemoryStep *step = &m->plan.steps[id];
+    IrRef lanes[4];
+    for (unsigned lane = 0; lane < load->components; lane++) {
+        unsigned position = step->position + lane * load->bits / 8;
+        bool used = step->used >> lane & 1;
+        lanes[lane] =
+            used ? extract(b, vector, position, load->bits) : ir_pool_undef(b->shader, load->bits);
+        if (used && store && store->access.space == IR_SPACE_BUFFER)
+            lanes[lane] = if_in_bounds(b, store, position, lanes[lane]);
+    }
+    return ir_vec(b, lanes, load->components);
+}
+
+/* The leader's access, moved and resized to be the whole chunk's. */
+static IrInstr access_of(MemoryPass *m, const MemoryChunk *chunk)
+{
+    IrInstr instr = ir_rewrite_instr(&m->r, chunk->leader);
+    int64_t offset = (int64_t)instr.access.offset - m->plan.steps[chunk->leader].position;
+    if (offset < 0 || offset > UINT32_MAX) {
+        instr.src[0] = ir_op_constant(&m->r.b, IR_IADD, instr.src[0], offset);
+        offset = 0;
+    }
+    instr.access.offset = offset;
+    instr.access.align = chunk->align;
+    instr.bits = chunk->bits;
+    instr.components = chunk->components;
+    return instr;
+}
+
+/* Joins the parts, listed by the byte at which each starts, that make `bits` from `parts[0]`. */
+static IrRef assemble(IrBuilder *b, const IrRef *parts, unsigned bits)
+{
+    if (ir_bits(b, parts[0]) == bits)
+        return parts[0];
+    return ir_op2(b, IR_JOIN, assemble(b, parts, bits / 2),
+                  assemble(b, parts + bits / 16, bits / 2));
+}
+
+static void store_chunk(MemoryPass *m, const MemoryChunk *chunk)
+{
+    IrBuilder *b = &m->r.b;
+    IrRef parts[16] = {0};
+    for (IrId id = chunk->first_member; id; id = m->plan.steps[id].next_member) {
+        const IrInstr *store = ir_old(&m->r, id);
+        IrRef value = ir_rewrite_source(&m->r, store->src[2], store->components);
+        unsigned bits = min_u32(store->bits, 32);
+        for (unsigned at = 0; at < store->components * store->bits / 8; at += bits / 8)
+            parts[m->plan.steps[id].position + at] = extract(b, value, at, bits);
+    }
+    IrRef words[4];
+    for (size_t i = 0; i < chunk->components; i++)
+        words[i] = assemble(b, parts + 4 * i, 32);
+    IrInstr store = access_of(m, chunk);
+    store.src[2] = ir_vec(b, words, chunk->components);
+    ir_emit(b, &store);
+}
+
+static IrRef visit(IrRewrite *r, IrId id)
+{
+    MemoryPass *m = (MemoryPass *)r;
+    const MemoryStep *step = &m->plan.steps[id];
+    if (step->fate == MEMORY_KEPT)
+        return ir_rewrite_copy(r, id);
+    if (step->fate == MEMORY_DEAD)
+        return 0;
+    if (step->fate == MEMORY_FORWARDED) {
+        IrInstr store = ir_rewrite_instr(r, step->source);
+        return read_from(m, id, store.src[2], &store);
+    }
+    MemoryChunk *chunk = &m->plan.chunks.items[step->source];
+    if (ir_old(r, id)->op == IR_STORE) {
+        if (id == chunk->leader)
+            store_chunk(m, chunk);
+        return 0;
+    }
+    if (id == chunk->leader) {
+        IrInstr load = access_of(m, chunk);
+        chunk->value = ir_emit(&r->b, &load);
+    }
+    return read_from(m, id, chunk->value, NULL);
+}
+
+/* Whether a vector is loaded, or some straight-line code reaches one kind of memory twice. */
+static bool may_gain(const IrInstrList *instrs)
+{
+    unsigned spaces = 0;
+    for (IrId id = 1; id < instrs->count; id++) {
+        const IrInstr *instr = &instrs->items[id];
+        if (ir_op_is(instr->op, IR_IS_CONTROL))
+            spaces = 0;
+        if (!ir_op_is(instr->op, IR_IS_MEMORY) || instr->access.space == IR_SPACE_PUSH)
+            continue;
+        unsigned kind =
+            1U << (2 * instr->access.space + (instr->access.flags & IR_ACCESS_READ_ONLY));
+        if (instr->components > 1 || spaces & kind)
+            return true;
+        spaces |= kind;
+    }
+    return false;
+}
+
+void opt_memory(IrShader *shader)
+{
+    if (shader->switches->off[SWITCH_MEMORY] || !may_gain(&shader->code.instrs))
+        return;
+    MemoryPass m;
+    uint32_t *uses = ir_count_uses(shader);
+    m.plan = opt_plan_memory(shader, uses);
+    if (!m.plan.changes)
+        return;
+    shader->switches->fired[SWITCH_MEMORY] += m.plan.changes;
+    ir_rewrite_begin_with(&m.r, shader, uses);
+    m.r.visit = visit;
+    ir_rewrite_run(&m.r);
+}

@@ -1,0 +1,35 @@
+/* What the memory pass means to do with each load and store. */
+#ifndef OPT_MEMORY_PLAN_H
+#define OPT_MEMORY_PLAN_H
+
+#include "ir/ir.h"
+
+/* One new access in place of some old ones. It stands where its leader did: the first of the loads,
+ * or the last of the stores. */
+typedef struct {
+    IrId leader;
+    IrId first_member;
+    uint8_t bits, components, align;
+    IrRef value; /* of a load, once it is built */
+} MemoryChunk;
+
+typedef enum { MEMORY_KEPT, MEMORY_MERGED, MEMORY_FORWARDED, MEMORY_DEAD } MemoryFate;
+
+typedef struct {
+    uint8_t fate;
+    int8_t position; /* of its first byte, in its chunk or in the store that it reads */
+    uint16_t used;   /* the components of a load that something reads */
+    uint32_t source; /* the number of that chunk, or the id of that store */
+    IrId next_member;
+} MemoryStep;
+
+typedef struct {
+    MemoryStep *steps; /* by id */
+    LIST(MemoryChunk) chunks;
+    uint32_t changes;
+} MemoryPlan;
+
+/* Also raises the alignment of accesses, where they stand, to what it can prove. */
+MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses);
+
+#endif
