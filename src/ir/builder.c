@@ -33,6 +33,20 @@ void ir_builder_finish(IrBuilder *b)
     b->shader->code = b->code;
 }
 
+/* A guess from the sources alone, for the rules' choice of unit. control.c makes it for phis. */
+static inline unsigned estimate_divergence(const IrBuilder *b, const IrInstr *instr)
+{
+    if (ir_op_is(instr->op, IR_IS_PER_LANE))
+        return IR_DIVERGENT;
+    if (instr->op == IR_PHI || instr->op == IR_IF || instr->op == IR_BALLOT ||
+        instr->op == IR_READ_FIRST || instr->op == IR_REDUCE)
+        return 0;
+    const IrInstr *instrs = b->code.instrs.items;
+    return (instrs[ir_id(instr->src[0])].flags | instrs[ir_id(instr->src[1])].flags |
+            instrs[ir_id(instr->src[2])].flags) &
+           IR_DIVERGENT;
+}
+
 IrRef ir_append(IrBuilder *b, const IrInstr *instr)
 {
     IrId id = b->code.instrs.count;
@@ -41,6 +55,7 @@ IrRef ir_append(IrBuilder *b, const IrInstr *instr)
                      "the shader grows past %d instructions", IR_MAX_INSTRUCTIONS);
     IrInstr *added = LIST_ADD(b->shader->context, b->code.instrs);
     *added = *instr;
+    added->flags |= estimate_divergence(b, instr);
     if (ir_op_is(instr->op, IR_IS_PURE))
         added->known = ir_compute_known(b, instr);
     return ir_ref(id);
@@ -75,7 +90,7 @@ static IrRef number_value(IrBuilder *b, const IrInstr *instr)
         IrInstr *older = &b->code.instrs.items[entry->id];
         if (entry->hash == hash && same_value(older, instr)) {
             /* The older one now serves both: it is as strict as either, and promises no more. */
-            older->flags = ((older->flags | instr->flags) & IR_EXACT) |
+            older->flags = ((older->flags | instr->flags) & (IR_EXACT | IR_DIVERGENT)) |
                            (older->flags & instr->flags & IR_NO_WRAP);
             b->shader->switches->fired[SWITCH_VALUE_NUMBERING]++;
             return ir_ref(entry->id);

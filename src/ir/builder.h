@@ -60,6 +60,12 @@ static inline unsigned ir_bits(const IrBuilder *b, IrRef ref)
     return ir_def(b, ref)->bits;
 }
 
+/* An estimate, good only for choices between forms that are all correct. */
+static inline unsigned ir_seems_divergent(const IrBuilder *b, IrRef ref)
+{
+    return b->code.instrs.items[ir_id(ref)].flags & IR_DIVERGENT;
+}
+
 static inline uint64_t ir_value(const IrBuilder *b, IrRef constant)
 {
     return ir_pooled(b->shader, constant)->constant;

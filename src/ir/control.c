@@ -86,6 +86,7 @@ void ir_carry(IrBuilder *b, IrVariable variable)
     IrInstr phi = {.op = IR_PHI,
                    .bits = state->bits,
                    .components = state->components,
+                   .flags = ir_seems_divergent(b, ir_read(b, variable)),
                    .source_count = 2,
                    .src = {ir_read(b, variable), variable},
                    .known = ir_nothing_known(state->bits)};
@@ -167,6 +168,7 @@ static IrRef join_values(IrBuilder *b, const IrVariableState *state, const IrRef
     }
     for (uint32_t i = 0; i < count; i++) {
         stored[i] = sources[i];
+        phi.flags |= ir_seems_divergent(b, sources[i]);
         phi.known = ir_known_either(phi.known, ir_known(b, sources[i]));
     }
     return ir_append(b, &phi);

@@ -158,6 +158,8 @@ const IrId *ir_analyse_divergence(IrShader *shader)
                   .sealed_at = NEW_ARRAY(shader->context, IrId, count)};
     LIST_RESERVE(shader->context, a.unsealed, count + 1);
     a.sealed_at[0] = UINT32_MAX;
+    for (IrId id = 1; id < count; id++)
+        a.instrs[id].flags &= ~(IR_DIVERGENT | IR_ESCAPES);
     for (IrId id = 1; id < count; id++) {
         if (a.instrs[id].op == IR_LOOP) {
             visit_outermost_loop(&a, id);

@@ -1,4 +1,5 @@
-/* Finds what differs between the lanes of a subgroup, and sets two flags. A rewrite drops them.
+/* Finds what differs between the lanes of a subgroup, and sets two flags. A rewrite drops them,
+ * and leaves the builder's estimate in IR_DIVERGENT.
  *
  * IR_DIVERGENT
  *   on a value: the lanes that compute it together may disagree.

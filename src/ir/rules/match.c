@@ -1,0 +1,41 @@
+/* The questions about a value that look into its producer. */
+#include "ir/rules/match.h"
+
+static unsigned sign_bits_of_constant(uint64_t value, unsigned bits)
+{
+    int64_t extended = sign_extend(value, bits);
+    return bits - highest_bit(2 * (uint64_t)(extended < 0 ? ~extended : extended) + 1);
+}
+
+unsigned rule_sign_bits(const Match *m, IrRef ref)
+{
+    const IrInstr *def = producer(m->b, ref);
+    unsigned bits = ir_bits(m->b, ref);
+    if (def->op == IR_SEXT)
+        return bits - ir_bits(m->b, def->src[0]) + 1;
+    if (is_by_constant(def, IR_ISHR))
+        return count_of(m, def) + 1;
+    if (def->op == IR_IBFE && ir_is_constant(def->src[2]))
+        return min_u32(33 - (ir_value(m->b, def->src[2]) & 31), 32);
+    if (def->op == IR_IMED3 && ir_is_constant(def->src[1] & def->src[2]))
+        return min_u32(rule_sign_bits(m, def->src[1]), rule_sign_bits(m, def->src[2]));
+    bool bounded = ir_is_constant(ref) || is_non_negative(m, ref);
+    return bounded ? sign_bits_of_constant(bounds_of(m, ref).max, bits) : 1;
+}
+
+IrRef rule_bypass(const Match *m, IrRef ref, uint64_t wanted)
+{
+    const IrInstr *def = producer(m->b, ref);
+    switch (def->op) {
+    case IR_AND:
+        return ir_is_constant(def->src[1]) && !(wanted & ~constant_of(m, def)) ? def->src[0] : 0;
+    case IR_IADD:
+    case IR_ISUB: wanted = low_mask(highest_bit(wanted | 1) + 1); break; /* carries go upwards */
+    case IR_OR:
+    case IR_XOR: break;
+    default: return 0;
+    }
+    if (!(bounds_of(m, def->src[1]).possible & wanted))
+        return def->src[0];
+    return def->op != IR_ISUB && !(bounds_of(m, def->src[0]).possible & wanted) ? def->src[1] : 0;
+}
