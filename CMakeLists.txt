@@ -47,6 +47,7 @@ else()
     lathe_library(lathe base)
 endif()
 target_link_libraries(lathe PRIVATE lathe_common)
+include(src/spirv/names.cmake)
 
 lathe_sources(present sim)
 if(present)

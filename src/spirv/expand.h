@@ -1,0 +1,79 @@
+/* Shorthand for the arithmetic that the IR lacks. */
+#ifndef SPIRV_EXPAND_H
+#define SPIRV_EXPAND_H
+
+#include "base/float.h"
+#include "ir/builder.h"
+
+static inline IrRef choose(IrBuilder *b, IrRef condition, IrRef yes, IrRef no)
+{
+    return ir_op3(b, IR_SELECT, condition, yes, no);
+}
+
+static inline IrRef integer_like(IrBuilder *b, IrRef model, uint64_t value)
+{
+    return ir_constant(b, ir_bits(b, model), value);
+}
+
+static inline IrRef float_like(IrBuilder *b, IrRef model, double value)
+{
+    return ir_float(b, ir_bits(b, model), value);
+}
+
+static inline IrRef bool_to_integer(IrBuilder *b, IrRef condition, unsigned bits)
+{
+    return choose(b, condition, ir_constant(b, bits, 1), ir_constant(b, bits, 0));
+}
+
+static inline IrRef float_op(IrBuilder *b, IrOp op, IrRef x, double constant)
+{
+    return ir_op2(b, op, x, float_like(b, x, constant));
+}
+
+static inline IrRef float_add(IrBuilder *b, IrRef x, IrRef y)
+{
+    return ir_op2(b, IR_FADD, x, y);
+}
+
+static inline IrRef float_subtract(IrBuilder *b, IrRef x, IrRef y)
+{
+    return float_add(b, x, ir_op1(b, IR_FNEG, y));
+}
+
+static inline IrRef float_multiply(IrBuilder *b, IrRef x, IrRef y)
+{
+    return ir_op2(b, IR_FMUL, x, y);
+}
+
+static inline IrRef float_resize(IrBuilder *b, IrRef x, unsigned bits)
+{
+    return ir_bits(b, x) == bits ? x : ir_convert(b, IR_F2F, bits, x);
+}
+
+/* A reciprocal within 1 ULP and a rounded product stay within Vulkan's 2.5 ULP. */
+static inline IrRef float_divide(IrBuilder *b, IrRef x, IrRef y)
+{
+    unsigned bits = ir_bits(b, x);
+    if (bits == 64)
+        return ir_op2(b, IR_FDIV, x, y);
+    double divisor = ir_is_constant(y) ? float_to_double(ir_value(b, y), bits) : 0;
+    if (!(divisor < 0 || divisor > 0))
+        return float_multiply(b, x, ir_op1(b, IR_FRCP, y));
+    if (ir_is_constant(x))
+        return ir_float(b, bits, float_to_double(ir_value(b, x), bits) / divisor);
+    return float_op(b, IR_FMUL, x, 1 / divisor);
+}
+
+static inline IrRef float_sign(IrBuilder *b, IrRef x)
+{
+    IrRef zero = float_like(b, x, 0);
+    IrRef not_positive = choose(b, ir_op2(b, IR_FLT, x, zero), float_like(b, x, -1), x);
+    return choose(b, ir_op2(b, IR_FLT, zero, x), float_like(b, x, 1), not_positive);
+}
+
+static inline IrRef float_is_infinite(IrBuilder *b, IrRef x)
+{
+    return float_op(b, IR_FEQ, ir_op1(b, IR_FABS, x), __builtin_inf());
+}
+
+#endif

@@ -1,0 +1,574 @@
+/* What the files of the SPIR-V reader share.
+ *
+ * A SPIR-V value is a run of scalar IR references, aggregates flattened. Nothing in the module is
+ * trusted: operands are fetched only through the functions here, which check them. An `index`
+ * counts words of the current instruction, so a result type is at 1 and a result at 2.
+ */
+#ifndef SPIRV_READER_H
+#define SPIRV_READER_H
+
+#include <spirv/unified1/spirv.h>
+
+#include "ir/builder.h"
+
+/* docs/spirv.md states these. */
+enum {
+    MAX_ID_BOUND = 1 << 22,
+    MAX_MODULE_WORDS = 1 << 26,
+    MAX_STEPS = 1 << 24,
+    MAX_TYPE_DEPTH = 255,
+    MAX_CALL_DEPTH = 256,
+    MAX_VALUE_SCALARS = 1 << 16,
+    MAX_PUSH_BYTES = 1 << 12,
+};
+
+/* ---- Types ---- */
+
+typedef enum {
+    TYPE_BOOL, /* these three are scalars or vectors */
+    TYPE_INT,
+    TYPE_FLOAT,
+    TYPE_POINTER,
+    TYPE_MATRIX,
+    TYPE_ARRAY,
+    TYPE_STRUCT, /* void is one with no members */
+    TYPE_OPAQUE, /* functions, images and samplers */
+} TypeKind;
+
+typedef enum {
+    LAYOUT_SCALARS,  /* counts scalars, not bytes */
+    LAYOUT_NATURAL,  /* our own choice */
+    LAYOUT_EXPLICIT, /* as decorated */
+    LAYOUT_COUNT
+} Layout;
+
+/* A size or offset that is unknown or too large. */
+#define UNSIZED UINT32_MAX
+
+typedef struct Type Type;
+
+typedef struct {
+    const Type *type;
+    uint32_t offset[LAYOUT_COUNT];
+    uint32_t matrix_stride;
+    bool row_major;
+    uint8_t access; /* IR_ACCESS flags */
+} Member;
+
+struct Type {
+    uint8_t kind;
+    uint8_t bits; /* of each scalar; 0 for an aggregate */
+    uint8_t align, depth;
+    bool is_signed;
+    uint32_t length; /* components, columns, elements or members; 0 for a runtime array */
+    uint32_t size[LAYOUT_COUNT], stride[LAYOUT_COUNT];
+    SpvStorageClass storage;
+    const Type *element; /* also what a pointer points to */
+    Member *members;
+    bool is_block, is_buffer_block;
+};
+
+static inline uint32_t type_scalars(const Type *type)
+{
+    return type->size[LAYOUT_SCALARS];
+}
+
+/* Booleans take a word in memory. */
+static inline unsigned type_memory_bits(const Type *type)
+{
+    return type->bits == 1 ? 32 : type->bits;
+}
+
+static inline const Type *type_part(const Type *type, uint32_t index)
+{
+    return type->members ? type->members[index].type : type->element;
+}
+
+static inline uint32_t type_part_offset(const Type *type, uint32_t index, Layout layout)
+{
+    return type->members ? type->members[index].offset[layout] : index * type->stride[layout];
+}
+
+/* ---- Values and pointers ---- */
+
+typedef struct {
+    const Type *type;
+    const IrRef *scalars;
+} Value;
+
+/* Beside those of IrSpace. The object is the first IrVariable, or the SpvBuiltIn. */
+enum { SPACE_REGISTERS = IR_SPACE_CONSTANT + 1, SPACE_BUILT_IN };
+
+/* The bytes of a constant aggregate. */
+typedef struct {
+    uint8_t *bytes;
+    uint32_t size;
+    uint32_t offset; /* in the shader's constant data; UNSIZED until a load needs it there */
+} Table;
+
+/* Points at `address + offset`, or in LAYOUT_SCALARS at `address * step + offset`. */
+typedef struct {
+    const Type *type; /* of what it points to */
+    Table *table;
+    IrRef address, object;
+    uint32_t offset;
+    uint32_t matrix_stride;
+    uint16_t step, last_address; /* LAYOUT_SCALARS only */
+    uint8_t space, layout, access;
+    uint8_t align, skew; /* `align` divides `address - skew` */
+    bool row_major;
+    bool selects_buffer; /* `type` is an array of buffers */
+} Pointer;
+
+typedef struct Id Id;
+
+/* A variable or a pointer parameter, and what the survey found done through it. */
+typedef struct {
+    Id *id;
+    SpvStorageClass storage;
+    uint32_t initializer;
+    uint32_t constant; /* the id of the constant that is stored to the whole of it */
+    bool written;      /* by any instruction */
+    bool varies;       /* it may hold something other than `constant` */
+    bool indexed;      /* an array in it has an index that is not constant */
+    uint8_t access;    /* of a buffer */
+    IrRef object;      /* its slot or its private object, once it has one */
+    uint32_t mark;
+} Variable;
+
+typedef LIST(Variable *) VariableList;
+
+/* ---- Functions ---- */
+
+typedef struct Function Function;
+typedef struct Block Block;
+typedef struct Join Join;
+
+struct Block {
+    Function *function;
+    uint32_t label;
+    uint32_t start, after_phis, body_end, terminator; /* word offsets */
+    Block *merge, *continue_target;
+    Block **successors; /* a switch's default comes first */
+    uint32_t successor_count, predecessor_count;
+    uint32_t first_write, end_write; /* in the function's `writes` */
+    uint8_t hints;
+
+    Join *join;                /* set while branches to it leave a construct */
+    uint32_t read_in, phis_in; /* the calls that last read it, and gave its phis variables */
+    IrVariable first_phi, end_phi;
+    uint32_t mark, case_index;
+};
+
+struct Function {
+    uint32_t start;
+    bool surveying;
+    uint32_t block_count, call_depth;
+    Block *entry;
+    Block end;                   /* where returns go */
+    VariableList parameters;     /* NULL for one that is not a pointer */
+    VariableList writes;         /* of Function and Private variables, block by block */
+    VariableList private_writes; /* each once, with those of its callees */
+
+    uint32_t calls;
+    const Type *result_type;
+    IrVariable result;
+};
+
+/* ---- Ids ---- */
+
+typedef enum {
+    ID_NONE,
+    ID_VALUE,
+    ID_POINTER,
+    ID_CONSTANT, /* becomes a value at its first use */
+    ID_VARIABLE, /* a global one: becomes a pointer at its first use */
+    ID_TYPE,
+    ID_BLOCK,
+    ID_FUNCTION,
+    ID_GLSL_SET,
+    ID_IGNORED_SET,
+    ID_UNKNOWN_SET,
+} IdKind;
+
+enum {
+    ID_IS_CONSTANT = 1 << 0,
+    ID_IS_EXACT = 1 << 1,
+    ID_IS_WIDE = 1 << 2, /* a 64-bit integer, as the survey saw it */
+    ID_ROUNDS = 1 << 3,  /* it has an FPRoundingMode */
+};
+
+struct Id {
+    uint8_t kind, flags;
+    uint32_t at;          /* the word offset of its definition */
+    uint32_t place;       /* see Place */
+    uint32_t decorations; /* the newest one's place in the list, plus one */
+    const Type *type;
+    union {
+        const IrRef *scalars;
+        const Pointer *pointer;
+        Block *block;
+        Function *function;
+    };
+    union {
+        Variable *root; /* what a pointer is derived from, if the survey could tell */
+        Table *table;   /* of a constant, after the survey */
+    };
+};
+
+enum { NO_MEMBER = 1 << 16 };
+
+typedef struct {
+    SpvDecoration kind;
+    uint32_t member, operand, next;
+} Decoration;
+
+/* A node of the dominator tree, which grows as blocks are read. Place 0 is the module. */
+typedef struct {
+    uint32_t parent;
+    bool dominates; /* the instruction being read */
+} Place;
+
+typedef struct {
+    const uint32_t *words;
+    uint32_t length, at;
+} Instruction;
+
+typedef struct {
+    IrBuilder builder;
+    Context *context;
+    IrShader *shader;
+    const lathe_options *options;
+    const uint32_t *module;
+    uint32_t word_count, id_bound;
+    Instruction current;
+    int64_t steps_left;
+
+    uint32_t *id_entries; /* by id: its place in `ids`, where 0 stays ID_NONE */
+    Id *ids;
+    uint32_t id_count;
+    LIST(Decoration) decorations;
+    VariableList globals;
+    uint32_t wide_types[2]; /* the ids of the 64-bit integer types */
+    IrRef zero;
+
+    uint32_t entry_point, entry_at, workgroup_size_at;
+    WordList id_modes; /* the offsets of the execution modes that must wait for constants */
+    bool vulkan_memory_model, surveyed, writes_buffers;
+    uint8_t float_flags;   /* the IR flags of every float operation */
+    uint8_t buffer_access; /* the strictest access of any buffer */
+    uint32_t shared_objects;
+
+    LIST(Place) places;
+    uint32_t place, nesting, mark;
+    LIST(Block *) region;
+} Reader;
+
+/* ---- errors.c ---- */
+
+/* Adds the place of the current instruction to the message. */
+__attribute__((cold, format(printf, 3, 4))) _Noreturn void
+spirv_fail(Reader *r, lathe_status status, const char *format, ...);
+
+#define INVALID(r, ...) spirv_fail(r, LATHE_INVALID_INPUT, __VA_ARGS__)
+#define UNSUPPORTED(r, ...) spirv_fail(r, LATHE_UNSUPPORTED, __VA_ARGS__)
+#define OVER_LIMIT(r, ...) spirv_fail(r, LATHE_LIMIT_EXCEEDED, __VA_ARGS__)
+
+/* The name of a value of an enumeration such as "Capability", or else its number. */
+const char *spirv_name(Reader *r, const char *enumeration, uint32_t value);
+__attribute__((cold)) _Noreturn void spirv_refuse_instruction(Reader *r);
+__attribute__((cold)) _Noreturn void spirv_wrong_id(Reader *r, unsigned index, const char *wanted);
+__attribute__((cold)) _Noreturn void spirv_wrong_numbers(Reader *r, unsigned index, TypeKind kind,
+                                                         unsigned bits, unsigned components);
+
+/* ---- Instructions and their operands ---- */
+
+/* All work that a module can multiply is paid for here. */
+static inline void spirv_spend(Reader *r, uint64_t steps)
+{
+    r->steps_left -= (int64_t)steps;
+    if (r->steps_left < 0)
+        OVER_LIMIT(r, "the shader takes more than %d steps to inline and scalarise", MAX_STEPS);
+}
+
+static inline SpvOp spirv_opcode(const Reader *r)
+{
+    return r->current.words[0] & SpvOpCodeMask;
+}
+
+/* Makes an instruction the current one, and gives the offset of the next. */
+static inline uint32_t spirv_seek(Reader *r, uint32_t at)
+{
+    r->current = (Instruction){r->module + at, r->module[at] >> SpvWordCountShift, at};
+    return at + r->current.length;
+}
+
+static inline uint32_t spirv_word(Reader *r, unsigned index)
+{
+    if (index >= r->current.length)
+        INVALID(r, "too few operands");
+    return r->current.words[index];
+}
+
+static inline uint32_t *spirv_id_entry(Reader *r, unsigned index)
+{
+    uint32_t number = spirv_word(r, index);
+    if (number - 1 >= r->id_bound - 1)
+        INVALID(r, "id %u is outside the module's bound of %u", number, r->id_bound);
+    return &r->id_entries[number];
+}
+
+/* Not to be written to, unless its kind has been checked. */
+static inline Id *spirv_id(Reader *r, unsigned index)
+{
+    return &r->ids[*spirv_id_entry(r, index)];
+}
+
+static inline Id *spirv_writable_id(Reader *r, unsigned index)
+{
+    uint32_t *entry = spirv_id_entry(r, index);
+    if (!*entry) {
+        *entry = r->id_count++;
+        r->ids[*entry] = (Id){0};
+    }
+    return &r->ids[*entry];
+}
+
+/* Each inlined call defines its ids anew. */
+static inline Id *spirv_define(Reader *r, unsigned index, IdKind kind)
+{
+    Id *id = spirv_writable_id(r, index);
+    if (id->at && id->at != r->current.at)
+        INVALID(r, "id %u is defined twice", r->current.words[index]);
+    id->at = r->current.at;
+    id->kind = kind;
+    id->place = r->place;
+    return id;
+}
+
+static inline bool spirv_in_scope(const Reader *r, const Id *id, IdKind kind)
+{
+    return id->kind == kind && r->places.items[id->place].dominates;
+}
+
+static inline const Type *spirv_type(Reader *r, unsigned index)
+{
+    const Id *id = spirv_id(r, index);
+    if (id->kind != ID_TYPE)
+        spirv_wrong_id(r, index, "a type");
+    return id->type;
+}
+
+Value spirv_make_value(Reader *r, unsigned index);
+
+static inline Value spirv_value(Reader *r, unsigned index)
+{
+    const Id *id = spirv_id(r, index);
+    return spirv_in_scope(r, id, ID_VALUE) ? (Value){id->type, id->scalars}
+                                           : spirv_make_value(r, index);
+}
+
+/* Checks the type of an operand or the result. A size or count of 0 allows any. */
+static inline const Type *spirv_check_numbers(Reader *r, unsigned index, const Type *type,
+                                              TypeKind kind, unsigned bits, unsigned components)
+{
+    if (type->kind != kind || (bits && type->bits != bits) ||
+        (components && type->length != components))
+        spirv_wrong_numbers(r, index, kind, bits, components);
+    return type;
+}
+
+static inline Value spirv_numbers(Reader *r, unsigned index, TypeKind kind, unsigned bits,
+                                  unsigned components)
+{
+    Value value = spirv_value(r, index);
+    spirv_check_numbers(r, index, value.type, kind, bits, components);
+    return value;
+}
+
+static inline IrRef spirv_scalar(Reader *r, unsigned index, TypeKind kind, unsigned bits)
+{
+    return spirv_numbers(r, index, kind, bits, 1).scalars[0];
+}
+
+static inline const Type *spirv_result_type(Reader *r, TypeKind kind, unsigned bits,
+                                            unsigned components)
+{
+    return spirv_check_numbers(r, 1, spirv_type(r, 1), kind, bits, components);
+}
+
+__attribute__((cold)) _Noreturn void spirv_refuse_value(Reader *r, const Type *type);
+
+static inline IrRef *spirv_new_scalars(Reader *r, const Type *type)
+{
+    if (type_scalars(type) > MAX_VALUE_SCALARS)
+        spirv_refuse_value(r, type);
+    spirv_spend(r, type_scalars(type));
+    return NEW_ARRAY(r->context, IrRef, type_scalars(type));
+}
+
+/* Must come after the operands are fetched, so that no instruction can use its own result. */
+static inline void spirv_set_result(Reader *r, const Type *type, const IrRef *scalars)
+{
+    Id *id = spirv_define(r, 2, ID_VALUE);
+    id->type = type;
+    id->scalars = scalars;
+}
+
+/* The same, for scalars that the caller then fills in. */
+static inline IrRef *spirv_result(Reader *r, const Type *type)
+{
+    IrRef *scalars = spirv_new_scalars(r, type);
+    spirv_set_result(r, type, scalars);
+    return scalars;
+}
+
+/* The same, for a struct of two members. */
+IrRef *spirv_pair_result(Reader *r, const Type *first, const Type *second);
+
+/* The IR flags of the current float operation. */
+static inline uint8_t spirv_float_flags(Reader *r)
+{
+    return spirv_id(r, 2)->flags & ID_IS_EXACT ? IR_EXACT : r->float_flags;
+}
+
+/* ---- module.c ---- */
+
+/* A copy of a literal string. */
+const char *spirv_string(Reader *r, unsigned index);
+const Decoration *spirv_decoration(const Reader *r, const Id *id, SpvDecoration kind);
+/* The IR_ACCESS flag that a decoration stands for, if any. */
+unsigned spirv_access_flag(SpvDecoration kind);
+
+/* ---- entry_point.c ---- */
+
+/* Reads what stands before the types, but for annotations, and gives the offset after it. */
+uint32_t spirv_read_preamble(Reader *r, uint32_t start);
+/* `built_in` is the offset of the WorkgroupSize constant, if there is one. */
+void spirv_read_id_modes(Reader *r, uint32_t built_in);
+bool spirv_fast_math_is_exact(uint32_t mode);
+
+/* ---- types.c ---- */
+
+/* False if the instruction declares no type. */
+bool spirv_read_type(Reader *r);
+void spirv_check_shapes(Reader *r, unsigned index, const Type *found, const Type *wanted);
+
+/* Passes for types that differ only in signedness, layout and what their pointers point to. */
+static inline void spirv_check_type(Reader *r, unsigned index, const Type *found,
+                                    const Type *wanted)
+{
+    if (found != wanted)
+        spirv_check_shapes(r, index, found, wanted);
+}
+
+static inline const IrRef *spirv_value_of(Reader *r, unsigned index, const Type *type)
+{
+    Value value = spirv_value(r, index);
+    spirv_check_type(r, index, value.type, type);
+    return value.scalars;
+}
+
+/* One variable per scalar; gives the first. */
+IrVariable spirv_new_variables(Reader *r, const Type *type);
+
+/* ---- constants.c ---- */
+
+void spirv_read_spec_op(Reader *r);
+void spirv_read_undef(Reader *r);
+void spirv_make_constant(Reader *r, Id *id);
+uint64_t spirv_constant(Reader *r, unsigned index);
+Table *spirv_table(Reader *r, Id *constant);
+
+/* ---- survey.c, flow.c and instructions.c ---- */
+
+Function *spirv_survey(Reader *r, unsigned index, unsigned depth);
+void spirv_inline(Reader *r, Function *function, bool is_entry_point);
+void spirv_read_instruction(Reader *r);
+/* Whether the instruction is debug information, or otherwise means nothing to us. */
+bool spirv_is_remark(Reader *r);
+
+/* ---- variables.c and built_ins.c ---- */
+
+Variable *spirv_declare_variable(Reader *r);
+void spirv_bind_buffers(Reader *r);
+void spirv_initialize_globals(Reader *r);
+/* Gives the variable its memory, and makes its id a pointer. */
+void spirv_place_variable(Reader *r, Variable *variable);
+IrRef spirv_built_in(Reader *r, SpvBuiltIn built_in, unsigned component);
+
+/* ---- pointers.c, memory.c and atomics.c ---- */
+
+const Pointer *spirv_make_pointer(Reader *r, unsigned index);
+
+static inline const Pointer *spirv_pointer(Reader *r, unsigned index)
+{
+    const Id *id = spirv_id(r, index);
+    return spirv_in_scope(r, id, ID_POINTER) ? id->pointer : spirv_make_pointer(r, index);
+}
+
+/* An operand as another id of the given type would hold it, and the result made such a copy. */
+Id spirv_copy_of(Reader *r, unsigned index, const Type *type);
+void spirv_set_copy(Reader *r, const Id *copy);
+void spirv_step_into(Reader *r, Pointer *pointer, int64_t index);
+void spirv_read_access_chain(Reader *r);
+void spirv_read_array_length(Reader *r);
+void spirv_read_pointer_comparison(Reader *r);
+
+IrAccess spirv_access(Reader *r, const Pointer *pointer, bool writes);
+void spirv_load(Reader *r, const Pointer *pointer, IrRef *scalars);
+void spirv_store(Reader *r, const Pointer *pointer, const IrRef *scalars);
+void spirv_read_load(Reader *r);
+void spirv_read_store(Reader *r);
+void spirv_read_copy_memory(Reader *r);
+
+void spirv_read_atomic(Reader *r);
+void spirv_read_barrier(Reader *r);
+
+/* ---- Computation. Those that give a bool say whether the instruction was theirs. ---- */
+
+/* One component of an operation that works component by component. */
+typedef struct {
+    uint32_t opcode;
+    unsigned bits; /* of the result */
+    IrRef operands[4];
+} Lane;
+
+/* The signature has a letter for the result and for each operand:
+ *   B I F  booleans, integers or floats of any size      i f  of the size of the letter before
+ *   W  integers, made words      w  the same, but one for all lanes      s  one `f` for all lanes
+ */
+typedef struct {
+    char signature[6];
+    uint8_t op; /* IR_NOP for one that must be expanded */
+    bool swaps;
+} LaneRule;
+
+#define LANES(...)               \
+    {                            \
+        .signature = __VA_ARGS__ \
+    }
+
+typedef IrRef LaneExpander(Reader *r, const Lane *lane);
+
+void spirv_read_lanes(Reader *r, const LaneRule *rule, uint32_t opcode, unsigned first_operand,
+                      LaneExpander *expand);
+bool spirv_read_arithmetic(Reader *r);
+bool spirv_read_composite(Reader *r);
+bool spirv_read_algebra(Reader *r);
+bool spirv_read_glsl_algebra(Reader *r, uint32_t opcode);
+bool spirv_read_subgroup(Reader *r);
+void spirv_read_glsl(Reader *r);
+void spirv_read_integer_dot(Reader *r);
+void spirv_read_extended_arithmetic(Reader *r);
+IrRef spirv_bit_field(Reader *r, const Lane *lane);
+/* A GLSL.std.450 function from Radians to Log2, of one or two scalars. */
+IrRef spirv_elementary(IrBuilder *b, uint32_t opcode, IrRef x, IrRef y);
+/* The same bits as scalars of another size, the lowest first. */
+void spirv_regroup(IrBuilder *b, const IrRef *from, unsigned count, IrRef *to, unsigned bits);
+/* The lanes whose numbers compare with this lane's as a Subgroup..Mask built-in says. */
+IrRef spirv_lane_mask(IrBuilder *b, SpvBuiltIn built_in);
+/* A mask as one of the four words of a ballot. */
+IrRef spirv_mask_word(IrBuilder *b, IrRef mask, unsigned word);
+
+#endif

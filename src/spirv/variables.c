@@ -1,0 +1,317 @@
+/* Decides where each variable lives, and numbers the buffers.
+ *
+ * A Function or Private variable is builder variables where it can be, a constant table if it only
+ * ever holds one constant, and otherwise a private object. Global variables get their memory at
+ * their first use.
+ */
+#include "spirv/reader.h"
+
+#include <stdlib.h>
+
+enum { MAX_REGISTER_SCALARS = 512, WIDEST_ALIGN = 16 };
+
+Variable *spirv_declare_variable(Reader *r)
+{
+    const Type *type = spirv_type(r, 1);
+    if (type->kind != TYPE_POINTER || !type->element || type->storage != spirv_word(r, 3))
+        spirv_wrong_id(r, 1, "a pointer type of the variable's storage class");
+    Variable *variable = NEW_ARRAY(r->context, Variable, 1);
+    *variable = (Variable){.id = spirv_define(r, 2, ID_NONE), .storage = type->storage};
+    variable->id->type = type;
+    variable->id->root = variable;
+    if (r->current.length > 4) {
+        variable->initializer = variable->constant = spirv_word(r, 4);
+        variable->varies = !(spirv_id(r, 4)->flags & ID_IS_CONSTANT);
+    }
+    return variable;
+}
+
+/* ---- Buffers ---- */
+
+typedef struct {
+    IrBinding binding;
+    Variable *variable;
+} Declaration;
+
+static bool is_buffer(const Variable *variable)
+{
+    return variable->storage == SpvStorageClassUniform ||
+           variable->storage == SpvStorageClassStorageBuffer;
+}
+
+static uint32_t decorated_number(Reader *r, const Variable *variable, SpvDecoration kind)
+{
+    const Decoration *decoration = spirv_decoration(r, variable->id, kind);
+    if (!decoration && kind == SpvDecorationBinding)
+        INVALID(r, "a buffer has no Binding");
+    return decoration ? decoration->operand : 0;
+}
+
+/* What the decorations of the variable, and those common to all its members, say. */
+static unsigned declared_access(Reader *r, const Variable *variable, const Type *block)
+{
+    unsigned access = IR_ACCESS_READ_ONLY;
+    unsigned any = 0;
+    spirv_spend(r, block->length);
+    for (uint32_t i = 0; i < block->length; i++) {
+        access &= block->members[i].access;
+        any |= block->members[i].access;
+    }
+    for (uint32_t at = variable->id->decorations; at; at = r->decorations.items[at - 1].next)
+        access |= spirv_access_flag(r->decorations.items[at - 1].kind);
+    r->buffer_access |= (access | any) & ~IR_ACCESS_READ_ONLY;
+    if (variable->storage == SpvStorageClassUniform && !block->is_buffer_block)
+        access |= IR_ACCESS_READ_ONLY;
+    return access;
+}
+
+static Declaration declare_buffer(Reader *r, Variable *variable)
+{
+    spirv_seek(r, variable->id->at);
+    const Type *type = variable->id->type->element;
+    const Type *block = type->kind == TYPE_ARRAY ? type->element : type;
+    if (block->kind != TYPE_STRUCT)
+        INVALID(r, "a buffer is neither a struct nor an array of structs");
+    variable->access = declared_access(r, variable, block);
+    return (Declaration){{.set = decorated_number(r, variable, SpvDecorationDescriptorSet),
+                          .binding = decorated_number(r, variable, SpvDecorationBinding),
+                          .count = type == block ? 1 : type->length},
+                         variable};
+}
+
+static int compare_declarations(const void *left, const void *right)
+{
+    const IrBinding *a = &((const Declaration *)left)->binding;
+    const IrBinding *b = &((const Declaration *)right)->binding;
+    uint64_t x = (uint64_t)a->set << 32 | a->binding;
+    uint64_t y = (uint64_t)b->set << 32 | b->binding;
+    return (x > y) - (x < y);
+}
+
+/* Makes one binding of the declarations that alias it. */
+static void add_binding(Reader *r, const Declaration *aliases, uint32_t count)
+{
+    IrShader *shader = r->shader;
+    IrBinding binding = aliases[0].binding;
+    unsigned read_only = IR_ACCESS_READ_ONLY;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t length = aliases[i].binding.count;
+        binding.count = length && binding.count ? max_u32(length, binding.count) : 0;
+        read_only &= aliases[i].variable->access;
+    }
+    binding.slot = shader->slot_count;
+    shader->slot_count += max_u32(binding.count, 1);
+    if (shader->slot_count > IR_MAX_SLOTS) {
+        spirv_seek(r, aliases[0].variable->id->at);
+        OVER_LIMIT(r, "the module declares more than %d buffers", IR_MAX_SLOTS);
+    }
+    *LIST_ADD(r->context, shader->bindings) = binding;
+    for (uint32_t i = 0; i < count; i++) {
+        Variable *variable = aliases[i].variable;
+        variable->access = (variable->access & ~IR_ACCESS_READ_ONLY) | read_only;
+        variable->object =
+            ir_word(&r->builder, binding.count ? binding.slot : ir_table_slot(binding.slot));
+    }
+}
+
+void spirv_bind_buffers(Reader *r)
+{
+    Declaration *buffers = NEW_ARRAY(r->context, Declaration, r->globals.count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < r->globals.count; i++)
+        if (is_buffer(r->globals.items[i]))
+            buffers[count++] = declare_buffer(r, r->globals.items[i]);
+    qsort(buffers, count, sizeof *buffers, compare_declarations);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && !compare_declarations(&buffers[first], &buffers[end]))
+            end++;
+        add_binding(r, buffers + first, end - first);
+    }
+}
+
+/* ---- Placing ---- */
+
+static bool fits_registers(const Variable *variable)
+{
+    return !variable->indexed && type_scalars(variable->id->type->element) <= MAX_REGISTER_SCALARS;
+}
+
+/* Before its one store such a variable is undefined, so the store need not dominate its loads. */
+static bool is_table(const Variable *variable)
+{
+    return variable->constant && !variable->varies && !fits_registers(variable);
+}
+
+static void place_local(Reader *r, Variable *variable, Pointer *pointer)
+{
+    if (fits_registers(variable)) {
+        pointer->space = SPACE_REGISTERS;
+        pointer->layout = LAYOUT_SCALARS;
+        pointer->object = spirv_new_variables(r, pointer->type);
+        return;
+    }
+    if (is_table(variable)) {
+        Id *constant = &r->ids[r->id_entries[variable->constant]];
+        spirv_check_type(r, 2, constant->type, pointer->type);
+        pointer->space = IR_SPACE_CONSTANT;
+        pointer->access = IR_ACCESS_READ_ONLY;
+        pointer->table = spirv_table(r, constant);
+        return;
+    }
+    /* Calls of one function do not overlap, so they share the object. */
+    if (!variable->object) {
+        uint32_t size = pointer->type->size[LAYOUT_NATURAL];
+        if (size > r->shader->target->max_private_bytes)
+            OVER_LIMIT(r, "a variable is larger than the %u bytes of private memory",
+                       r->shader->target->max_private_bytes);
+        variable->object = ir_word(&r->builder, r->shader->private_sizes.count);
+        *LIST_ADD(r->context, r->shader->private_sizes) = round_up(size, 4);
+    }
+    pointer->space = IR_SPACE_PRIVATE;
+    pointer->object = variable->object;
+}
+
+static void place_shared(Reader *r, Pointer *pointer)
+{
+    IrShader *shader = r->shader;
+    const Type *type = pointer->type;
+    pointer->space = IR_SPACE_SHARED;
+    if (type->is_block) {
+        /* Blocks with an explicit layout all start at 0, and alias. */
+        pointer->layout = LAYOUT_EXPLICIT;
+    } else {
+        /* Wide alignment lets the accesses of an array merge. */
+        bool is_long = type->size[LAYOUT_NATURAL] >= 2 * WIDEST_ALIGN;
+        pointer->offset = round_up(shader->shared_bytes, is_long ? WIDEST_ALIGN : type->align);
+        pointer->object = ir_word(&r->builder, ++r->shared_objects);
+    }
+    uint64_t end = (uint64_t)pointer->offset + type->size[pointer->layout];
+    if (end > shader->target->max_shared_bytes)
+        OVER_LIMIT(r, "the shader needs more than the %u bytes of shared memory",
+                   shader->target->max_shared_bytes);
+    shader->shared_bytes = max_u32(shader->shared_bytes, round_up(end, 4));
+}
+
+static void note_push_size(Reader *r, const Type *type)
+{
+    if (type->kind != TYPE_STRUCT || type->size[LAYOUT_EXPLICIT] == UNSIZED)
+        INVALID(r, "the push constants are not a struct with a complete layout");
+    if (type->size[LAYOUT_EXPLICIT] > MAX_PUSH_BYTES)
+        OVER_LIMIT(r, "the push constants take more than %d bytes", MAX_PUSH_BYTES);
+    r->shader->push_bytes =
+        max_u32(r->shader->push_bytes, round_up(type->size[LAYOUT_EXPLICIT], 4));
+}
+
+static void place_built_in(Reader *r, const Variable *variable, Pointer *pointer)
+{
+    const Decoration *built_in = spirv_decoration(r, variable->id, SpvDecorationBuiltIn);
+    if (!built_in)
+        INVALID(r, "an input of a compute shader is not a built-in");
+    if (pointer->type->kind != TYPE_INT)
+        UNSUPPORTED(r, "built-in %s is not supported with this type",
+                    spirv_name(r, "BuiltIn", built_in->operand));
+    pointer->space = SPACE_BUILT_IN;
+    pointer->layout = LAYOUT_SCALARS;
+    pointer->object = built_in->operand;
+}
+
+void spirv_place_variable(Reader *r, Variable *variable)
+{
+    Id *id = variable->id;
+    Instruction user = r->current;
+    spirv_seek(r, id->at);
+    Pointer *pointer = NEW_ARRAY(r->context, Pointer, 1);
+    *pointer = (Pointer){.type = id->type->element,
+                         .address = r->zero,
+                         .object = r->zero,
+                         .layout = LAYOUT_NATURAL,
+                         .align = WIDEST_ALIGN};
+    switch (variable->storage) {
+    case SpvStorageClassFunction:
+        id->place = r->place;
+        /* fallthrough */
+    case SpvStorageClassPrivate:
+        place_local(r, variable, pointer);
+        if (variable->initializer && !pointer->table)
+            spirv_store(r, pointer, spirv_value_of(r, 4, pointer->type));
+        break;
+    case SpvStorageClassWorkgroup: place_shared(r, pointer); break;
+    case SpvStorageClassInput: place_built_in(r, variable, pointer); break;
+    case SpvStorageClassPushConstant:
+        pointer->space = IR_SPACE_PUSH;
+        pointer->layout = LAYOUT_EXPLICIT;
+        pointer->access = IR_ACCESS_READ_ONLY;
+        break;
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+        pointer->space = IR_SPACE_BUFFER;
+        pointer->layout = LAYOUT_EXPLICIT;
+        pointer->access = variable->access;
+        pointer->object = variable->object;
+        pointer->selects_buffer = pointer->type->kind == TYPE_ARRAY;
+        break;
+    case SpvStorageClassUniformConstant: UNSUPPORTED(r, "images and samplers are not supported");
+    default:
+        UNSUPPORTED(r, "variables of storage class %s are not supported",
+                    spirv_name(r, "StorageClass", variable->storage));
+    }
+    id->kind = ID_POINTER;
+    id->pointer = pointer;
+    r->current = user;
+}
+
+/* ---- Initializers ---- */
+
+/* Clears all shared memory placed so far: the invocations take its words in turn. */
+static void clear_shared_memory(Reader *r)
+{
+    IrBuilder *b = &r->builder;
+    IrVariable next = ir_variable(b, 32, 1);
+    IrRef invocation = spirv_built_in(r, SpvBuiltInLocalInvocationIndex, 0);
+    ir_write(b, next, ir_op_constant(b, IR_SHL, invocation, 2));
+    IrLabel loop = ir_loop(b, 0);
+    ir_carry(b, next);
+    IrRef address = ir_read(b, next);
+    ir_if(b, ir_op_constant(b, IR_UGE, address, r->shader->shared_bytes), 0);
+    ir_exit(b, loop);
+    ir_end(b);
+    ir_emit(b, &(IrInstr){.op = IR_STORE,
+                          .bits = 32,
+                          .components = 1,
+                          .source_count = 3,
+                          .src = {address, r->zero, r->zero},
+                          .access = {.space = IR_SPACE_SHARED, .align = 4}});
+    ir_write(b, next, ir_op_constant(b, IR_IADD, address, 4 * ir_invocations(r->shader)));
+    ir_end(b);
+    IrBarrier barrier = {.waits = true,
+                         .acquire = true,
+                         .release = true,
+                         .shared = true,
+                         .scope = IR_SCOPE_WORKGROUP};
+    ir_emit(b, &(IrInstr){.op = IR_BARRIER, .barrier = barrier});
+}
+
+static bool must_exist_from_the_start(Reader *r, const Variable *variable)
+{
+    if (variable->storage == SpvStorageClassPrivate)
+        return fits_registers(variable) || (variable->initializer && !is_table(variable));
+    if (variable->storage != SpvStorageClassWorkgroup || !variable->initializer)
+        return false;
+    if ((r->module[spirv_id(r, 4)->at] & SpvOpCodeMask) != SpvOpConstantNull)
+        spirv_wrong_id(r, 4, "an OpConstantNull, which alone may initialize shared memory");
+    return true;
+}
+
+void spirv_initialize_globals(Reader *r)
+{
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        Variable *variable = r->globals.items[i];
+        spirv_seek(r, variable->id->at);
+        if (variable->storage == SpvStorageClassPushConstant)
+            note_push_size(r, variable->id->type->element);
+        if (variable->id->kind == ID_VARIABLE && must_exist_from_the_start(r, variable))
+            spirv_place_variable(r, variable);
+    }
+    if (r->shader->shared_bytes)
+        clear_shared_memory(r);
+}
