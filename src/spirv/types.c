@@ -100,6 +100,9 @@ static void read_array(Reader *r, Type *type, bool sized)
 {
     type->element = read_part(r, type, 2);
     uint64_t length = sized ? spirv_constant(r, 3) : 0;
+    /* Real shaders specialize the arrays that they will not use to a length of 0. */
+    if (sized && !length && (r->module[spirv_id(r, 3)->at] & SpvOpCodeMask) != SpvOpConstant)
+        length = 1;
     if (sized && (!length || length > INT32_MAX))
         INVALID(r, "an array has a length of %lld",
                 (long long)sign_extend(length, spirv_value(r, 3).type->bits));
