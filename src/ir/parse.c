@@ -218,8 +218,14 @@ static void parse_place(Parser *p, IrInstr *instr)
     }
     scan_require(&p->s, "[");
     instr->src[0] = parse_source(p, instr, 0);
-    if (scan_accept(&p->s, "+"))
+    if (scan_accept(&p->s, "+")) {
         instr->access.offset = scan_number(&p->s, 0, UINT32_MAX);
+    } else if (ir_is_constant(instr->src[0])) {
+        const IrInstr *address = ir_pooled(p->shader, instr->src[0]);
+        instr->access.offset = (uint32_t)address->constant;
+        instr->src[0] =
+            ir_pool_constant(p->shader, address->bits, address->constant - instr->access.offset);
+    }
     scan_require(&p->s, "]");
 }
 

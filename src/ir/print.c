@@ -100,16 +100,25 @@ static void print_swizzle(Printer *p, IrRef ref, unsigned lanes)
         PRINT(p, "%c", (named ? "xyzw" : "0123456789abcdef")[ir_swizzle(ref, lane)]);
 }
 
+static const IrInstr *constant_of(const Printer *p, IrRef ref)
+{
+    bool exists = (ref & ~IR_REF_POOLED) >> IR_REF_ID_SHIFT < p->shader->constants.count;
+    return ir_is_constant(ref) && exists ? ir_pooled(p->shader, ref) : NULL;
+}
+
+static bool is_zero(const IrInstr *constant)
+{
+    return constant && constant->op == IR_CONSTANT && !constant->constant;
+}
+
 static void print_source(Printer *p, const IrInstr *instr, unsigned source)
 {
     IrRef ref = ir_sources(&p->shader->code, instr)[source];
-    if (!ir_is_constant(ref)) {
+    const IrInstr *constant = constant_of(p, ref);
+    if (!constant) {
         PRINT(p, "%%%u", number_of(p, ir_id(ref)));
         print_swizzle(p, ref, ir_source_components(instr, source));
-    } else if ((ref & ~IR_REF_POOLED) >> IR_REF_ID_SHIFT >= p->shader->constants.count) {
-        PRINT(p, "?");
     } else {
-        const IrInstr *constant = ir_pooled(p->shader, ref);
         bool is_exponent = instr->op == IR_FLDEXP && source == 1;
         print_constant(p, constant, ir_op_is(instr->op, IR_IS_FLOAT) && !is_exponent);
         if (constant->bits != ir_source_bits(instr, source))
@@ -128,18 +137,22 @@ static void print_place(Printer *p, const IrInstr *instr)
 {
     const IrAccess *access = &instr->access;
     PRINT(p, " %s", word_at(ir_space_words, access->space));
-    const IrInstr *object =
-        ir_is_constant(instr->src[1]) ? ir_pooled(p->shader, instr->src[1]) : NULL;
-    if (access->space == IR_SPACE_BUFFER || access->space == IR_SPACE_PRIVATE || !object ||
-        object->constant || object->op == IR_UNDEF) {
+
+    if (access->space == IR_SPACE_BUFFER || access->space == IR_SPACE_PRIVATE ||
+        !is_zero(constant_of(p, instr->src[1]))) {
         PRINT(p, "(");
         print_source(p, instr, 1);
         PRINT(p, ")");
     }
     PRINT(p, "[");
-    print_source(p, instr, 0);
-    if (access->offset)
-        PRINT(p, " + %u", access->offset);
+    const IrInstr *address = constant_of(p, instr->src[0]);
+    if (is_zero(address)) {
+        PRINT(p, "%u", access->offset);
+    } else {
+        print_source(p, instr, 0);
+        if (address || access->offset)
+            PRINT(p, " + %u", access->offset);
+    }
     PRINT(p, "]");
 }
 

@@ -105,13 +105,14 @@ static IrRef active_lanes(IrBuilder *b)
     return ir_op1(b, IR_BALLOT, ir_constant(b, 1, true));
 }
 
-/* A `reduce` or a scan of a value that every lane has. */
+/* A `reduce` or a scan of a value that every lane has. `active` may be 0 if not yet built. */
 static IrRef fold_uniform(IrBuilder *b, IrOp kind, IrOp op, IrRef value, IrRef active)
 {
     if (is_idempotent(op) && kind != IR_SCAN_EXCLUSIVE)
         return value;
     unsigned bits = ir_bits(b, value);
-    IrRef count = ir_op1(b, kind == IR_REDUCE ? IR_BIT_COUNT : IR_COUNT_BELOW, active);
+    IrRef count = ir_op1(b, kind == IR_REDUCE ? IR_BIT_COUNT : IR_COUNT_BELOW,
+                         active ? active : active_lanes(b));
     if (is_idempotent(op))
         return ir_op3(b, IR_SELECT, ir_op_constant(b, IR_IEQ, count, 0),
                       ir_constant(b, bits, ir_identity(op, bits)), value);
@@ -165,7 +166,7 @@ static IrRef visit(IrRewrite *r, IrId id)
                             r->uses[id] > 1);
     if (instr.op == IR_READ_FIRST || instr.op == IR_SHUFFLE)
         return instr.src[0];
-    return fold_uniform(&r->b, instr.op, instr.reduction.op, instr.src[0], active_lanes(&r->b));
+    return fold_uniform(&r->b, instr.op, instr.reduction.op, instr.src[0], 0);
 }
 
 static bool may_gain(const IrInstrList *instrs)

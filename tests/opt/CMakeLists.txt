@@ -1,0 +1,5 @@
+file(GLOB texts CONFIGURE_DEPENDS *.ir)
+foreach(text IN LISTS texts)
+    cmake_path(GET text STEM name)
+    lathe_python_test(opt_${name} check.py ${FILECHECK} ${text})
+endforeach()
