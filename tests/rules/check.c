@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_CASES = 1024, MAX_COMPLAINTS = 20, SUBGROUPS = 3, EXHAUSTIVE_BITS = 17 };
+enum { MAX_CASES = 1024, MAX_COMPLAINTS = 20, SUBGROUPS = 3, EXHAUSTIVE_BITS = 24 };
 
 static const char *const switch_names[] = {
 #define SWITCH(id, name) name,

@@ -314,7 +314,7 @@ const char *trial_run(Trial *trial, unsigned subgroups)
         for (IrId id = 1; id < instrs->count; id++)
             if (instrs->items[id].op != IR_PHI)
                 run_instr(&run, id);
-        complaint = judge(&run);
+        complaint = crosses_lanes && run.excused ? NULL : judge(&run);
     }
     return complaint;
 }

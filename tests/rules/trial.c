@@ -122,6 +122,8 @@ static IrRef build_term(const Building *building, const Term *term, unsigned bit
     } else if (term->op >= IR_REDUCE && term->op <= IR_SCAN_EXCLUSIVE) {
         instr.reduction = term->reduction;
     }
+    if (info->sources[1] == 'a')
+        trial->ill_typed |= ir_bits(&trial->b, instr.src[0]) != ir_bits(&trial->b, instr.src[1]);
     trial->ill_typed |= !sizes_fit(term->op, bits, ir_bits(&trial->b, instr.src[0])) ||
                         (info->result != 'n' && bits != (info->result == 'b' ? 1 : 32));
     return trial->ill_typed ? ir_pool_undef(&trial->shader, bits) : build_instr(building, &instr);
