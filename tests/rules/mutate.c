@@ -78,6 +78,21 @@ static void change_variable(Expression *expression, Term *term, const Expression
     }
 }
 
+/* A pattern may need its equal constants to stay equal. */
+static void change_constants(Expression *expression, Term *term, const Term *other)
+{
+    Term old = *term;
+    if (random_below(8))
+        change_constant(term, other, has_floats(expression));
+    else
+        *term = (Term){.op = IR_PHI, .variable = random_below(FIRST_BOOLEAN)};
+    for (unsigned i = random_below(2) ? 0 : MAX_TERMS; i < expression->count; i++) {
+        Term *twin = &expression->terms[i];
+        if (twin->op == IR_CONSTANT && twin->integer == old.integer && twin->real == old.real)
+            *twin = *term;
+    }
+}
+
 void mutate(Expression *expression, const Expression *donor)
 {
     do {
@@ -85,7 +100,7 @@ void mutate(Expression *expression, const Expression *donor)
         const Term *other = &expression->terms[random_below(expression->count)];
         unsigned choice = random_below(6);
         if (term->op == IR_CONSTANT) {
-            change_constant(term, other, has_floats(expression));
+            change_constants(expression, term, other);
         } else if (term->op == IR_PHI) {
             change_variable(expression, term, donor);
         } else if (choice == 0 && term->bits && term->op != IR_LOAD) {
