@@ -1,0 +1,330 @@
+/* Walks the blocks in order, and gives each instruction's operands their registers.
+ *
+ * A value has one home at a time. When a tuple, a tie or a fixed register needs a run of registers
+ * that is not free, the values in it move aside, which splits their live ranges; edges.c mends the
+ * difference where control joins. When nothing is free, the value that is needed last is spilled.
+ */
+#include "codegen/allocator.h"
+
+static void add_move(Allocator *a, MirPlace to, MirPlace from)
+{
+    *LIST_ADD(a->mir->context, a->graph->moves) = (MirMove){to, from, a->position, false};
+    set_add(&a->touched, to);
+}
+
+static void lock_run(Allocator *a, unsigned first, unsigned size)
+{
+    for (unsigned reg = first; reg < first + size; reg++)
+        set_add(&a->locked, reg);
+}
+
+static _Noreturn void out_of_registers(const Allocator *a)
+{
+    context_fail(a->mir->context, LATHE_LIMIT_EXCEEDED,
+                 "one instruction needs more registers than the limit of %u allows",
+                 a->registers->limit);
+}
+
+static void move_aside(Allocator *a, unsigned reg)
+{
+    MirTemp temp = a->holder[reg];
+    unsigned refuge;
+    do
+        refuge = set_find_run(available(a), 1, 1);
+    while (refuge == NO_REGISTER && spill_raise_limit(a));
+    if (refuge == NO_REGISTER) {
+        spill_register(a, reg);
+        return;
+    }
+    add_move(a, refuge, reg);
+    set_add(&a->free, reg);
+    occupy(a, refuge, temp);
+}
+
+static bool can_stay(const MirOperand *member)
+{
+    return !(member->flags & MIR_TIED) || member->flags & MIR_LAST_USE;
+}
+
+/* `members` is NULL for a definition. */
+static bool holds_member(const Allocator *a, const MirOperand *members, unsigned first, unsigned i)
+{
+    return members && members[i].value && a->home[members[i].value] == first + i &&
+           can_stay(&members[i]);
+}
+
+/* The run within `allowed` that takes the fewest moves to fill, or NO_REGISTER. */
+static unsigned cheapest_run(const Allocator *a, RegisterSet allowed, const MirOperand *members,
+                             unsigned size)
+{
+    unsigned align = mir_tuple_alignment(a->registers, size);
+    unsigned best = NO_REGISTER;
+    unsigned best_cost = UINT32_MAX;
+    for (unsigned first = 0; first + size <= a->open_limit; first += align) {
+        unsigned cost = 0;
+        for (unsigned i = 0; i < size && cost < best_cost; i++) {
+            if (!set_has(&allowed, first + i))
+                cost = UINT32_MAX;
+            else if (!holds_member(a, members, first, i))
+                cost += (set_has(&a->free, first + i) ? 4 : 9) + set_has(&a->wished, first + i);
+        }
+        if (cost < best_cost) {
+            best_cost = cost;
+            best = first;
+        }
+    }
+    return best;
+}
+
+/* Spills until `count` registers are free, as far as it can. */
+static void make_room(Allocator *a, unsigned count)
+{
+    for (;;) {
+        RegisterSet room = available(a);
+        if (set_count(&room) >= count || !(spill_raise_limit(a) || spill_furthest(a)))
+            return;
+    }
+}
+
+static unsigned choose_run(Allocator *a, const RegisterSet *barred, const MirOperand *members,
+                           unsigned size)
+{
+    unsigned first;
+    do
+        first = cheapest_run(a, set_without(a->open, barred), members, size);
+    while (first == NO_REGISTER && spill_raise_limit(a));
+    if (first == NO_REGISTER)
+        out_of_registers(a);
+    return first;
+}
+
+/* ---- Uses ---- */
+
+/* Where the tuple already stands, or NO_REGISTER. */
+static unsigned standing_tuple(const Allocator *a, const MirOperand *members)
+{
+    unsigned size = members->size;
+    unsigned first = a->home[members->value];
+    if (!members->value || first == MIR_IN_MEMORY ||
+        first % mir_tuple_alignment(a->registers, size) ||
+        (members->flags & MIR_FIXED && first != members->reg))
+        return NO_REGISTER;
+    for (unsigned i = 0; i < size; i++) {
+        bool any_will_do =
+            !members[i].value && !(members->flags & MIR_TIED) && first + i < a->open_limit;
+        if (!any_will_do && !holds_member(a, members, first, i))
+            return NO_REGISTER;
+    }
+    return first;
+}
+
+/* A value that dies here, or comes from memory, moves in. Any other is copied. */
+static void bring(Allocator *a, const MirOperand *member, unsigned reg)
+{
+    MirTemp temp = member->value;
+    unsigned home = a->home[temp];
+    add_move(a, reg, place_of(temp, home));
+    if (home == MIR_IN_MEMORY) {
+        if (can_stay(member))
+            occupy(a, reg, temp);
+    } else if (member->flags & MIR_LAST_USE && !set_has(&a->locked, home)) {
+        set_add(&a->free, home);
+        occupy(a, reg, temp);
+    }
+}
+
+static unsigned gather_tuple(Allocator *a, const MirOperand *members)
+{
+    unsigned size = members->size;
+    unsigned first = members->flags & MIR_FIXED ? members->reg : NO_REGISTER;
+    if (first == NO_REGISTER) {
+        make_room(a, size);
+        first = size == 1 ? set_find_run(available(a), 1, 1) : NO_REGISTER;
+        first = first == NO_REGISTER ? choose_run(a, &a->locked, members, size) : first;
+    }
+    lock_run(a, first, size);
+    for (unsigned i = 0; i < size; i++)
+        if (!set_has(&a->free, first + i) && !holds_member(a, members, first, i))
+            move_aside(a, first + i);
+    for (unsigned i = 0; i < size; i++) {
+        set_add(&a->touched, first + i);
+        if (members[i].value && !holds_member(a, members, first, i))
+            bring(a, &members[i], first + i);
+    }
+    return first;
+}
+
+static void place_use(Allocator *a, MirOperand *members)
+{
+    unsigned first = standing_tuple(a, members);
+    if (first == NO_REGISTER)
+        first = gather_tuple(a, members);
+    else
+        lock_run(a, first, members->size);
+    for (unsigned i = 0; i < members->size; i++)
+        members[i].reg = first + i;
+}
+
+static bool is_constrained(const MirOperand *use)
+{
+    return use->size > 1 || use->flags & (MIR_TIED | MIR_FIXED);
+}
+
+/* Fixed tuples go first and single registers last, as each has more freedom than the one before. */
+static void place_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
+{
+    for (MirOperand *use = uses; use < end; use += use->size)
+        if (use->kind == a->file && use->flags & MIR_FIXED)
+            place_use(a, use);
+    for (MirOperand *use = uses; use < end; use += use->size)
+        if (use->kind == a->file && is_constrained(use) && !(use->flags & MIR_FIXED))
+            place_use(a, use);
+    for (MirOperand *use = uses; use < end; use += use->size)
+        if (use->kind == a->file && !is_constrained(use))
+            place_use(a, use);
+}
+
+/* The common case: single registers that are where they should be. */
+static inline bool place_plain_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
+{
+    for (MirOperand *use = uses; use < end; use++) {
+        if (use->kind != a->file)
+            continue;
+        unsigned reg = a->home[use->value];
+        if (reg == MIR_IN_MEMORY || use->flags & (MIR_TIED | MIR_FIXED) ||
+            (use->size > 1 && reg & (mir_tuple_alignment(a->registers, use->size) - 1)) ||
+            (!use->size && reg != use[-1].reg + 1U))
+            return false;
+        use->reg = reg;
+    }
+    return true;
+}
+
+static inline void release(Allocator *a, const MirOperand *operands, const MirOperand *end)
+{
+    for (const MirOperand *operand = operands; operand < end; operand++) {
+        if (operand->kind != a->file || !(operand->flags & MIR_LAST_USE))
+            continue;
+        unsigned reg = a->home[operand->value];
+        if (reg == MIR_IN_MEMORY)
+            continue;
+        set_add(&a->free, reg);
+        if (coalesce_class(a, operand->value)->has_phis)
+            set_add(&a->wished, reg);
+    }
+}
+
+/* ---- Definitions ---- */
+
+static void lock_operands(Allocator *a, const MirOperand *operands, const MirOperand *end)
+{
+    for (const MirOperand *operand = operands; operand < end; operand++)
+        if (operand->kind == a->file)
+            set_add(&a->locked, operand->reg);
+}
+
+static unsigned forced_register(const MirOperand *def, const MirOperand *uses,
+                                const MirOperand *end)
+{
+    if (def->flags & MIR_FIXED)
+        return def->reg;
+    for (const MirOperand *use = uses; def->flags & MIR_TIED && use < end; use++)
+        if (use->flags & MIR_TIED)
+            return use->reg;
+    return NO_REGISTER;
+}
+
+/* The instruction still reads a value that moves aside here from its old register. */
+static unsigned clear_for_def(Allocator *a, const MirInstr *instr, const MirOperand *def)
+{
+    const MirOperand *defs = mir_operands(a->mir, instr);
+    const MirOperand *uses = defs + instr->def_count;
+    const MirOperand *end = defs + instr->operand_count;
+    unsigned first = forced_register(def, uses, end);
+    lock_operands(a, defs, def);
+    if (first == NO_REGISTER) {
+        make_room(a, def->size);
+        first = coalesce_choose(a, def->value, def->size);
+    }
+    RegisterSet barred = a->locked;
+    lock_operands(a, uses, end);
+    if (first == NO_REGISTER)
+        first = choose_run(a, &barred, NULL, def->size);
+    lock_run(a, first, def->size);
+    for (unsigned reg = first; reg < first + def->size; reg++)
+        if (!set_has(&a->free, reg))
+            move_aside(a, reg);
+    return first;
+}
+
+static inline void place_def(Allocator *a, const MirInstr *instr, MirOperand *def)
+{
+    const MirOperand *operands = mir_operands(a->mir, instr);
+    if (def->flags & MIR_EARLY)
+        lock_operands(a, operands + instr->def_count, operands + instr->operand_count);
+    unsigned first = def->flags & (MIR_FIXED | MIR_TIED)
+                         ? NO_REGISTER
+                         : coalesce_choose(a, def->value, def->size);
+    if (first == NO_REGISTER)
+        first = clear_for_def(a, instr, def);
+    a->locked = (RegisterSet){0};
+    for (unsigned i = 0; i < def->size; i++) {
+        def[i].reg = first + i;
+        occupy(a, first + i, def[i].value);
+        coalesce_placed(a, def[i].value, first + i);
+    }
+}
+
+static void allocate_instr(Allocator *a, const MirInstr *instr)
+{
+    MirOperand *defs = mir_operands(a->mir, instr);
+    MirOperand *uses = defs + instr->def_count;
+    MirOperand *end = defs + instr->operand_count;
+    if (!place_plain_uses(a, uses, end)) {
+        place_uses(a, uses, end);
+        a->locked = (RegisterSet){0};
+    }
+    release(a, uses, end);
+    for (MirOperand *def = defs; def < uses; def += def->size)
+        if (def->kind == a->file)
+            place_def(a, instr, def);
+    release(a, defs, uses);
+}
+
+void mir_allocate(Mir *mir, MirFile file, const MirRegisterFile *registers)
+{
+    Context *context = mir->context;
+    MirGraph *graph = &mir->graphs[file];
+    Allocator a = {.mir = mir,
+                   .file = file,
+                   .graph = graph,
+                   .registers = registers,
+                   .free = registers->usable,
+                   .home = NEW_ARRAY(context, uint16_t, mir->temps.count),
+                   .departures = NEW_ARRAY(context, uint16_t *, graph->edges.count),
+                   .free_at_departure = NEW_ARRAY(context, RegisterSet, graph->edges.count),
+                   .arrivals = NEW_ARRAY(context, uint16_t *, mir->blocks.count)};
+    a.home[0] = MIR_IN_MEMORY;
+    while (set_count(&a.open) <= graph->pressure && spill_raise_limit(&a))
+        continue;
+    coalesce_prepare(&a);
+
+    for (a.block = 0; a.block < mir->blocks.count; a.block++) {
+        const MirBlock *block = &mir->blocks.items[a.block];
+        if (a.block && !block->nodes[file].first_in)
+            continue;
+        a.position = block->first;
+        if (a.block)
+            edges_enter_block(&a);
+        for (; a.position < block->end; a.position++)
+            if (mir->instrs.items[a.position].traits & 1U << file)
+                allocate_instr(&a, &mir->instrs.items[a.position]);
+        edges_leave_block(&a);
+    }
+
+    FOR_EACH_REGISTER (reg, &a.touched)
+        if (reg < registers->limit)
+            graph->registers = reg + 1;
+    if (a.spilled.count)
+        spill_assign_slots(&a);
+}

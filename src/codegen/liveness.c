@@ -1,0 +1,130 @@
+/* Liveness for one register file, in one backward walk, with a second over each outermost loop.
+ *
+ * In SSA form, what is live at a loop's header is live all through the loop. So the first walk of a
+ * loop learns the headers' sets, and the second adds them at every edge that repeats a loop.
+ */
+#include "codegen/mir.h"
+
+typedef struct {
+    Mir *mir;
+    MirFile file;
+    MirGraph *graph;
+    MirTemp *members; /* the live set */
+    uint32_t *index;  /* by temporary: its place in `members`, plus one */
+    uint32_t count;
+} Liveness;
+
+/* These two return whether the set changed. */
+static inline bool add(Liveness *l, MirTemp temp)
+{
+    if (l->index[temp])
+        return false;
+    l->members[l->count++] = temp;
+    l->index[temp] = l->count;
+    return true;
+}
+
+static inline bool drop(Liveness *l, MirTemp temp)
+{
+    uint32_t at = l->index[temp];
+    if (!at)
+        return false;
+    MirTemp last = l->members[--l->count];
+    l->members[at - 1] = last;
+    l->index[last] = at;
+    l->index[temp] = 0;
+    return true;
+}
+
+static void add_live_in(Liveness *l, uint32_t block)
+{
+    const MirNode *node = mir_node(l->mir, l->file, block);
+    for (uint32_t i = 0; i < node->live_count; i++)
+        add(l, l->graph->live.items[node->first_live + i]);
+}
+
+static void add_edge(Liveness *l, const MirEdge *edge)
+{
+    add_live_in(l, edge->to);
+    if (edge->to <= edge->from)
+        for (uint32_t loop = edge->to; (loop = l->mir->blocks.items[loop].outer_loop);)
+            add_live_in(l, loop);
+    uint32_t phi_count = mir_node(l->mir, l->file, edge->to)->phi_count;
+    for (uint32_t i = 0; i < phi_count; i++)
+        add(l, l->graph->sources.items[edge->first_source + i]);
+}
+
+/* Returns the registers that the instruction needs. */
+static inline uint32_t step_back(Liveness *l, const MirInstr *instr)
+{
+    MirOperand *operands = mir_operands(l->mir, instr);
+    uint32_t after = l->count;
+    for (unsigned i = 0; i < instr->def_count; i++) {
+        MirOperand *def = &operands[i];
+        if (def->kind != l->file)
+            continue;
+        bool unused = !drop(l, def->value);
+        def->flags = (def->flags & ~MIR_LAST_USE) | unused;
+        after += unused;
+    }
+    for (unsigned i = instr->def_count; i < instr->operand_count; i++) {
+        MirOperand *use = &operands[i];
+        if (use->kind == l->file)
+            use->flags = (use->flags & ~MIR_LAST_USE) | add(l, use->value);
+    }
+    return max_u32(after, l->count);
+}
+
+static void visit_block(Liveness *l, uint32_t index)
+{
+    MirBlock *block = &l->mir->blocks.items[index];
+    MirNode *node = &block->nodes[l->file];
+    for (unsigned i = 0; i < 2 && node->out[i]; i++)
+        add_edge(l, &l->graph->edges.items[node->out[i]]);
+
+    uint32_t pressure = l->count;
+    for (uint32_t i = block->end; i-- > block->first;)
+        if (l->mir->instrs.items[i].traits & 1U << l->file)
+            pressure = max_u32(pressure, step_back(l, &l->mir->instrs.items[i]));
+    for (uint32_t i = 0; i < node->phi_count; i++)
+        drop(l, l->graph->phis.items[node->first_phi + i].temp);
+    node->pressure = pressure;
+    l->graph->pressure = max_u32(l->graph->pressure, pressure);
+
+    WordList *live = &l->graph->live;
+    LIST_RESERVE(l->mir->context, *live, l->count);
+    node->first_live = live->count;
+    node->live_count = l->count;
+    for (uint32_t i = 0; i < l->count; i++) {
+        live->items[live->count++] = l->members[i];
+        l->index[l->members[i]] = 0;
+    }
+    l->count = 0;
+}
+
+/* Walks the outermost loop that ends with this block, and returns its header. */
+static uint32_t survey_loop(Liveness *l, uint32_t last)
+{
+    for (uint32_t index = last;; index--) {
+        visit_block(l, index);
+        if (mir_is_loop_header(l->mir, index) && !l->mir->blocks.items[index].outer_loop)
+            return index;
+    }
+}
+
+void mir_find_liveness(Mir *mir, MirFile file)
+{
+    Liveness l = {.mir = mir,
+                  .file = file,
+                  .graph = &mir->graphs[file],
+                  .members = NEW_ARRAY(mir->context, MirTemp, mir->temps.count),
+                  .index = NEW_ZEROED(mir->context, uint32_t, mir->temps.count)};
+    l.index[0] = UINT32_MAX; /* the undefined value never joins the set */
+    LIST_RESERVE(mir->context, l.graph->live, 16 * (size_t)mir->blocks.count);
+    uint32_t surveyed = mir->blocks.count;
+    for (uint32_t index = mir->blocks.count; index--;) {
+        if (index < surveyed && mir->blocks.items[index].loop)
+            surveyed = survey_loop(&l, index);
+        visit_block(&l, index);
+    }
+}

@@ -1,0 +1,99 @@
+/* A set of the registers of one file. */
+#ifndef CODEGEN_REGISTER_SET_H
+#define CODEGEN_REGISTER_SET_H
+
+#include "codegen/mir.h"
+
+enum { REGISTER_SET_WORDS = MIR_MAX_REGISTERS / 64, NO_REGISTER = MIR_IN_MEMORY };
+
+typedef struct {
+    uint64_t words[REGISTER_SET_WORDS];
+} RegisterSet;
+
+static inline bool set_has(const RegisterSet *set, unsigned reg)
+{
+    return set->words[reg / 64] >> reg % 64 & 1;
+}
+
+static inline void set_add(RegisterSet *set, unsigned reg)
+{
+    set->words[reg / 64] |= (uint64_t)1 << reg % 64;
+}
+
+static inline void set_remove(RegisterSet *set, unsigned reg)
+{
+    set->words[reg / 64] &= ~((uint64_t)1 << reg % 64);
+}
+
+/* Registers 0 to count - 1. */
+static inline RegisterSet set_below(unsigned count)
+{
+    RegisterSet set;
+    for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
+        set.words[i] = count > 64 * i ? low_mask(count - 64 * i) : 0;
+    return set;
+}
+
+static inline RegisterSet set_both(RegisterSet a, const RegisterSet *b)
+{
+    for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
+        a.words[i] &= b->words[i];
+    return a;
+}
+
+static inline RegisterSet set_without(RegisterSet a, const RegisterSet *b)
+{
+    for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
+        a.words[i] &= ~b->words[i];
+    return a;
+}
+
+static inline unsigned set_count(const RegisterSet *set)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
+        count += count_bits(set->words[i]);
+    return count;
+}
+
+/* The lowest member from `reg` up, or NO_REGISTER. */
+static inline unsigned set_next(const RegisterSet *set, unsigned reg)
+{
+    for (unsigned i = reg / 64; i < REGISTER_SET_WORDS; i++, reg = 0) {
+        uint64_t word = set->words[i] >> reg % 64 << reg % 64;
+        if (word)
+            return 64 * i + lowest_bit(word);
+    }
+    return NO_REGISTER;
+}
+
+#define FOR_EACH_REGISTER(reg, set) \
+    for (unsigned reg = set_next(set, 0); (reg) != NO_REGISTER; (reg) = set_next(set, (reg) + 1))
+
+static inline bool set_has_run(const RegisterSet *set, unsigned first, unsigned size)
+{
+    for (unsigned reg = first; reg < first + size; reg++)
+        if (reg >= MIR_MAX_REGISTERS || !set_has(set, reg))
+            return false;
+    return true;
+}
+
+/* The lowest run of `size` members that starts at a multiple of `align`, a power of two. */
+static inline unsigned set_find_run(RegisterSet set, unsigned size, unsigned align)
+{
+    for (unsigned length = 1; length < size;) {
+        unsigned step = min_u32(length, size - length);
+        for (unsigned i = 0; i < REGISTER_SET_WORDS; i++) {
+            uint64_t above = i + 1 < REGISTER_SET_WORDS ? set.words[i + 1] : 0;
+            set.words[i] &= set.words[i] >> step | above << (64 - step);
+        }
+        length += step;
+    }
+    uint64_t starts = align == 1 ? UINT64_MAX : UINT64_MAX / low_mask(align);
+    for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
+        if (set.words[i] & starts)
+            return 64 * i + lowest_bit(set.words[i] & starts);
+    return NO_REGISTER;
+}
+
+#endif
