@@ -7,7 +7,7 @@
 #include "isa/amd/isa.h"
 
 #define COMPILE "'" CLANG "' -ffp-contract=off -fno-strict-aliasing -fno-math-errno "
-#define SOURCES " -include '" KERNELS "/rows.c' '" KERNELS "/groups.c' "
+#define SOURCES " -include '" KERNELS "/rows.inc' -x c '" KERNELS "/groups.inc' "
 
 enum { ROUNDS = 3 };
 

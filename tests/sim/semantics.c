@@ -33,6 +33,7 @@ static const struct {
     {0xdead0002, "v_mul_f16_e64 v1.l, 1, 2.0", NULL},
     {0x0000beef, "v_mul_f16_e64 v1.h, 1, 2.0", FLUSH_HALVES},
     {0x3f800000, "v_sub_f32_e64 v1, 1.0, 0x0d000000", NULL},
+    {0x3f801001, SET(v2, 0x3f800800) "v_fma_f32 v1, v2, v2, 0x0d000000", NULL},
     {0x3f7fffff, "v_sub_f32_e64 v1, 1.0, 0x0d000000", TOWARD_ZERO},
     {0xffffffff, "v_add_f64 v[1:2], 1.0, 0x8d000000", TOWARD_ZERO},
     {0xdead7bff, "v_cvt_f16_f32 v1.l, 0x7f000000", TOWARD_ZERO},

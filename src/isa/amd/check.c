@@ -133,14 +133,29 @@ static unsigned allowed_vector_source(const AmdOpcodeInfo *info, const AmdInstr 
     return VGPR | SCALAR;
 }
 
+/* Refuses the literals that no assembly text gives. */
+static const char *check_literal(const AmdOpcodeInfo *info, const AmdInstr *instr, unsigned i)
+{
+    AmdType type = literal_type(info, info->src[i]);
+    bool modified = (instr->fields.alu.neg | instr->fields.alu.abs) >> i & 1;
+    bool could_inline = amd_inline_constant(instr->literal, type) != AMD_LITERAL;
+    REQUIRE(type != AMD_TYPE_F16 || instr->literal <= UINT16_MAX ||
+                (instr->literal >= (uint32_t)INT16_MIN && info->src[i] == AMD_TYPE_B16),
+            "the literal exceeds 16 bits");
+    REQUIRE(!modified || (type != AMD_TYPE_F64 && !could_inline),
+            "this literal takes no neg or abs");
+    REQUIRE(!could_inline || !amd_type_is_packed(type) || !amd_is_short(instr),
+            "this literal has to be inline");
+    return NULL;
+}
+
 static const char *check_modifiers(const AmdOpcodeInfo *info, const AmdInstr *instr)
 {
     AmdAluFields alu = instr->fields.alu;
     bool packed = info->format == AMD_FORMAT_VOP3P;
     unsigned signs = 0, halves = packed ? opsel_hi_mask(info) : 0;
     for (unsigned i = 0; i < 3; i++) {
-        bool wide_literal = info->src[i] == AMD_TYPE_F64 && instr->src[i] == AMD_LITERAL;
-        signs |= (unsigned)(amd_type_is_float(info->src[i]) && !wide_literal) << i;
+        signs |= (unsigned)amd_type_is_float(info->src[i]) << i;
         halves |= (unsigned)amd_type_is_16_bit(info->src[i]) << i;
     }
     if (amd_type_is_16_bit(info->dst) && !packed)
@@ -226,6 +241,9 @@ static const char *check_vector(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     REQUIRE(!(instr->form & AMD_FORM_E64) || !(info->flags & AMD_NO_E64),
             "the opcode has no VOP3 form");
     TRY(check_modifiers(info, instr));
+    for (unsigned i = 0; i < 3; i++)
+        if (info->src[i] && instr->src[i] == AMD_LITERAL)
+            TRY(check_literal(info, instr, i));
     if (amd_is_short(instr))
         TRY(check_short(info, instr));
     if (instr->form & (AMD_FORM_DPP16 | AMD_FORM_DPP8))

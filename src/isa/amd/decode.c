@@ -1,5 +1,5 @@
-/* Words to instructions. A result counts only if it encodes to the same words, so no bit of the
- * input is ever silently ignored. */
+/* Words to instructions. A result counts only if it encodes to the same words, so no bit that
+ * means something is ever silently ignored. */
 #include "isa/amd/layout.h"
 
 enum { CODE_LIMIT = 1024, DUAL_CODE_LIMIT = 32 };
@@ -233,6 +233,19 @@ static bool decode_dual_half(uint32_t code, uint32_t dst, uint32_t sources, uint
     return true;
 }
 
+/* Fields of absent operands, which hardware ignores and compilers fill differently. */
+static uint64_t ignored_bits(const AmdInstr *instr)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    if (amd_is_short(instr))
+        return 0;
+    if (!amd_is_valu(info))
+        return info->format != AMD_FORMAT_SMEM && instr->src[0] == AMD_NO_OPERAND
+                   ? put(MEMORY_ADDRESS, ~0U)
+                   : 0;
+    return put(VOP3_SRC1, info->src[1] ? 0 : ~0U) | put(VOP3_SRC2, info->src[2] ? 0 : ~0U);
+}
+
 bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *decoded)
 {
     uint32_t padded[3] = {0}, again[4];
@@ -251,6 +264,7 @@ bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *dec
             return false;
         decoded->count = 1;
         decoded->words = (uint8_t)amd_encode(isa, x, again);
+        again[1] ^= (again[1] ^ padded[1]) & (uint32_t)(ignored_bits(x) >> 32);
     }
     return decoded->words <= count && !memcmp(words, again, decoded->words * sizeof *words);
 }

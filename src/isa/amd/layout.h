@@ -100,6 +100,12 @@ static inline unsigned short_second_source(const AmdOpcodeInfo *info)
     return info->flags & AMD_K_SRC1 ? 2 : 1;
 }
 
+/* How assembly text reads a literal: that of a mixed-precision source is always a half. */
+static inline AmdType literal_type(const AmdOpcodeInfo *info, AmdType type)
+{
+    return amd_type_is_16_bit(type) || info->flags & AMD_MIXED ? AMD_TYPE_F16 : type;
+}
+
 /* The bits of `opsel_hi` that mean something. The others are encoded as ones. */
 static inline unsigned opsel_hi_mask(const AmdOpcodeInfo *info)
 {

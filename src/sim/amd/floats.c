@@ -150,8 +150,11 @@ static double division_fma(double x, double y, double z, AmdType type, bool resc
 {
     if (!rescale)
         return type == AMD_TYPE_F64 ? fma(x, y, z) : fmaf((float)x, (float)y, (float)z);
+    /* A denormal result is rounded once only, so a trace of what the sum lost has to break ties. */
+    double sum = fma(x, y, z), lost = fma(x, y, z - sum);
+    long double trace = lost == 0 || !isfinite(sum) ? 0 : copysignl(sum * 0x1p-60L, lost);
     int scale = division_ranges(type).scale;
-    return (double)ldexpl(fmal(x, y, z), fabs(z) >= 2 ? scale : -scale);
+    return (double)ldexpl(sum + trace, fabs(z) >= 2 ? scale : -scale);
 }
 
 static double division_fixup(double quotient, double denominator, double numerator, AmdType type)

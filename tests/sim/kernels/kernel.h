@@ -24,9 +24,9 @@ typedef _Float16 half;
 #define MAX(a, b) __builtin_elementwise_max(a, b)
 
 #ifdef __AMDGPU__
-#define KERNEL(name) \
-    __attribute__((amdgpu_kernel, visibility("protected"))) void name( \
-        const u32 *restrict in, u32 *restrict out)
+#define KERNEL(name)                                                                          \
+    __attribute__((amdgpu_kernel, visibility("protected"))) void name(const u32 *restrict in, \
+                                                                      u32 *restrict out)
 #define LDS __attribute__((address_space(3)))
 #define SHARED static LDS __attribute__((loader_uninitialized))
 #define LOCAL_ID __builtin_amdgcn_workitem_id_x()
@@ -47,16 +47,16 @@ INLINE void barrier(void)
 
 /* Starts a function of one row. It becomes two kernels: one with a row for each lane, and one with
  * a row for each workgroup, which the compiler gives to the scalar unit. */
-#define ROW_KERNEL(name)                                              \
-    INLINE void name##_row(const u32 *restrict in, u32 *restrict out); \
-    KERNEL(name)                                                      \
-    {                                                                 \
-        FOR_ID(id, ID) name##_row(in + id * INPUTS, out + id * OUTPUTS); \
-    }                                                                 \
-    KERNEL(name##_uniform)                                            \
-    {                                                                 \
+#define ROW_KERNEL(name)                                                       \
+    INLINE void name##_row(const u32 *restrict in, u32 *restrict out);         \
+    KERNEL(name)                                                               \
+    {                                                                          \
+        FOR_ID(id, ID) name##_row(in + id * INPUTS, out + id * OUTPUTS);       \
+    }                                                                          \
+    KERNEL(name##_uniform)                                                     \
+    {                                                                          \
         FOR_ID(id, GROUP_ID) name##_row(in + id * INPUTS, out + id * OUTPUTS); \
-    }                                                                 \
+    }                                                                          \
     INLINE void name##_row(const u32 *restrict in, u32 *restrict out)
 
 #define WIDE(i) (in[i] | (u64)in[(i) + 1] << 32)

@@ -1,8 +1,8 @@
 /* Kernels whose invocations work together. The host computes the same results another way. */
 #include "kernel.h"
 
-#define IN(id, word) in[(id) * INPUTS + (word)]
-#define OUT(id, word) out[(id) * OUTPUTS + (word)]
+#define IN(id, word) in[(id)*INPUTS + (word)]
+#define OUT(id, word) out[(id)*OUTPUTS + (word)]
 
 #ifdef __AMDGPU__
 #define ON_GPU(gpu, host) (gpu)
@@ -45,7 +45,8 @@ KERNEL(bitonic_sort)
     }
     OUT(ID, 0) = keys[me];
 #else
-    FOR_ID(id, ID) {
+    FOR_ID(id, ID)
+    {
         u32 first = id - id % GROUP, rank = first;
         for (u32 i = first; i < first + GROUP; i++)
             rank += (i16)IN(i, 0) < (i16)IN(id, 0) || ((i16)IN(i, 0) == (i16)IN(id, 0) && i < id);
@@ -63,12 +64,14 @@ KERNEL(tiled_product)
         tile[i / INPUTS][i % INPUTS] = (i8)IN(GROUP_ID * GROUP, i);
     barrier();
 #endif
-    FOR_ID(id, ID) {
+    FOR_ID(id, ID)
+    {
         for (u32 column = 0; column < INPUTS; column++) {
             float sum = 0;
             for (u32 k = 0; k < INPUTS; k++)
                 sum = __builtin_fmaf((i8)IN(id, k),
-                                     ON_GPU(tile[k][column], (i8)IN(id - id % GROUP + k, column)), sum);
+                                     ON_GPU(tile[k][column], (i8)IN(id - id % GROUP + k, column)),
+                                     sum);
             OUT(id, column) = (i32)sum;
         }
     }
@@ -82,7 +85,7 @@ KERNEL(tiled_product)
         __atomic_fetch_add(&cells[16 + x % 8], 1, __ATOMIC_RELAXED);                     \
         __atomic_fetch_sub(&cells[0], x, __ATOMIC_SEQ_CST);                              \
         __atomic_fetch_xor(&cells[1], x, __ATOMIC_RELAXED);                              \
-        __atomic_fetch_or(&cells[2 + x % 2], x & x >> 9 & 0x1248, __ATOMIC_RELAXED);     \
+        __atomic_fetch_or(&cells[2 + x % 2], x &x >> 9 & 0x1248, __ATOMIC_RELAXED);      \
         __atomic_fetch_max(&cells[4], x / 3, __ATOMIC_RELAXED);                          \
         __atomic_fetch_min((space i32 *)&cells[5], (i32)x / 3, __ATOMIC_RELAXED);        \
         __atomic_fetch_add((space float *)&cells[6], (float)(x % 9), __ATOMIC_RELAXED);  \
@@ -95,7 +98,8 @@ KERNEL(tiled_product)
 
 KERNEL(global_atomics)
 {
-    FOR_ID(id, ID) {
+    FOR_ID(id, ID)
+    {
         COMBINE(, out, id);
         OUT(1, __atomic_fetch_add(&out[14], 1, __ATOMIC_RELAXED)) = 1;
     }
@@ -141,12 +145,14 @@ static u32 ballot(const u32 *in, u32 id)
 }
 #endif
 
-#define DPP(control, rows, banks, zero) __builtin_amdgcn_update_dpp(7, x, control, rows, banks, zero)
+#define DPP(control, rows, banks, zero) \
+    __builtin_amdgcn_update_dpp(7, x, control, rows, banks, zero)
 #define BALLOT ON_GPU(__builtin_amdgcn_ballot_w64(x & 1) >> (lane & 32), ballot(in, id))
 
 KERNEL(lane_exchanges)
 {
-    FOR_ID(id, ID) {
+    FOR_ID(id, ID)
+    {
         u32 x = IN(id, 0), place = id % 16, *row = &OUT(id, 0);
         u32 lane = ON_GPU(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)), id);
 #define FROM(gpu, source) *row++ = ON_GPU(gpu, IN(source, 0))
@@ -172,13 +178,15 @@ KERNEL(lane_exchanges)
     }
 }
 
-#define BYTE_DOT(A, B) \
-    ((A)a * (B)b + (A)(a >> 8) * (B)(b >> 8) + (A)(a >> 16) * (B)(b >> 16) + (A)(a >> 24) * (B)(b >> 24))
+#define BYTE_DOT(A, B)                                                       \
+    ((A)a * (B)b + (A)(a >> 8) * (B)(b >> 8) + (A)(a >> 16) * (B)(b >> 16) + \
+     (A)(a >> 24) * (B)(b >> 24))
 
 KERNEL(dot_products)
 {
     typedef half half2 __attribute__((ext_vector_type(2)));
-    FOR_ID(id, ID) {
+    FOR_ID(id, ID)
+    {
         u32 a = IN(id, 0), b = IN(id, 1), c = IN(id, 2);
         half2 p = {(i8)a, (i8)b}, q = {(i8)c, (u8)(a >> 8)};
         OUT(id, 0) = ON_GPU(__builtin_amdgcn_udot4(a, b, c, 0), BYTE_DOT(u8, u8) + c);
@@ -193,7 +201,8 @@ KERNEL(dot_products)
 /* The descriptor covers 100 words of the input. */
 KERNEL(buffer_ranges)
 {
-    FOR_ID(id, ID) {
+    FOR_ID(id, ID)
+    {
         u32 at = IN(id, 0) % 128;
 #ifdef __AMDGPU__
         __amdgpu_buffer_rsrc_t buffer =

@@ -10,7 +10,7 @@ typedef half half2 __attribute__((ext_vector_type(2)));
 #define FMA(a, b, c) __builtin_elementwise_fma(a, b, c)
 #define RELATIONS(a, b) \
     ((a < b) | (a <= b) << 1 | (a == b) << 2 | (a != b) << 3 | (a > b) << 4 | (a >= b) << 5)
-#define FLOAT_RELATIONS(a, b) \
+#define FLOAT_RELATIONS(a, b)                                                                  \
     (RELATIONS(a, b) | __builtin_isunordered(a, b) << 6 | __builtin_islessgreater(a, b) << 7 | \
      __builtin_isinf(a) << 8 | __builtin_isnormal(a) << 9 | __builtin_isfpclass(b, 0x129) << 10)
 
@@ -48,7 +48,8 @@ ROW_KERNEL(division)
     u64 p = WIDE(3), q = WIDE(5) >> in[7] % 64;
     b += b == 0 || b == ~0U ? 3 : 0;
     q += q == 0 || q == ~0ULL ? 3 : 0;
-    PUT(a / b), PUT(a % b), PUT((i32)a / (i32)b), PUT((i32)a % (i32)b), PUT(a / 7), PUT((i32)a % 10);
+    PUT(a / b), PUT(a % b), PUT((i32)a / (i32)b), PUT((i32)a % (i32)b), PUT(a / 7),
+        PUT((i32)a % 10);
     PUT((u16)a / ((u16)b | 1)), PUT((i8)a / (((i8)b & ~2) | 1));
     PUT64(p / q), PUT64(p % q), PUT64((i64)p / (i64)q), PUT64(p / 1000003);
 }
@@ -83,9 +84,19 @@ ROW_KERNEL(packed)
     u16x2 a = AS(u16x2, in[0]), b = AS(u16x2, in[1]);
     i16x2 x = AS(i16x2, in[2]), y = AS(i16x2, in[3]);
     half2 p = AS(half2, in[4]), q = AS(half2, in[5]), r = AS(half2, in[6]);
-    u16x2 words[] = {a + b,         a - b.yx,      a * b + a.xx,  a << (b & 15), a >> (b & 15),
-                     MIN(a, b),     MAX(a, b),     ADD_SAT(a, b), SUB_SAT(a, b), a + 1,
-                     b * (u16x2){3, 0}, a + (u16x2){0x3c00, 0}, b - (u16x2){0xffff, 7}};
+    u16x2 words[] = {a + b,
+                     a - b.yx,
+                     a * b + a.xx,
+                     a << (b & 15),
+                     a >> (b & 15),
+                     MIN(a, b),
+                     MAX(a, b),
+                     ADD_SAT(a, b),
+                     SUB_SAT(a, b),
+                     a + 1,
+                     b * (u16x2){3, 0},
+                     a + (u16x2){0x3c00, 0},
+                     b - (u16x2){0xffff, 7}};
     i16x2 shorts[] = {x >> (y & 15), MIN(x, y), MAX(x, y), ADD_SAT(x, y), SUB_SAT(x, y)};
     half2 halves[] = {p + q, p - r.yx, p * q.yy, FMA(p, -q, r), p * 2, q + (half2){1, 0}};
     for (int i = 0; i < 13; i++)
@@ -97,14 +108,18 @@ ROW_KERNEL(packed)
 }
 
 /* The same expressions in each size. Adding zero hides which zero a minimum gives. */
-#define FLOAT_OPERATIONS(Type, put, a, b, c) \
-    put(a + b), put(a - c), put(a * b), put(FMA(a, b, c)), put(FMA(-b, (Type)3.5, c)), put(a / b); \
-    put(__builtin_elementwise_abs(a) * -c), put(__builtin_elementwise_sqrt(b)); \
-    put(__builtin_elementwise_floor(a)), put(__builtin_elementwise_ceil(b)); \
-    put(__builtin_elementwise_trunc(c)), put(__builtin_elementwise_roundeven(a)); \
-    put(__builtin_elementwise_minimumnum(a, b) + 0), put(__builtin_elementwise_maximumnum(b, c) + 0); \
-    put(__builtin_elementwise_minimumnum(__builtin_elementwise_maximumnum(a + c, (Type)0), (Type)1) + 0); \
-    put(__builtin_elementwise_copysign(a, b)), put(a < b ? -c : a), put(a * (Type)0.15915494309189532); \
+#define FLOAT_OPERATIONS(Type, put, a, b, c)                                                      \
+    put(a + b), put(a - c), put(a *b), put(FMA(a, b, c)), put(FMA(-b, (Type)3.5, c)), put(a / b); \
+    put(__builtin_elementwise_abs(a) * -c), put(__builtin_elementwise_sqrt(b));                   \
+    put(__builtin_elementwise_floor(a)), put(__builtin_elementwise_ceil(b));                      \
+    put(__builtin_elementwise_trunc(c)), put(__builtin_elementwise_roundeven(a));                 \
+    put(__builtin_elementwise_minimumnum(a, b) + 0),                                              \
+        put(__builtin_elementwise_maximumnum(b, c) + 0);                                          \
+    put(__builtin_elementwise_minimumnum(__builtin_elementwise_maximumnum(a + c, (Type)0),        \
+                                         (Type)1) +                                               \
+        0);                                                                                       \
+    put(__builtin_elementwise_copysign(a, b)), put(a < b ? -c : a),                               \
+        put(a *(Type)0.15915494309189532);                                                        \
     PUT(FLOAT_RELATIONS(a, b))
 
 ROW_KERNEL(floats)
@@ -214,4 +229,3 @@ ROW_KERNEL(calls)
     u32 own[] = {in[3], in[2], mix(in, in[0] % INPUTS)};
     PUT(mix(in[1] & 1 ? own : in, 3));
 }
-

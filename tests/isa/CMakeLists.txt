@@ -1,0 +1,3 @@
+lathe_unit_test(isa_amd SOURCES amd.c ../sim/tools.c)
+target_include_directories(isa_amd PRIVATE ..)
+target_compile_definitions(isa_amd PRIVATE LLVM_MC="${LLVM_MC}")
