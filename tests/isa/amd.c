@@ -96,7 +96,7 @@ static uint32_t random_literal(const AmdInstr *instr)
     for (unsigned i = 0; i < 3; i++)
         if (instr->src[i] == AMD_LITERAL &&
             (amd_type_is_16_bit(info->src[i]) || info->flags & AMD_MIXED))
-            literal = below(2) ? (uint16_t)literal : (uint32_t)(int16_t)literal;
+            literal &= 0xffff;
     return literal;
 }
 

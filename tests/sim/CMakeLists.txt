@@ -4,3 +4,6 @@ foreach(name clang_kernels semantics alarms objects)
     target_compile_definitions(sim_${name} PRIVATE NAME="${name}" CLANG="${CLANG}" LLD="${LLD}"
                                LLVM_MC="${LLVM_MC}" KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 endforeach()
+
+# msgpack-c asks for as much memory as a damaged note claims, and handles the refusal.
+set_tests_properties(sim_objects PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)

@@ -139,9 +139,7 @@ static const char *check_literal(const AmdOpcodeInfo *info, const AmdInstr *inst
     AmdType type = literal_type(info, info->src[i]);
     bool modified = (instr->fields.alu.neg | instr->fields.alu.abs) >> i & 1;
     bool could_inline = amd_inline_constant(instr->literal, type) != AMD_LITERAL;
-    REQUIRE(type != AMD_TYPE_F16 || instr->literal <= UINT16_MAX ||
-                (instr->literal >= (uint32_t)INT16_MIN && info->src[i] == AMD_TYPE_B16),
-            "the literal exceeds 16 bits");
+    REQUIRE(type != AMD_TYPE_F16 || instr->literal <= UINT16_MAX, "the literal exceeds 16 bits");
     REQUIRE(!modified || (type != AMD_TYPE_F64 && !could_inline),
             "this literal takes no neg or abs");
     REQUIRE(!could_inline || !amd_type_is_packed(type) || !amd_is_short(instr),

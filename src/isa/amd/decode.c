@@ -246,6 +246,18 @@ static uint64_t ignored_bits(const AmdInstr *instr)
     return put(VOP3_SRC1, info->src[1] ? 0 : ~0U) | put(VOP3_SRC2, info->src[2] ? 0 : ~0U);
 }
 
+/* Clang sign-extends a 16-bit literal, and its assembler does not. */
+static void trim_literal(AmdInstr *instr)
+{
+    for (unsigned i = 0; i < 3; i++) {
+        AmdType type = amd_opcodes[instr->opcode].src[i];
+        if (instr->src[i] == AMD_LITERAL &&
+            (!amd_type_is_16_bit(type) || instr->fields.alu.opsel >> i & 1))
+            return;
+    }
+    instr->literal &= UINT16_MAX;
+}
+
 bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *decoded)
 {
     uint32_t padded[3] = {0}, again[4];
@@ -265,6 +277,7 @@ bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *dec
         decoded->count = 1;
         decoded->words = (uint8_t)amd_encode(isa, x, again);
         again[1] ^= (again[1] ^ padded[1]) & (uint32_t)(ignored_bits(x) >> 32);
+        trim_literal(x);
     }
     return decoded->words <= count && !memcmp(words, again, decoded->words * sizeof *words);
 }

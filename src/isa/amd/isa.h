@@ -291,8 +291,8 @@ typedef struct {
     uint8_t words;
 } AmdDecoded;
 
-/* Fails unless the encoder gives these words for some instruction, the fields of absent operands
- * aside. Those operands become AMD_NO_OPERAND. */
+/* Fails unless the encoder gives these words for some instruction, bits that hardware ignores
+ * aside. Absent operands become AMD_NO_OPERAND. */
 bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *decoded);
 
 /* These append text that llvm-mc assembles to the same words; the first two add no line end. */

@@ -154,8 +154,8 @@ static void run_atomic(Access *access)
                          second == AMD_NO_OPERAND ? 0 : read_lane(wave, second, count, lane));
         if (bytes)
             memcpy(bytes, &value, size);
-        for (unsigned i = 0; instr->dst != AMD_NO_OPERAND && i < count; i++)
-            vgpr(wave, instr->dst + i)[lane] = (uint32_t)(old >> 32 * i);
+        for (unsigned i = 0; instr->dst != AMD_NO_OPERAND && i < count; i++, old >>= 32)
+            vgpr(wave, instr->dst + i)[lane] = (uint32_t)old;
     }
 }
 

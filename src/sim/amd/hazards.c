@@ -9,8 +9,10 @@ enum {
     FORWARDING_READ_REACH = 4,
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `use`
 #define FOR_EACH_USE(use, step) \
     for (const Use *use = (step)->uses; (use) < (step)->uses + (step)->use_count; (use)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A vector register that `writer` writes and `reader` reads, or NULL. */
 static const Use *find_dependence(const Step *writer, const Step *reader)

@@ -52,10 +52,10 @@ static inline unsigned comparison_code(const Lanes *lanes)
 }
 
 /* For the units' tables: each computes `value` for every lane `i`, and returns. */
-#define EACH_LANE(statement)                 \
+#define EACH_LANE(assignment)                \
     do {                                     \
         for (unsigned i = 0; i < LANES; i++) \
-            statement;                       \
+            (assignment);                    \
         return;                              \
     } while (0)
 #define WORDS(value_) EACH_LANE(out->value.words[i] = (uint32_t)(value_))

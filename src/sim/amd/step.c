@@ -153,8 +153,8 @@ static void add_uses(Step *step, AmdOperand first, unsigned count, unsigned halv
 {
     if (!amd_is_sgpr(first) && !amd_is_vgpr(first))
         return;
-    for (AmdOperand reg = first; reg < first + count; reg++) {
-        step->uses[step->use_count++] = (Use){reg, (uint8_t)halves, written};
+    for (unsigned reg = first; reg < first + count; reg++) {
+        step->uses[step->use_count++] = (Use){(AmdOperand)reg, (uint8_t)halves, written};
         set_add(&step->touched, reg);
     }
 }

@@ -8,6 +8,7 @@
 
 enum { HARDWARE_ROUND_TOWARD_ZERO = 3 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
 #define FOR_ALL(i) for (unsigned i = 0; (i) < LANES; (i)++)
 
 /* A table, because the host may have no vector shift with a count for each element. */
