@@ -59,11 +59,11 @@ static IrRef constant_outward(const Match *m, const IrInstr *sum, IrRef other)
     return again(m, again(m, sum->src[0], other), sum->src[1]);
 }
 
-/* (x + u) + v  ->  x + (u + v), where only x is divergent */
+/* (x + u) + v  ->  x + (u + v), where only x is divergent; so too products */
 static IrRef group_uniform(const Match *m, const IrInstr *sum, IrRef other)
 {
-    if (sum->op != IR_IADD || !has_one_use(sum) || seems_divergent(m, other) ||
-        ir_is_constant(sum->src[1]))
+    if (sum->op != m->op || !has_one_use(sum) || seems_divergent(m, other) ||
+        (m->op == IR_IADD && ir_is_constant(sum->src[1])))
         return 0;
     unsigned divergent = seems_divergent(m, sum->src[1]);
     if (seems_divergent(m, sum->src[0]) == divergent)
@@ -210,6 +210,7 @@ IrRef rules_multiply(const Match *m)
     } else {
         RULE_EITHER_WAY(m, MULTIPLY_BOOLEAN, multiply_boolean);
     }
+    RULE_EITHER_WAY(m, GROUP_UNIFORM, group_uniform);
     return rule_no_wrap(m);
 }
 

@@ -208,6 +208,8 @@ IrRef rules_high_half(const Match *m)
 IrRef rules_join(const Match *m)
 {
     RULE(m, SPLIT_JOIN, join_split(m));
+    RULE(m, REUNITE, rule_reunite(m));
+    RULE(m, JOIN_LOGIC, rule_join_logic(m));
     RULE(m, SATURATING_TRUNCATION, rule_saturating_truncation(m));
     return 0;
 }

@@ -140,6 +140,17 @@ IrRef rule_field_chain(const Match *m)
     return field.value == m->x ? 0 : build_field(m, field, cheapest_op(m, field));
 }
 
+/* (x >> n) & 15  ->  ubfe(x, n, 4). The scalar unit would have to pack n and the width first. */
+IrRef rule_variable_field(const Match *m)
+{
+    const IrInstr *shift = m->first;
+    if (shift->op != IR_USHR || ir_is_constant(shift->src[1]) || m->bits != 32 ||
+        !is_power_of_two((uint32_t)(m->c + 1)) || !has_one_use(shift) ||
+        !seems_divergent(m, m->x) || !target(m)->has_bit_fields)
+        return 0;
+    return ir_op3(m->b, IR_UBFE, shift->src[0], shift->src[1], ir_word(m->b, lowest_bit(m->c + 1)));
+}
+
 /* trunc(x >> 16)  ->  high_half(x)        trunc(x & 0xffff), high_half(x << 16)  ->  trunc(x) */
 IrRef rule_select_half(const Match *m)
 {

@@ -142,6 +142,20 @@ static IrRef merge_float_factors(const Match *m)
     return in_range ? again(m, m->first->src[0], factor) : 0;
 }
 
+/* x * (p ? -1 : 1)  ->  p ? -x : x */
+static IrRef multiply_by_sign(const Match *m, const IrInstr *select, IrRef other)
+{
+    if (select->op != IR_SELECT || !ir_is_constant(select->src[1]) || must_flush(m) ||
+        !target(m)->has_source_modifiers)
+        return 0;
+    double sign = number(m, select->src[1]);
+    if (fabs(sign) != 1 || !is_number(m, select->src[2], -sign))
+        return 0;
+    IrRef negated = float_negate(m, other);
+    return ir_op3(m->b, IR_SELECT, select->src[0], sign < 0 ? negated : other,
+                  sign < 0 ? other : negated);
+}
+
 /* x * (p ? 2^A : 2^B)  ->  ldexp(x, p ? A : B), as small integers need no literal */
 static IrRef multiply_to_ldexp(const Match *m, const IrInstr *select, IrRef other)
 {
@@ -167,6 +181,7 @@ IrRef rules_float_multiply(const Match *m)
     RULE(m, FLOAT_IDENTITY, multiply_by_one(m));
     RULE(m, NEGATED_FACTORS, negated_factors(m));
     RULE(m, MERGE_FLOAT_FACTORS, merge_float_factors(m));
+    RULE_EITHER_WAY(m, MULTIPLY_BY_SIGN, multiply_by_sign);
     RULE_EITHER_WAY(m, MULTIPLY_TO_LDEXP, multiply_to_ldexp);
     return 0;
 }

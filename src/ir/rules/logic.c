@@ -20,11 +20,9 @@ static IrRef masked_source(const Match *m)
 }
 
 /* x & ~x  ->  0        x | ~x, x ^ ~x  ->  ~0 */
-static IrRef complement(const Match *m, const IrInstr *inverse, IrRef other)
+static IrRef complement(const Match *m)
 {
-    if (inverse->op != IR_NOT || inverse->src[0] != other)
-        return 0;
-    return constant(m, m->op == IR_AND ? 0 : UINT64_MAX);
+    return rule_are_inverse(m, m->x, m->y) ? constant(m, m->op == IR_AND ? 0 : UINT64_MAX) : 0;
 }
 
 /* ~x & ~y  ->  ~(x | y)        ~x | ~y  ->  ~(x & y)        ~x ^ ~y  ->  x ^ y */
@@ -65,14 +63,6 @@ static IrRef common_mask(const Match *m)
     return 0;
 }
 
-static bool is_inverse(const Match *m, IrRef inverse, IrRef of)
-{
-    if (ir_is_constant(inverse & of))
-        return (ir_value(m->b, inverse) ^ ir_value(m->b, of)) == UINT32_MAX;
-    const IrInstr *def = producer(m->b, inverse);
-    return def->op == IR_NOT && def->src[0] == of;
-}
-
 /* (x & mask) | (y & ~mask)  ->  bitselect(mask, x, y) */
 static IrRef bit_select(const Match *m, const IrInstr *kept, IrRef other)
 {
@@ -82,7 +72,7 @@ static IrRef bit_select(const Match *m, const IrInstr *kept, IrRef other)
     const IrInstr *rest = producer(m->b, other);
     for (unsigned i = 0; i < 2; i++)
         for (unsigned k = 0; k < 2; k++)
-            if (is_inverse(m, rest->src[k], kept->src[i]))
+            if (rule_are_inverse(m, rest->src[k], kept->src[i]))
                 return ir_op3(m->b, IR_BITSELECT, kept->src[i], kept->src[!i], rest->src[!k]);
     return 0;
 }
@@ -91,7 +81,8 @@ static IrRef rules_logic(const Match *m)
 {
     RULE(m, KNOWN_MASK, known_mask(m));
     RULES(rules_binary(m));
-    RULE_EITHER_WAY(m, COMPLEMENT, complement);
+    if (!m->by_constant)
+        RULE(m, COMPLEMENT, complement(m));
     if (!may_build_integers(m, m->bits))
         return 0;
     RULE(m, DE_MORGAN, de_morgan(m));
@@ -107,6 +98,7 @@ IrRef rules_and(const Match *m)
         return 0;
     RULE(m, UNUSED_BITS, masked_source(m));
     RULE(m, FIELD_CHAIN, rule_field_chain(m));
+    RULE(m, VARIABLE_FIELD, rule_variable_field(m));
     return 0;
 }
 
@@ -120,6 +112,8 @@ IrRef rules_or_xor(const Match *m)
         return 0;
     }
     RULE(m, COMMON_MASK, common_mask(m));
+    if (m->op == IR_OR)
+        RULE(m, REUNITE, rule_reunite(m));
     RULE_EITHER_WAY(m, BIT_SELECT, bit_select);
     RULE_EITHER_WAY(m, FUNNEL, rule_funnel);
     RULE_EITHER_WAY(m, JOIN_HALVES, rule_join_halves);
@@ -135,8 +129,7 @@ static IrRef invert_compare(const Match *m)
         return 0;
     if (compare->op < IR_FEQ && !may_build_integers(m, ir_bits(m->b, compare->src[0])))
         return 0;
-    IrOp inverse = IR_IEQ + ((compare->op - IR_IEQ) ^ 1);
-    return ir_op2(m->b, inverse, compare->src[0], compare->src[1]);
+    return ir_op2(m->b, inverse_compare(compare->op), compare->src[0], compare->src[1]);
 }
 
 IrRef rules_not(const Match *m)

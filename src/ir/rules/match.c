@@ -39,3 +39,15 @@ IrRef rule_bypass(const Match *m, IrRef ref, uint64_t wanted)
         return def->src[0];
     return def->op != IR_ISUB && !(bounds_of(m, def->src[0]).possible & wanted) ? def->src[1] : 0;
 }
+
+bool rule_are_inverse(const Match *m, IrRef x, IrRef y)
+{
+    const IrInstr *first = producer(m->b, x);
+    const IrInstr *second = producer(m->b, y);
+    if (ir_is_constant(x & y))
+        return (first->constant ^ second->constant) == low_mask(first->bits);
+    if (first->op >= IR_IEQ && first->op <= IR_FLTU && second->op == inverse_compare(first->op))
+        return first->src[0] == second->src[0] && first->src[1] == second->src[1];
+    return (first->op == IR_NOT && first->src[0] == y) ||
+           (second->op == IR_NOT && second->src[0] == x);
+}

@@ -73,6 +73,7 @@ RuleTable rules_place, rules_subgroup;
 RuleTable rules_binary; /* the table that every integer operation of two sources starts with */
 RuleTable rule_no_wrap, rule_split_halves, rule_narrow_sources, rule_field_chain, rule_select_half;
 RuleTable rule_clamp_i64_to_i16, rule_saturating_truncation, rule_byte_to_float;
+RuleTable rule_variable_field, rule_piece_in_place, rule_reunite, rule_join_logic;
 IrRef rule_funnel(const Match *m, const IrInstr *left, IrRef other);
 IrRef rule_join_halves(const Match *m, const IrInstr *shift, IrRef other);
 
@@ -116,6 +117,12 @@ static inline bool is_negation(const Match *m, const IrInstr *def)
 static inline bool is_extension(const IrInstr *def)
 {
     return def->op == IR_ZEXT || def->op == IR_SEXT;
+}
+
+/* Of a compare: the one that is false exactly where it is true. */
+static inline IrOp inverse_compare(IrOp op)
+{
+    return IR_IEQ + ((op - IR_IEQ) ^ 1);
 }
 
 static inline bool has_one_use(const IrInstr *def)
@@ -174,6 +181,9 @@ unsigned rule_sign_bits(const Match *m, IrRef ref);
 
 /* The source of `ref` that has the same `wanted` bits as `ref`, or 0. */
 IrRef rule_bypass(const Match *m, IrRef ref, uint64_t wanted);
+
+/* Whether one has exactly the bits that the other lacks. */
+bool rule_are_inverse(const Match *m, IrRef x, IrRef y);
 
 /* Whether the sign of a zero result of this size is free. */
 static inline bool zero_may_change_sign(const Match *m, unsigned bits)

@@ -46,9 +46,11 @@ static IrRef boolean_select(const Match *m)
         return ir_op2(b, IR_AND, m->x, m->y);
     if (m->y == m->x || ir_is_value(b, m->y, 1))
         return ir_op2(b, IR_OR, m->x, m->z);
-    if (m->by_constant)
+    if (m->by_constant || rule_are_inverse(m, m->x, m->y))
         return ir_op2(b, IR_AND, ir_op1(b, IR_NOT, m->x), m->z);
-    return ir_is_constant(m->z) ? ir_op2(b, IR_OR, ir_op1(b, IR_NOT, m->x), m->y) : 0;
+    if (ir_is_constant(m->z) || rule_are_inverse(m, m->x, m->z))
+        return ir_op2(b, IR_OR, ir_op1(b, IR_NOT, m->x), m->y);
+    return 0;
 }
 
 static bool compares_arms(const Match *m)

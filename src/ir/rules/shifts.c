@@ -112,6 +112,7 @@ IrRef rules_shift(const Match *m)
         if (m->op == IR_SHL) {
             RULE(m, MERGE_FACTORS, shift_product(m));
             RULE(m, UNUSED_BITS, shifted_source(m));
+            RULE(m, PIECE_IN_PLACE, rule_piece_in_place(m));
         } else {
             RULE(m, FIELD_CHAIN, rule_field_chain(m));
         }
