@@ -1,0 +1,113 @@
+/* Damages each module in many seeded ways. The reader must refuse it, or give valid IR. */
+#include "ir/validate.h"
+#include "spirv/spirv.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_WORDS = 1 << 16, MUTANTS_PER_WORD = 12, HEADER_WORDS = 5 };
+
+typedef struct {
+    uint32_t words[MAX_WORDS];
+    uint32_t count;
+} Module;
+
+static const IrTarget targets[] = {
+    {32, 1 << 16, 1 << 16, 1024, .has_bit_fields = true},
+    {64, 1 << 16, 1 << 16, 1024, .has_bit_fields = false},
+};
+
+static uint32_t random_below(uint64_t *state, uint32_t limit)
+{
+    *state = *state * 6364136223846793005 + 1442695040888963407;
+    return (uint32_t)(*state >> 33) % limit;
+}
+
+/* Mostly keeps the instructions' lengths, so that the damage gets past the first check. */
+static void damage(Module *module, uint64_t *state)
+{
+    uint32_t at = HEADER_WORDS + random_below(state, module->count - HEADER_WORDS);
+    uint32_t *word = &module->words[at];
+    uint32_t other = module->words[random_below(state, module->count)];
+    uint32_t near = module->words[at - random_below(state, min_u32(at, 40))];
+    switch (random_below(state, 8)) {
+    case 0: *word ^= 1U << random_below(state, 32); break;
+    case 1: *word += random_below(state, 7) - 3; break;
+    case 2: *word = -random_below(state, 3); break;
+    case 3: *word = (*word & 0xffff0000) | random_below(state, 400); break;
+    case 4: *word = (*word & 0xffff0000) | (other & 0xffff); break;
+    case 5: *word = (*word & 0xffff0000) | (near & 0xffff); break;
+    default: *word = (*word & 0xffff0000) | random_below(state, module->words[3]); break;
+    }
+}
+
+static void read_and_validate(Context *context, const void *bytes, size_t size, unsigned variant)
+{
+    Switches switches = {0};
+    IrShader shader = {
+        .context = context, .target = &targets[variant % COUNT_OF(targets)], .switches = &switches};
+    spirv_read(&shader, bytes, size, &(lathe_options){0});
+    ir_validate(&shader, LATHE_INTERNAL_ERROR, "after reading");
+}
+
+static lathe_status guarded(Context *context, const void *bytes, size_t size, unsigned variant)
+{
+    context_reset(context);
+    if (!setjmp(context->escape))
+        read_and_validate(context, bytes, size, variant);
+    return context->status;
+}
+
+/* The copy ends where its allocation does, so that a sanitizer sees any read past it. */
+static lathe_status try_module(Context *context, const Module *module, size_t size,
+                               unsigned variant)
+{
+    size_t misalignment = variant % 3 == 0;
+    char *copy = malloc(size + misalignment);
+    memcpy(copy + misalignment, module->words, size);
+    lathe_status status = guarded(context, copy + misalignment, size, variant);
+    free(copy);
+    return status;
+}
+
+static bool report(const Context *context, const char *path, const char *what, uint32_t number)
+{
+    printf("%s, %s %u: %s\n", path, what, number, context->status ? context->message : "accepted");
+    return false;
+}
+
+static bool check_file(Context *context, const char *path, uint32_t mutants_per_word)
+{
+    static Module original;
+    static Module mutant;
+    FILE *file = fopen(path, "rb");
+    original.count = file ? fread(original.words, 4, MAX_WORDS, file) : 0;
+    size_t size = 4 * original.count;
+    if (!file || fclose(file) || try_module(context, &original, size, 0))
+        return report(context, path, "original of size", size);
+    for (size_t cut = 2; cut < size; cut += 2)
+        if (try_module(context, &original, cut, cut) != LATHE_INVALID_INPUT)
+            return report(context, path, "cut at byte", cut);
+    uint64_t state = original.count;
+    mutant.count = original.count;
+    for (uint32_t i = 0; i < mutants_per_word * original.count; i++) {
+        memcpy(mutant.words, original.words, size);
+        for (uint32_t left = 1 + (i % 4 == 0) + (i % 8 == 0); left; left--)
+            damage(&mutant, &state);
+        if (try_module(context, &mutant, size, i) > LATHE_LIMIT_EXCEEDED)
+            return report(context, path, "mutant", i);
+    }
+    return true;
+}
+
+int main(int count, char **paths)
+{
+    const char *effort = getenv("MUTANTS_PER_WORD");
+    Context context = {0};
+    bool passed = count > 1;
+    for (int i = 1; i < count; i++)
+        passed &=
+            check_file(&context, paths[i], effort ? strtoul(effort, NULL, 10) : MUTANTS_PER_WORD);
+    context_release(&context);
+    return !passed;
+}

@@ -1,0 +1,75 @@
+"""Tests the SPIR-V reader: run.py shapes | refusals | mutations PROGRAM"""
+import array
+import os
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+
+from assembly import INVOCATIONS, assemble
+from refusals import refusals
+from shapes import SHAPES
+
+
+def lathe(*arguments):
+    return subprocess.run([os.environ["LATHE"], arguments[0], "-t", "gfx1100", "--validate",
+                           *arguments[1:]], capture_output=True, text=True, timeout=60)
+
+
+def written(path, data):
+    path.write_bytes(data)
+    return path
+
+
+def byte_swapped(binary):
+    words = array.array("I", binary)
+    words.byteswap()
+    return words.tobytes()
+
+
+def run_shape(folder, binary, *options):
+    """Binding 0 takes the results, and word n of binding 1 is 1000 + n."""
+    words = written(folder / "words", array.array("I", range(1000, 1064)).tobytes())
+    results = folder / "results"
+    done = lathe("run", written(folder / "shape.spv", binary), "--groups", "1,1,1", *options,
+                 "--buffer", f"0:0={words}", "--buffer", f"0:1={words}",
+                 "--output", f"0:0={results}")
+    return done.stderr or list(array.array("I", results.read_bytes()))[:INVOCATIONS]
+
+
+def test_shapes(folder):
+    for name, (text, result_of) in SHAPES.items():
+        binary = assemble(text)
+        if subprocess.run(["spirv-val", "--target-env", "vulkan1.3", "-"], input=binary).returncode:
+            yield f"{name} is not valid SPIR-V"
+        expected = [result_of(x) for x in range(INVOCATIONS)]
+        for found in run_shape(folder, binary), run_shape(folder, byte_swapped(binary), "-O0"):
+            if found != expected:
+                yield f"{name}: expected {expected}, found {found}"
+
+
+def test_refusals(folder):
+    for pattern, binary in refusals():
+        done = lathe("compile", "--emit", "none", written(folder / "bad.spv", binary))
+        if done.returncode != 1 or not re.search(pattern, done.stderr):
+            yield f"expected '{pattern}', found status {done.returncode} and '{done.stderr}'"
+
+
+def test_mutations(folder, program):
+    paths = [written(folder / f"{name}.spv", assemble(text)) for name, (text, _) in SHAPES.items()]
+    paths.append(folder / "everything.spv")
+    subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-o", paths[-1],
+                    pathlib.Path(__file__).with_name("everything.comp")], check=True)
+    if subprocess.run([program, *paths]).returncode:
+        yield "a mutant was mishandled"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        failures = list(globals()[f"test_{sys.argv[1]}"](pathlib.Path(folder), *sys.argv[2:]))
+    sys.exit("\n".join(failures) or None)
+
+
+if __name__ == "__main__":
+    main()
