@@ -111,7 +111,9 @@ typedef struct {
 typedef struct {
     uint32_t instructions, code_bytes;
     uint32_t subgroup_size, vector_registers, scalar_registers;
-    uint32_t spills, scratch_bytes, shared_bytes;
+    uint32_t spills;        /* vector values kept in scratch memory */
+    uint32_t scalar_spills; /* scalar values kept in the lanes of vector registers */
+    uint32_t scratch_bytes, shared_bytes;
     uint32_t occupancy;          /* waves per SIMD */
     const lathe_counter *passes; /* rewrites made, by pass and by each rule that fired */
     size_t pass_count;

@@ -12,6 +12,20 @@ typedef enum {
     SWITCH_COUNT
 } Switch;
 
+extern const char *const switch_names[SWITCH_COUNT];
+
+static inline bool switch_is_rule(Switch which)
+{
+    switch (which) {
+#define SWITCH(id, name) \
+    case SWITCH_##id:    \
+        return __builtin_strchr(name, '.') != 0;
+#include "base/switches.def"
+#undef SWITCH
+    default: return false;
+    }
+}
+
 typedef struct {
     bool off[SWITCH_COUNT]; /* a rule is also off when its pass is; everything is off at -O0 */
     uint32_t fired[SWITCH_COUNT];

@@ -54,6 +54,7 @@ void statistics_add_compile(json_t *line, const lathe_result *result, double mic
     add_count(line, "vector_registers", statistics->vector_registers);
     add_count(line, "scalar_registers", statistics->scalar_registers);
     add_count(line, "spills", statistics->spills);
+    add_count(line, "scalar_spills", statistics->scalar_spills);
     add_count(line, "scratch_bytes", statistics->scratch_bytes);
     add_count(line, "shared_bytes", statistics->shared_bytes);
     add_count(line, "occupancy", statistics->occupancy);

@@ -147,7 +147,6 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
         if (!set_has(&a->free, first + i) && !holds_member(a, members, first, i))
             move_aside(a, first + i);
     for (unsigned i = 0; i < size; i++) {
-        set_add(&a->touched, first + i);
         if (members[i].value && !holds_member(a, members, first, i))
             bring(a, &members[i], first + i);
     }
@@ -161,8 +160,10 @@ static void place_use(Allocator *a, MirOperand *members)
         first = gather_tuple(a, members);
     else
         lock_run(a, first, members->size);
-    for (unsigned i = 0; i < members->size; i++)
+    for (unsigned i = 0; i < members->size; i++) {
         members[i].reg = first + i;
+        set_add(&a->touched, first + i);
+    }
 }
 
 static bool is_constrained(const MirOperand *use)

@@ -123,6 +123,8 @@ static IrRef emit(IrBuilder *b, IrInstr *instr)
         instr->src[1] = first;
     }
     IrRef simpler = ir_simplify(b, instr);
+    if (!simpler && b->lower)
+        simpler = b->lower(b, instr);
     if (simpler)
         return simpler;
     bool repeatable = properties & IR_IS_PURE ||

@@ -23,12 +23,17 @@ typedef struct IrAssignment IrAssignment;
 typedef struct IrEdge IrEdge;
 typedef struct IrOpenConstruct IrOpenConstruct;
 
-typedef struct {
+typedef struct IrBuilder IrBuilder;
+
+struct IrBuilder {
     IrShader *shader;
     IrCode code;
     bool reachable;
     uint8_t flags;       /* given to what ir_op1 and its relatives build, such as IR_EXACT */
     unsigned rule_depth; /* how many rules are building their results */
+
+    /* If set, it is offered what the rules leave, and returns a replacement or 0. */
+    IrRef (*lower)(IrBuilder *b, const IrInstr *instr);
 
     /* The values that dominate this place, oldest first. */
     LIST(IrNumbered) numbered;
@@ -41,7 +46,7 @@ typedef struct {
     LIST(IrOpenConstruct) open;
     WordList merged, merged_sources;
     uint32_t serial;
-} IrBuilder;
+};
 
 /* `expected` is a guess at the number of instructions. */
 void ir_builder_begin(IrBuilder *b, IrShader *shader, uint32_t expected);

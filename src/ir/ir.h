@@ -209,6 +209,11 @@ static inline unsigned ir_source_components(const IrInstr *instr, unsigned sourc
     return whole ? instr->components : 1;
 }
 
+static inline bool ir_opens_construct(const IrInstr *instr)
+{
+    return instr->op == IR_IF || instr->op == IR_BLOCK || instr->op == IR_LOOP;
+}
+
 /* The id after the phis that follow a `loop` or `end`. The run may hold other opcodes. */
 static inline IrId ir_after_phis(const IrCode *code, IrId marker)
 {

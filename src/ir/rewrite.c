@@ -135,11 +135,6 @@ static void rewrite_if(IrRewrite *r, IrId start)
     finish_phis(r, branch->end, phis);
 }
 
-static bool opens_construct(const IrInstr *instr)
-{
-    return instr->op == IR_IF || instr->op == IR_BLOCK || instr->op == IR_LOOP;
-}
-
 /* The block opens as late as it can, so that fewer exits of outer constructs pass through it. */
 static void rewrite_block(IrRewrite *r, IrId start)
 {
@@ -147,7 +142,7 @@ static void rewrite_block(IrRewrite *r, IrId start)
     IrId first = start + 1;
     while (first < block->middle) {
         const IrInstr *instr = ir_old(r, first);
-        IrId last = opens_construct(instr) ? instr->end : first;
+        IrId last = ir_opens_construct(instr) ? instr->end : first;
         if (last > block->middle)
             break;
         first = last + 1;
@@ -218,7 +213,7 @@ void ir_rewrite_range(IrRewrite *r, IrId first, IrId end)
         if (ir_op_is(instr->op, IR_IS_CONTROL)) {
             if (r->uses[id])
                 rewrite_control(r, id);
-            if (opens_construct(instr))
+            if (ir_opens_construct(instr))
                 id = instr->end;
         } else if (r->uses[id] && instr->op != IR_PHI) {
             r->map[id] = r->visit(r, id);

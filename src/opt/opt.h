@@ -13,6 +13,8 @@ void opt_promote_arrays(IrShader *shader);
 void opt_uniform(IrShader *shader);
 void opt_memory(IrShader *shader);
 void opt_vectorize(IrShader *shader);
+/* Lowers what targets have no instruction for; legalise/legalise.c says what is left. */
+void opt_legalise(IrShader *shader);
 /* Folds nothing, so it may follow legalisation. Divergence must be analysed after it. */
 void opt_motion(IrShader *shader);
 

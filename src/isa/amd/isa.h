@@ -315,7 +315,7 @@ enum {
 };
 
 typedef struct {
-    const char *name;
+    lathe_target identity;
     AmdGeneration generation;
     uint8_t elf_machine;  /* EF_AMDGPU_MACH */
     uint8_t max_waves;    /* on one SIMD */

@@ -27,7 +27,7 @@ int amd_dual_code(AmdOpcode opcode)
 
 const AmdProcessor amd_processors[] = {
     {
-        .name = "gfx1100",
+        .identity = {"gfx1100", "AMD RDNA 3: Radeon RX 7900, Pro W7800 and W7900"},
         .generation = AMD_GFX11,
         .elf_machine = 0x41,
         .max_waves = 16,
@@ -37,5 +37,5 @@ const AmdProcessor amd_processors[] = {
                    AMD_HAZARD_MASK_WRITE | AMD_HAZARD_DEALLOC_NOP | AMD_HAZARD_MAD64_OVERLAP |
                    AMD_HAZARD_SCRATCH_CARRY | AMD_HAZARD_SIXTEEN_SGPRS,
     },
-    {0},
+    {.identity.name = NULL},
 };

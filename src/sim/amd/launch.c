@@ -91,7 +91,7 @@ static void read_resources(Machine *machine)
     if (descriptor->properties & (PROPERTY_PRIVATE_BUFFER | PROPERTY_FLAT_SCRATCH) ||
         descriptor->kernarg_preload)
         REFUSE(context, "the kernel descriptor asks for registers that %s does not set up",
-               machine->kernel.processor->name);
+               machine->kernel.processor->identity.name);
     if (descriptor->rsrc1 & RSRC1_FP16_OVERFLOW)
         REFUSE(context, "the simulator does not model FP16_OVFL");
     machine->lds_size = round_up(descriptor->lds_size, 4);
@@ -214,7 +214,7 @@ static void set_user_sgprs(Launch *launch)
         REFUSE(machine->context,
                "hazard: in wave32, %s needs at least 16 user and system SGPRs, and the kernel "
                "descriptor has %u; pad USER_SGPR_COUNT",
-               machine->kernel.processor->name, total);
+               machine->kernel.processor->identity.name, total);
 }
 
 /* ---- Waves ---- */

@@ -68,7 +68,7 @@ static const AmdProcessor *read_header(Object *object)
         REFUSE(context, "the code object is not a shared object; it may need linking");
     if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_shentsize != sizeof(Elf64_Shdr))
         REFUSE(context, "the code object's headers have the wrong size");
-    for (const AmdProcessor *processor = amd_processors; processor->name; processor++)
+    for (const AmdProcessor *processor = amd_processors; processor->identity.name; processor++)
         if (processor->elf_machine == (header->e_flags & MACHINE_MASK))
             return processor;
     REFUSE(context, "the code object is for an unknown processor (EF_AMDGPU_MACH 0x%x)",

@@ -1,0 +1,60 @@
+/* Describes AMD's two register files to the allocator. Scalar registers go first, because they
+ * spill into the lanes of vector registers; those spill to scratch memory. */
+#include "amd/amd.h"
+
+static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFile *registers)
+{
+    mir_find_liveness(&program->mir, file);
+    mir_allocate(&program->mir, file, registers);
+    if (program->validate)
+        mir_check_allocation(&program->mir, file, registers);
+}
+
+static void allocate_scalars(AmdProgram *program)
+{
+    MirRegisterFile registers = {.usable = set_below(AMD_VCC + 2),
+                                 .limit = AMD_SGPR_COUNT,
+                                 .step = AMD_SGPR_COUNT,
+                                 .max_align = 4};
+    for (unsigned reg = AMD_SPARE_MASK; reg <= amd_spare_sgpr(program); reg++)
+        set_remove(&registers.usable, reg);
+    allocate_file(program, MIR_SCALAR, &registers);
+    program->sgprs = max_u32(program->mir.graphs[MIR_SCALAR].registers, AMD_INITIAL_SGPRS);
+}
+
+static void allocate_vectors(AmdProgram *program)
+{
+    const MirGraph *graphs = program->mir.graphs;
+    uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
+    program->first_spill_vgpr =
+        AMD_FIRST_RESERVED_VGPR + (program->has_reductions ? AMD_REDUCTION_VGPRS : 0);
+    uint32_t reserved_end =
+        program->first_spill_vgpr + divide_up(graphs[MIR_SCALAR].slots, program->isa.wave_size);
+    if (reserved_end >= limit)
+        context_fail(program->context, LATHE_LIMIT_EXCEEDED,
+                     "%u spilled scalar values do not fit in %u vector registers",
+                     graphs[MIR_SCALAR].slots, limit);
+
+    MirRegisterFile registers = {.usable = set_below(limit),
+                                 .limit = limit,
+                                 .step = amd_vgpr_granule(program),
+                                 .max_align = 1};
+    for (unsigned reg = AMD_FIRST_RESERVED_VGPR; reg < reserved_end; reg++)
+        set_remove(&registers.usable, reg);
+    allocate_file(program, MIR_VECTOR, &registers);
+    program->vgprs = max_u32(graphs[MIR_VECTOR].registers, reserved_end);
+}
+
+void amd_allocate(AmdProgram *program)
+{
+    allocate_scalars(program);
+    allocate_vectors(program);
+    /* One more slot keeps a register that a move between slots borrows. */
+    uint32_t slots = program->mir.graphs[MIR_VECTOR].slots;
+    uint64_t bytes = program->private_bytes + 4 * (uint64_t)(slots ? slots + 1 : 0);
+    if (bytes > AMD_MAX_SCRATCH_BYTES)
+        context_fail(program->context, LATHE_LIMIT_EXCEEDED,
+                     "arrays and spills take %llu bytes of scratch memory, and the limit is %d",
+                     (unsigned long long)bytes, AMD_MAX_SCRATCH_BYTES);
+    program->scratch_bytes = (uint32_t)bytes;
+}

@@ -1,0 +1,146 @@
+/* The AMD back end, stage by stage. The driver calls these in order. */
+#ifndef AMD_AMD_H
+#define AMD_AMD_H
+
+#include "codegen/allocate.h"
+#include "ir/ir.h"
+#include "isa/amd/isa.h"
+
+/* Opcodes of the compiler's own, which never reach the encoder. */
+enum {
+    AMD_PSEUDO_INPUTS = AMD_OPCODE_COUNT, /* defines the registers that the hardware fills */
+    AMD_PSEUDO_REDUCE,                    /* has an AmdReduction */
+    AMD_PSEUDO_CONSTANT_DATA,             /* the address of the shader's constant data */
+    AMD_PSEUDO_NOTHING,                   /* only its prefix is left */
+    AMD_PSEUDO_LABEL,                     /* `literal` numbers it, as in a branch to it */
+};
+
+/* Registers that the allocator does not get. */
+enum {
+    AMD_SPARE_MASK =
+        AMD_SGPR + 2, /* keeps exec during a short sequence; the next one is spare too */
+    /* Where there are reductions, two for whole-wave arithmetic; then the lanes of scalar spills.
+     */
+    AMD_FIRST_RESERVED_VGPR = 1,
+    AMD_REDUCTION_VGPRS = 2,
+};
+
+enum { AMD_MIN_VGPRS = 16, AMD_MAX_SCRATCH_BYTES = 128 << 10 };
+
+/* The workgroup ids end here. gfx11 fills them wrongly in wave32 unless 16 registers are set up. */
+enum { AMD_INITIAL_SGPRS = 16 };
+
+typedef union {
+    struct {
+        uint16_t opcode;
+        uint8_t cluster; /* 0 for an inclusive scan */
+        bool all_lanes_active;
+        uint32_t identity;
+    };
+    uint64_t all;
+} AmdReduction;
+
+/* Byte offsets in the kernel arguments, which start with the buffers. */
+typedef struct {
+    uint32_t push, explicit_size;
+    uint32_t group_counts; /* the runtime's hidden arguments */
+    uint32_t size;
+} AmdArguments;
+
+typedef LIST(AmdInstr) AmdInstrList;
+
+/* What must come before an instruction; zeros for nothing. */
+typedef struct {
+    bool waits;
+    AmdWaitCounts counts;
+    uint16_t dependencies; /* the fields of s_waitcnt_depctr to wait on */
+    uint16_t delay;        /* the immediate of s_delay_alu */
+    uint8_t clause;        /* the length of a clause that starts here */
+} AmdPrefix;
+
+typedef struct {
+    Context *context;
+    IrShader *shader;
+    const AmdProcessor *processor;
+    AmdIsa isa;
+    uint32_t max_vgprs;
+    bool validate;
+
+    /* From selection */
+    Mir mir;
+    AmdArguments arguments;
+    bool uses_group_id[3], uses_group_counts, uses_constant_data, has_reductions;
+    uint8_t local_id_dimensions;
+    uint32_t private_bytes;
+
+    /* From allocation */
+    uint32_t first_spill_vgpr;
+    uint32_t vgprs, sgprs, scratch_bytes;
+
+    /* From lowering on */
+    AmdInstrList instrs;
+    uint32_t label_count;
+    AmdPrefix *prefixes; /* by instruction */
+
+    /* From assembly */
+    WordList words;
+    uint32_t instruction_count;
+} AmdProgram;
+
+static inline unsigned amd_mask_size(const AmdProgram *program)
+{
+    return program->isa.wave_size / 32U;
+}
+
+/* Of a scalar opcode's 32-bit form and the 64-bit one after it, the one for a lane mask. */
+static inline AmdOpcode amd_mask_opcode(const AmdProgram *program, AmdOpcode narrow)
+{
+    return narrow + amd_mask_size(program) - 1;
+}
+
+static inline AmdOperand amd_spare_sgpr(const AmdProgram *program)
+{
+    return AMD_SPARE_MASK + amd_mask_size(program);
+}
+
+static inline bool amd_is_branch(const AmdInstr *instr)
+{
+    return instr->opcode < AMD_OPCODE_COUNT && amd_opcodes[instr->opcode].flags & AMD_BRANCH;
+}
+
+/* The conditional branches stand in pairs. */
+static inline AmdOpcode amd_opposite_branch(AmdOpcode opcode)
+{
+    return AMD_S_CBRANCH_SCC0 + ((opcode - AMD_S_CBRANCH_SCC0) ^ 1);
+}
+
+/* Exchanges the first two sources, if the opcode or a twin of it allows. */
+bool amd_swap_sources(AmdInstr *instr);
+
+bool amd_has_packed_form(IrOp op, unsigned bits);
+IrTarget amd_describe_target(AmdIsa isa);
+uint32_t amd_vgpr_granule(const AmdProgram *program);
+/* The most registers that leave room for so many waves on a SIMD. */
+uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves);
+uint32_t amd_vgpr_limit(const AmdProgram *program);
+uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs);
+
+/* Legal IR to machine IR. */
+void amd_select(AmdProgram *program);
+void amd_allocate(AmdProgram *program);
+/* Machine IR to a list of real instructions and labels. */
+void amd_lower(AmdProgram *program);
+void amd_tidy_branches(AmdProgram *program);
+/* Gives each instruction its shortest encoding. */
+void amd_shorten(AmdProgram *program);
+void amd_insert_waits(AmdProgram *program);
+void amd_avoid_hazards(AmdProgram *program);
+void amd_assemble(AmdProgram *program);
+
+/* How far before the code the constant data is loaded. */
+uint32_t amd_constant_data_distance(const AmdProgram *program);
+const void *amd_build_object(const AmdProgram *program, size_t *size);
+/* The MessagePack text of the object's note. */
+Text amd_build_metadata(const AmdProgram *program, const char *symbol);
+
+#endif

@@ -1,0 +1,145 @@
+/* Encodes the instructions, each after its prefix, and resolves the branches. */
+#include "amd/amd.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_WORDS = 16 }; /* of an instruction with its prefix */
+
+typedef struct {
+    uint32_t word, label;
+    uint32_t index;
+} Fixup;
+
+typedef struct {
+    AmdProgram *program;
+    uint32_t *labels; /* by number: the word */
+    LIST(Fixup) fixups;
+    const bool *is_far; /* by instruction; NULL until some branch proves too long */
+} Assembler;
+
+static _Noreturn void report(const AmdProgram *program, const AmdInstr *instr,
+                             const char *complaint)
+{
+    context_fail(program->context, LATHE_INTERNAL_ERROR, "internal error: %s at byte %u: %s",
+                 amd_opcodes[instr->opcode].name, 4 * program->words.count, complaint);
+}
+
+static inline void put(AmdProgram *program, const AmdInstr *instr)
+{
+    const char *complaint = program->validate ? amd_check(program->isa, instr) : NULL;
+    if (complaint)
+        report(program, instr, complaint);
+    program->words.count +=
+        amd_encode(program->isa, instr, program->words.items + program->words.count);
+    program->instruction_count++;
+}
+
+static void put_immediate(AmdProgram *program, AmdOpcode opcode, int32_t immediate)
+{
+    put(program, &(AmdInstr){.opcode = opcode, .fields.immediate = immediate});
+}
+
+static void put_prefix(AmdProgram *program, const AmdPrefix *prefix)
+{
+    if (prefix->waits)
+        put_immediate(program, AMD_S_WAITCNT, amd_pack_waitcnt(program->isa, prefix->counts));
+    if (prefix->dependencies)
+        put_immediate(program, AMD_S_WAITCNT_DEPCTR, 0xffff & ~prefix->dependencies);
+    if (prefix->delay)
+        put_immediate(program, AMD_S_DELAY_ALU, prefix->delay);
+    if (prefix->clause)
+        put_immediate(program, AMD_S_CLAUSE, prefix->clause - 1);
+}
+
+/* A jump by address. Scc is dead wherever there is a branch, and so are the spare registers. */
+static void put_far_branch(Assembler *a, const AmdInstr *branch, uint32_t index)
+{
+    enum { PC = AMD_SPARE_MASK, JUMP_WORDS = 5 };
+    AmdProgram *program = a->program;
+    if (branch->opcode != AMD_S_BRANCH)
+        put_immediate(program, amd_opposite_branch(branch->opcode), JUMP_WORDS);
+    put(program, &(AmdInstr){.opcode = AMD_S_GETPC_B64, .dst = PC});
+    *LIST_ADD(program->context, a->fixups) = (Fixup){program->words.count, branch->literal, index};
+    put(program, &(AmdInstr){.opcode = AMD_S_ADD_U32, .dst = PC, .src = {PC, AMD_LITERAL}});
+    put(program,
+        &(AmdInstr){.opcode = AMD_S_ADDC_U32, .dst = PC + 1, .src = {PC + 1, AMD_INLINE_ZERO}});
+    put(program, &(AmdInstr){.opcode = AMD_S_SETPC_B64, .src = {PC}});
+}
+
+static void put_all(Assembler *a)
+{
+    AmdProgram *program = a->program;
+    program->words.count = program->instruction_count = a->fixups.count = 0;
+    for (uint32_t i = 0; i < program->instrs.count; i++) {
+        AmdInstr *instr = &program->instrs.items[i];
+        LIST_RESERVE(program->context, program->words, LONGEST_WORDS);
+        put_prefix(program, &program->prefixes[i]);
+        if (instr->opcode >= AMD_OPCODE_COUNT) {
+            if (instr->opcode == AMD_PSEUDO_LABEL)
+                a->labels[instr->literal] = program->words.count;
+        } else if (!(amd_opcodes[instr->opcode].flags & AMD_BRANCH)) {
+            put(program, instr);
+            if (instr->opcode == AMD_S_GETPC_B64)
+                instr[1].literal = amd_constant_data_distance(program) + 4 * program->words.count;
+        } else if (a->is_far && a->is_far[i]) {
+            put_far_branch(a, instr, i);
+        } else {
+            *LIST_ADD(program->context, a->fixups) =
+                (Fixup){program->words.count, instr->literal, i};
+            put(program, instr);
+        }
+    }
+}
+
+static int32_t distance_of(const Assembler *a, const Fixup *fixup)
+{
+    return (int32_t)(a->labels[fixup->label] - fixup->word);
+}
+
+/* A far branch is six times the size of a near one, so a second try needs no third if all that
+ * could be pushed out of range count as far. */
+static bool choose_far_branches(Assembler *a)
+{
+    bool fits = true;
+    for (uint32_t i = 0; i < a->fixups.count; i++)
+        fits &= abs(distance_of(a, &a->fixups.items[i])) < INT16_MAX;
+    if (fits)
+        return false;
+    bool *is_far = NEW_ZEROED(a->program->context, bool, a->program->instrs.count);
+    for (uint32_t i = 0; i < a->fixups.count; i++)
+        is_far[a->fixups.items[i].index] =
+            abs(distance_of(a, &a->fixups.items[i])) >= INT16_MAX / 6;
+    a->is_far = is_far;
+    return true;
+}
+
+static void resolve(const Assembler *a, const Fixup *fixup)
+{
+    uint32_t *words = a->program->words.items + fixup->word;
+    int32_t distance = distance_of(a, fixup);
+    if (!a->is_far || !a->is_far[fixup->index]) {
+        words[0] |= (uint16_t)(distance - 1);
+        return;
+    }
+    words[1] = (uint32_t)(4 * distance);
+    AmdOperand high = AMD_SPARE_MASK + 1;
+    AmdInstr carry = {
+        .opcode = AMD_S_ADDC_U32,
+        .dst = high,
+        .src = {high, amd_inline_constant(distance < 0 ? UINT32_MAX : 0, AMD_TYPE_B32)}};
+    uint32_t encoded[4];
+    amd_encode(a->program->isa, &carry, encoded);
+    words[2] = encoded[0];
+}
+
+void amd_assemble(AmdProgram *program)
+{
+    Assembler a = {.program = program,
+                   .labels = NEW_ARRAY(program->context, uint32_t, program->label_count)};
+    LIST_RESERVE(program->context, program->words, 2 * (size_t)program->instrs.count + 64);
+    put_all(&a);
+    if (choose_far_branches(&a))
+        put_all(&a);
+    for (uint32_t i = 0; i < a.fixups.count; i++)
+        resolve(&a, &a.fixups.items[i]);
+}

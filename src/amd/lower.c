@@ -1,0 +1,189 @@
+/* Writes out the allocated machine IR as one list of instructions and labels: with the allocator's
+ * moves and spills in place, pseudo-instructions expanded, and a branch for each edge.
+ * A block's label has the block's number. */
+#include "amd/lower.h"
+
+typedef struct {
+    AmdProgram *program;
+    const Mir *mir;
+    uint32_t next_move[MIR_FILE_COUNT];
+    bool has_spills;
+} Lowering;
+
+static void add_label(AmdProgram *program, uint32_t label)
+{
+    amd_append_unary(program, AMD_PSEUDO_LABEL, AMD_NO_OPERAND, AMD_NO_OPERAND)->literal = label;
+}
+
+static void add_branch(AmdProgram *program, AmdOpcode opcode, uint32_t label)
+{
+    amd_append_unary(program, opcode, AMD_NO_OPERAND, AMD_NO_OPERAND)->literal = label;
+}
+
+static AmdOperand register_of(const MirOperand *operand)
+{
+    return operand->reg + (operand->kind == MIR_VECTOR ? AMD_VGPR : 0);
+}
+
+static void store_if_spilled(Lowering *l, MirFile file, MirTemp temp, unsigned reg)
+{
+    if (l->mir->temps.items[temp].slot && reg != MIR_IN_MEMORY)
+        amd_lower_move(l->program, file, &(MirMove){.to = MIR_MAX_REGISTERS + temp, .from = reg});
+}
+
+static void lower_constant_data(AmdProgram *program, AmdOperand dst)
+{
+    /* The assembler fills in the distance, once it knows where the first instruction is. */
+    amd_append_unary(program, AMD_S_GETPC_B64, dst, AMD_NO_OPERAND);
+    amd_append(program, AMD_S_SUB_U32, dst, dst, AMD_LITERAL);
+    amd_append(program, AMD_S_SUBB_U32, dst + 1, dst + 1, AMD_INLINE_ZERO);
+}
+
+static inline void lower_real(AmdProgram *program, const MirInstr *instr,
+                              const MirOperand *operands)
+{
+    AmdInstr *real = amd_append_unary(program, instr->opcode, AMD_NO_OPERAND, AMD_NO_OPERAND);
+    real->form = instr->form;
+    real->fields.all = instr->fields;
+    if (instr->def_count) {
+        real->dst = register_of(operands);
+        if (instr->def_count > operands->size)
+            real->carry = register_of(operands + operands->size);
+    }
+    AmdOperand *source = real->src;
+    for (unsigned i = instr->def_count; i < instr->operand_count; i += operands[i].size) {
+        *source = register_of(&operands[i]);
+        if (*source++ == AMD_LITERAL)
+            real->literal = operands[i].value;
+    }
+}
+
+static void lower_instr(Lowering *l, uint32_t index)
+{
+    const MirInstr *instr = &l->mir->instrs.items[index];
+    const MirOperand *operands = mir_operands(l->mir, instr);
+    if (instr->opcode < AMD_OPCODE_COUNT)
+        lower_real(l->program, instr, operands);
+    else if (instr->opcode == AMD_PSEUDO_REDUCE)
+        amd_lower_reduction(l->program, (AmdReduction){.all = instr->fields}, register_of(operands),
+                            register_of(operands + 1));
+    else if (instr->opcode == AMD_PSEUDO_CONSTANT_DATA)
+        lower_constant_data(l->program, register_of(operands));
+    for (unsigned i = 0; l->has_spills && i < instr->def_count; i++)
+        if (operands[i].kind != MIR_RAW)
+            store_if_spilled(l, operands[i].kind, operands[i].value, operands[i].reg);
+}
+
+static inline void lower_moves_before(Lowering *l, uint32_t index)
+{
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
+        const MirGraph *graph = &l->mir->graphs[file];
+        uint32_t *next = &l->next_move[file];
+        for (; *next < graph->moves.count && graph->moves.items[*next].before == index; ++*next)
+            amd_lower_move(l->program, file, &graph->moves.items[*next]);
+    }
+}
+
+/* ---- Edges ---- */
+
+/* Edge 0 stands in for an absent one, and has no moves. */
+static const MirEdge *out_edge(const Lowering *l, const MirBlock *block, MirFile file,
+                               unsigned which)
+{
+    return &l->mir->graphs[file].edges.items[block->nodes[file].out[which]];
+}
+
+static bool has_moves(const MirEdge *edge)
+{
+    return edge->end_move > edge->first_move;
+}
+
+static void lower_edge(Lowering *l, const MirEdge *edge, MirFile file)
+{
+    for (uint32_t i = edge->first_move; i < edge->end_move; i++)
+        amd_lower_move(l->program, file, &l->mir->graphs[file].edge_moves.items[i]);
+}
+
+/* The block's last instruction, and the moves of the lanes that it turns off. */
+static void lower_split(Lowering *l, const MirBlock *block)
+{
+    AmdProgram *program = l->program;
+    const MirEdge *leaving = out_edge(l, block, MIR_VECTOR, 0);
+    bool apart = has_moves(leaving) && !leaving->moves_are_harmless;
+    if (apart)
+        amd_append_unary(program, amd_mask_opcode(program, AMD_S_MOV_B32), AMD_SPARE_MASK,
+                         AMD_EXEC);
+    else
+        lower_edge(l, leaving, MIR_VECTOR);
+    lower_instr(l, block->end - 1);
+    if (!apart)
+        return;
+    AmdOpcode flip = amd_mask_opcode(program, AMD_S_XOR_B32);
+    amd_append(program, flip, AMD_EXEC, AMD_EXEC, AMD_SPARE_MASK);
+    lower_edge(l, leaving, MIR_VECTOR);
+    amd_append(program, flip, AMD_EXEC, AMD_EXEC, AMD_SPARE_MASK);
+}
+
+/* Moves that only the taken edge may make go behind the opposite branch. */
+static void lower_two_ways(Lowering *l, const MirBlock *block)
+{
+    const MirEdge *taken[MIR_FILE_COUNT];
+    bool apart = false;
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
+        bool forks_here = file == MIR_SCALAR || !block->splits_lanes;
+        taken[file] = forks_here ? out_edge(l, block, file, 0) : l->mir->graphs[file].edges.items;
+        apart |= has_moves(taken[file]) && !taken[file]->moves_are_harmless;
+    }
+    uint32_t not_taken = l->program->label_count;
+    l->program->label_count += apart;
+    if (apart)
+        add_branch(l->program, amd_opposite_branch(block->branch), not_taken);
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        lower_edge(l, taken[file], file);
+    add_branch(l->program, apart ? AMD_S_BRANCH : block->branch, taken[MIR_SCALAR]->to);
+    if (apart)
+        add_label(l->program, not_taken);
+}
+
+static void lower_block(Lowering *l, uint32_t index)
+{
+    const MirBlock *block = &l->mir->blocks.items[index];
+    add_label(l->program, index);
+    for (MirFile file = 0; l->has_spills && file < MIR_FILE_COUNT; file++) {
+        const MirPhi *phis = l->mir->graphs[file].phis.items + block->nodes[file].first_phi;
+        for (uint32_t i = 0; i < block->nodes[file].phi_count; i++)
+            store_if_spilled(l, file, phis[i].temp, phis[i].reg);
+    }
+    for (uint32_t i = block->first; i < block->end; i++) {
+        lower_moves_before(l, i);
+        if (block->splits_lanes && i == block->end - 1)
+            lower_split(l, block);
+        else
+            lower_instr(l, i);
+    }
+
+    /* The second of two edges leads to the next block, which has no other, and so needs no moves.
+     */
+    if (block->nodes[MIR_SCALAR].out[1]) {
+        lower_two_ways(l, block);
+    } else if (block->nodes[MIR_SCALAR].out[0]) {
+        for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+            lower_edge(l, out_edge(l, block, file, 0), file);
+        if (out_edge(l, block, MIR_SCALAR, 0)->to != index + 1)
+            add_branch(l->program, AMD_S_BRANCH, out_edge(l, block, MIR_SCALAR, 0)->to);
+    }
+}
+
+void amd_lower(AmdProgram *program)
+{
+    const Mir *mir = &program->mir;
+    Lowering l = {.program = program,
+                  .mir = mir,
+                  .has_spills = mir->graphs[MIR_SCALAR].spills || mir->graphs[MIR_VECTOR].spills};
+    program->label_count = mir->blocks.count;
+    LIST_RESERVE(program->context, program->instrs,
+                 mir->instrs.count + 3 * (size_t)mir->blocks.count + 16);
+    for (uint32_t index = 0; index < mir->blocks.count; index++)
+        lower_block(&l, index);
+    amd_append_unary(program, AMD_S_ENDPGM, AMD_NO_OPERAND, AMD_NO_OPERAND);
+}

@@ -1,0 +1,89 @@
+/* The allocator's moves, as instructions. None of them changes scc or exec. */
+#include "amd/lower.h"
+
+enum { SCRATCH_OFFSET_LIMIT = 1 << 12 };
+
+static bool is_slot(MirPlace place)
+{
+    return place >= MIR_MAX_REGISTERS;
+}
+
+static const MirTempInfo *owner(const AmdProgram *program, MirPlace slot)
+{
+    return &program->mir.temps.items[slot - MIR_MAX_REGISTERS];
+}
+
+static void set_constant(AmdProgram *program, AmdOperand reg, uint32_t value)
+{
+    amd_append_unary(program, amd_is_vgpr(reg) ? AMD_V_MOV_B32 : AMD_S_MOV_B32, reg,
+                     amd_inline_constant(value, AMD_TYPE_B32))
+        ->literal = value;
+}
+
+/* Stores a register in a slot, or loads it. */
+static void transfer(AmdProgram *program, AmdOperand reg, uint32_t slot, bool stores)
+{
+    if (!amd_is_vgpr(reg)) {
+        AmdOperand lanes = AMD_VGPR + program->first_spill_vgpr + slot / program->isa.wave_size;
+        amd_append(program, stores ? AMD_V_WRITELANE_B32 : AMD_V_READLANE_B32, stores ? lanes : reg,
+                   stores ? reg : lanes, AMD_INLINE_ZERO + slot % program->isa.wave_size);
+        return;
+    }
+    uint32_t offset = program->private_bytes + 4 * slot;
+    bool far = offset >= SCRATCH_OFFSET_LIMIT;
+    if (far)
+        set_constant(program, amd_spare_sgpr(program), offset);
+    AmdInstr *instr =
+        amd_append(program, stores ? AMD_SCRATCH_STORE_B32 : AMD_SCRATCH_LOAD_B32,
+                   stores ? AMD_NO_OPERAND : reg, AMD_NO_OPERAND, stores ? reg : AMD_NO_OPERAND);
+    instr->src[2] = far ? amd_spare_sgpr(program) : AMD_NO_OPERAND;
+    instr->fields.memory.offset = far ? 0 : (int32_t)offset;
+}
+
+static void reload(AmdProgram *program, AmdOperand reg, MirPlace slot)
+{
+    const MirTempInfo *info = owner(program, slot);
+    if (info->is_constant)
+        set_constant(program, reg, info->constant);
+    else
+        transfer(program, reg, info->slot - 1, false);
+}
+
+static void move_between_slots(AmdProgram *program, MirFile file, const MirMove *move)
+{
+    AmdOperand borrowed = file == MIR_VECTOR ? AMD_VGPR : amd_spare_sgpr(program);
+    uint32_t keep = program->mir.graphs[file].slots;
+    if (file == MIR_VECTOR)
+        transfer(program, borrowed, keep, true);
+    reload(program, borrowed, move->from);
+    transfer(program, borrowed, owner(program, move->to)->slot - 1, true);
+    if (file == MIR_VECTOR)
+        transfer(program, borrowed, keep, false);
+}
+
+static void swap(AmdProgram *program, AmdOperand a, AmdOperand b)
+{
+    if (amd_is_vgpr(a)) {
+        amd_append_unary(program, AMD_V_SWAP_B32, a, b);
+        return;
+    }
+    amd_append_unary(program, AMD_S_MOV_B32, amd_spare_sgpr(program), a);
+    amd_append_unary(program, AMD_S_MOV_B32, a, b);
+    amd_append_unary(program, AMD_S_MOV_B32, b, amd_spare_sgpr(program));
+}
+
+void amd_lower_move(AmdProgram *program, MirFile file, const MirMove *move)
+{
+    AmdOperand base = file == MIR_VECTOR ? AMD_VGPR : AMD_SGPR;
+    if (is_slot(move->to) && is_slot(move->from))
+        move_between_slots(program, file, move);
+    else if (is_slot(move->to))
+        transfer(program, base + move->from, owner(program, move->to)->slot - 1, true);
+    else if (is_slot(move->from))
+        reload(program, base + move->to, move->from);
+    else if (move->swaps)
+        swap(program, base + move->to, base + move->from);
+    else
+        amd_append_unary(program, file == MIR_VECTOR ? AMD_V_MOV_B32 : AMD_S_MOV_B32,
+                         base + move->to, base + move->from);
+}

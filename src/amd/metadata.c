@@ -1,0 +1,123 @@
+/* The kernel's description for the runtime, in the MessagePack form of code object version 5. */
+#include "amd/amd.h"
+
+#include <msgpack/pack.h>
+
+typedef struct {
+    msgpack_packer packer;
+    Context *context;
+    Text bytes;
+} Writer;
+
+static int write_bytes(void *data, const char *bytes, size_t size)
+{
+    Writer *w = data;
+    LIST_RESERVE(w->context, w->bytes, size);
+    memcpy(w->bytes.items + w->bytes.count, bytes, size);
+    w->bytes.count += (uint32_t)size;
+    return 0;
+}
+
+static inline void put_text(Writer *w, const char *text)
+{
+    msgpack_pack_str_with_body(&w->packer, text, strlen(text));
+}
+
+static inline void text_entry(Writer *w, const char *key, const char *value)
+{
+    put_text(w, key);
+    put_text(w, value);
+}
+
+static inline void number_entry(Writer *w, const char *key, uint32_t value)
+{
+    put_text(w, key);
+    msgpack_pack_uint32(&w->packer, value);
+}
+
+static void list_entry(Writer *w, const char *key, const uint32_t *values, unsigned count)
+{
+    put_text(w, key);
+    msgpack_pack_array(&w->packer, count);
+    for (unsigned i = 0; i < count; i++)
+        msgpack_pack_uint32(&w->packer, values[i]);
+}
+
+static void put_argument(Writer *w, const char *kind, uint32_t offset, uint32_t size,
+                         bool is_address)
+{
+    msgpack_pack_map(&w->packer, 3 + is_address);
+    if (is_address)
+        text_entry(w, ".address_space", "global");
+    number_entry(w, ".offset", offset);
+    number_entry(w, ".size", size);
+    text_entry(w, ".value_kind", kind);
+}
+
+static void put_arguments(Writer *w, const AmdProgram *program)
+{
+    static const char *const counts[] = {"hidden_block_count_x", "hidden_block_count_y",
+                                         "hidden_block_count_z"};
+    const AmdArguments *arguments = &program->arguments;
+    uint32_t slots = program->shader->slot_count;
+    uint32_t push_bytes = arguments->explicit_size - arguments->push;
+    unsigned hidden = program->uses_group_counts ? COUNT_OF(counts) : 0;
+    put_text(w, ".args");
+    msgpack_pack_array(&w->packer, 2 * slots + (push_bytes > 0) + hidden);
+    for (uint32_t offset = 0; offset < arguments->push; offset += sizeof(lathe_buffer_argument)) {
+        put_argument(w, "global_buffer", offset, sizeof(uint64_t), true);
+        put_argument(w, "by_value", offset + offsetof(lathe_buffer_argument, size),
+                     sizeof(uint32_t), false);
+    }
+    if (push_bytes)
+        put_argument(w, "by_value", arguments->push, push_bytes, false);
+    for (unsigned i = 0; i < hidden; i++)
+        put_argument(w, counts[i], arguments->group_counts + 4 * i, sizeof(uint32_t), false);
+}
+
+static void put_kernel(Writer *w, const AmdProgram *program, const char *symbol)
+{
+    const IrShader *shader = program->shader;
+    const struct {
+        const char *key;
+        uint32_t value;
+    } numbers[] = {
+        {".group_segment_fixed_size", shader->shared_bytes},
+        {".kernarg_segment_align", 8},
+        {".kernarg_segment_size", program->arguments.size},
+        {".max_flat_workgroup_size", ir_invocations(shader)},
+        {".private_segment_fixed_size", program->scratch_bytes},
+        {".sgpr_count", program->sgprs},
+        {".uniform_work_group_size", 1},
+        {".vgpr_count", program->vgprs},
+        {".wavefront_size", program->isa.wave_size},
+        {".workgroup_processor_mode", 0},
+    };
+    msgpack_pack_map(&w->packer, COUNT_OF(numbers) + 4);
+    put_arguments(w, program);
+    text_entry(w, ".name", shader->name);
+    text_entry(w, ".symbol", symbol);
+    list_entry(w, ".reqd_workgroup_size", shader->workgroup_size, 3);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        number_entry(w, numbers[i].key, numbers[i].value);
+}
+
+Text amd_build_metadata(const AmdProgram *program, const char *symbol)
+{
+    static const char triple[] = "amdgcn-amd-amdhsa--";
+    const char *processor = program->processor->identity.name;
+    Writer w = {.context = program->context};
+    msgpack_packer_init(&w.packer, &w, write_bytes);
+    LIST_RESERVE(w.context, w.bytes, 1024);
+
+    msgpack_pack_map(&w.packer, 3);
+    put_text(&w, "amdhsa.kernels");
+    msgpack_pack_array(&w.packer, 1);
+    put_kernel(&w, program, symbol);
+    put_text(&w, "amdhsa.target");
+    msgpack_pack_str(&w.packer, strlen(triple) + strlen(processor));
+    msgpack_pack_str_body(&w.packer, triple, strlen(triple));
+    msgpack_pack_str_body(&w.packer, processor, strlen(processor));
+    list_entry(&w, "amdhsa.version", (uint32_t[]){1, 2}, 2);
+    return w.bytes;
+}

@@ -1,0 +1,255 @@
+/* The AMDHSA code object: a shared ELF file that needs no relocation.
+ *
+ *   read-only segment    headers, note, symbols, hash, strings, kernel descriptor, constant data
+ *   executable segment   code
+ *   writable segment     the dynamic section
+ *
+ * Each segment is loaded one page further on than it stands in the file.
+ */
+#include "amd/amd.h"
+
+#include <elf.h>
+
+enum { PAGE = 0x1000, CODE_ALIGN = 256, CACHE_LINE = 128, PREFETCHED_LINES = 3 };
+enum { OSABI_AMDGPU_HSA = 64, ABI_VERSION_5 = 3, NOTE_AMDGPU_METADATA = 32 };
+
+enum { NOTE = 1, SYMBOLS, HASH, STRINGS, RODATA, TEXT, DYNAMIC, NAMES, SECTION_COUNT };
+enum { SEGMENT_COUNT = 5, SYMBOL_COUNT = 3, DYNAMIC_COUNT = 6 };
+
+static const char section_names[] =
+    "\0.note\0.dynsym\0.hash\0.dynstr\0.rodata\0.text\0.dynamic\0.shstrtab";
+static const char note_owner[8] = "AMDGPU";
+
+/* One bucket, and a chain through both symbols. */
+static const Elf32_Word hash_table[] = {1, SYMBOL_COUNT, 1, 0, 2, 0};
+
+typedef struct {
+    uint32_t group_segment_size, private_segment_size, kernarg_size, reserved0;
+    int64_t entry_offset;
+    uint8_t reserved1[20];
+    uint32_t rsrc3, rsrc1, rsrc2;
+    uint16_t properties, preload;
+    uint32_t reserved2;
+} KernelDescriptor;
+_Static_assert(sizeof(KernelDescriptor) == 64, "the hardware reads 64 bytes");
+
+typedef struct {
+    const AmdProgram *program;
+    Elf64_Shdr sections[SECTION_COUNT];
+    uint32_t size;
+    char *bytes;
+} Object;
+
+/* ---- The kernel descriptor ---- */
+
+/* 16-bit and 64-bit floats share their modes. */
+static uint32_t float_modes(IrFloatMode mode)
+{
+    enum { TOWARD_ZERO = 3, KEEP_DENORMALS = 3, OTHER_SIZES = 16 | 64 };
+    bool flushes_others =
+        mode.flush_denormals & OTHER_SIZES && !(mode.preserve_denormals & OTHER_SIZES);
+    return (mode.round_toward_zero & 32 ? TOWARD_ZERO : 0) |
+           (mode.round_toward_zero & OTHER_SIZES ? TOWARD_ZERO : 0) << 2 |
+           (mode.flush_denormals & 32 ? 0 : KEEP_DENORMALS) << 4 |
+           (flushes_others ? 0 : KEEP_DENORMALS) << 6;
+}
+
+static KernelDescriptor describe_kernel(const AmdProgram *program, int64_t entry_offset)
+{
+    enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21, MEMORY_ORDERED = 1 << 30 };
+    enum { USER_SGPR_SHIFT = 1, GROUP_ID_SHIFT = 7, LOCAL_ID_SHIFT = 11 };
+    enum { KERNARG_POINTER = 1 << 3, WAVE_32 = 1 << 10, PREFETCH_SHIFT = 4, MOST_PREFETCHED = 63 };
+    const uint32_t forward_progress = 1U << 31;
+    uint32_t group_ids = 0;
+    for (unsigned i = 0; i < 3; i++)
+        group_ids |= (uint32_t)program->uses_group_id[i] << i;
+    return (KernelDescriptor){
+        .group_segment_size = program->shader->shared_bytes,
+        .private_segment_size = program->scratch_bytes,
+        .kernarg_size = program->arguments.size,
+        .entry_offset = entry_offset,
+        .rsrc3 = min_u32(divide_up(4 * program->words.count, CACHE_LINE), MOST_PREFETCHED)
+                 << PREFETCH_SHIFT,
+        .rsrc1 = (divide_up(program->vgprs, 8 / amd_mask_size(program)) - 1) |
+                 float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT | DX10_CLAMP |
+                 MEMORY_ORDERED | forward_progress,
+        .rsrc2 = (program->scratch_bytes > 0) |
+                 (AMD_INITIAL_SGPRS - count_bits(group_ids)) << USER_SGPR_SHIFT |
+                 group_ids << GROUP_ID_SHIFT |
+                 (max_u32(program->local_id_dimensions, 1) - 1) << LOCAL_ID_SHIFT,
+        .properties = KERNARG_POINTER | (program->isa.wave_size == 32 ? WAVE_32 : 0),
+    };
+}
+
+/* ---- Layout ---- */
+
+static uint32_t constant_data_room(const AmdProgram *program)
+{
+    return round_up(program->shader->constant_data.count, CODE_ALIGN);
+}
+
+uint32_t amd_constant_data_distance(const AmdProgram *program)
+{
+    return PAGE + constant_data_room(program);
+}
+
+static void place_section(Object *o, unsigned index, Elf64_Shdr section)
+{
+    uint32_t previous_name = o->sections[index - 1].sh_name;
+    uint32_t pages = index == TEXT ? 1 : index == DYNAMIC ? 2 : 0;
+    section.sh_name = previous_name + (uint32_t)strlen(section_names + previous_name) + 1;
+    section.sh_offset = round_up(o->size, section.sh_addralign);
+    section.sh_addr = section.sh_flags ? section.sh_offset + (uint64_t)pages * PAGE : 0;
+    o->size = (uint32_t)(section.sh_offset + section.sh_size);
+    o->sections[index] = section;
+}
+
+static Elf64_Shdr section(uint32_t type, uint64_t flags, size_t size, uint32_t align)
+{
+    return (Elf64_Shdr){.sh_type = type, .sh_flags = flags, .sh_size = size, .sh_addralign = align};
+}
+
+static void lay_out(Object *o, uint32_t metadata_size, size_t strings_size)
+{
+    /* The hardware fetches a few cache lines past the last instruction. */
+    uint32_t code_size =
+        round_up(4 * o->program->words.count, CACHE_LINE) + PREFETCHED_LINES * CACHE_LINE;
+    o->size = sizeof(Elf64_Ehdr) + SEGMENT_COUNT * sizeof(Elf64_Phdr);
+    place_section(o, NOTE,
+                  section(SHT_NOTE, SHF_ALLOC,
+                          sizeof(Elf64_Nhdr) + sizeof note_owner + round_up(metadata_size, 4), 4));
+    place_section(o, SYMBOLS, section(SHT_DYNSYM, SHF_ALLOC, SYMBOL_COUNT * sizeof(Elf64_Sym), 8));
+    place_section(o, HASH, section(SHT_HASH, SHF_ALLOC, sizeof hash_table, 4));
+    place_section(o, STRINGS, section(SHT_STRTAB, SHF_ALLOC, strings_size, 1));
+    /* The constant data ends where the code begins. */
+    o->size = round_up(o->size + sizeof(KernelDescriptor), CODE_ALIGN) - sizeof(KernelDescriptor);
+    place_section(o, RODATA,
+                  section(SHT_PROGBITS, SHF_ALLOC,
+                          sizeof(KernelDescriptor) + constant_data_room(o->program), 64));
+    place_section(o, TEXT, section(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, code_size, CODE_ALIGN));
+    place_section(
+        o, DYNAMIC,
+        section(SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, DYNAMIC_COUNT * sizeof(Elf64_Dyn), 8));
+    place_section(o, NAMES, section(SHT_STRTAB, 0, sizeof section_names, 1));
+    o->size = round_up(o->size, 8) + sizeof o->sections;
+
+    o->sections[SYMBOLS].sh_link = o->sections[DYNAMIC].sh_link = STRINGS;
+    o->sections[SYMBOLS].sh_info = 1;
+    o->sections[SYMBOLS].sh_entsize = sizeof(Elf64_Sym);
+    o->sections[HASH].sh_link = SYMBOLS;
+    o->sections[HASH].sh_entsize = sizeof(Elf32_Word);
+    o->sections[DYNAMIC].sh_entsize = sizeof(Elf64_Dyn);
+}
+
+/* ---- Contents ---- */
+
+static void fill(Object *o, unsigned index, size_t offset, const void *bytes, size_t size)
+{
+    if (size)
+        memcpy(o->bytes + o->sections[index].sh_offset + offset, bytes, size);
+}
+
+static Elf64_Phdr segment(const Object *o, uint32_t type, uint32_t flags, unsigned index)
+{
+    const Elf64_Shdr *section = &o->sections[index];
+    return (Elf64_Phdr){type,
+                        flags,
+                        section->sh_offset,
+                        section->sh_addr,
+                        section->sh_addr,
+                        section->sh_size,
+                        section->sh_size,
+                        type == PT_LOAD ? PAGE : section->sh_addralign};
+}
+
+static void write_headers(Object *o)
+{
+    Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+                                     EV_CURRENT, OSABI_AMDGPU_HSA, ABI_VERSION_5},
+                         .e_type = ET_DYN,
+                         .e_machine = EM_AMDGPU,
+                         .e_version = EV_CURRENT,
+                         .e_phoff = sizeof header,
+                         .e_shoff = o->size - sizeof o->sections,
+                         .e_flags = o->program->processor->elf_machine,
+                         .e_ehsize = sizeof header,
+                         .e_phentsize = sizeof(Elf64_Phdr),
+                         .e_phnum = SEGMENT_COUNT,
+                         .e_shentsize = sizeof(Elf64_Shdr),
+                         .e_shnum = SECTION_COUNT,
+                         .e_shstrndx = NAMES};
+    uint64_t read_only = o->sections[TEXT].sh_offset;
+    Elf64_Phdr segments[SEGMENT_COUNT] = {
+        {PT_LOAD, PF_R, 0, 0, 0, read_only, read_only, PAGE},
+        segment(o, PT_LOAD, PF_R | PF_X, TEXT),
+        segment(o, PT_LOAD, PF_R | PF_W, DYNAMIC),
+        segment(o, PT_DYNAMIC, PF_R | PF_W, DYNAMIC),
+        segment(o, PT_NOTE, PF_R, NOTE),
+    };
+    memcpy(o->bytes, &header, sizeof header);
+    memcpy(o->bytes + header.e_phoff, segments, sizeof segments);
+    memcpy(o->bytes + header.e_shoff, o->sections, sizeof o->sections);
+    fill(o, NAMES, 0, section_names, sizeof section_names);
+}
+
+static void write_symbols(Object *o, const char *descriptor_name, size_t name_length)
+{
+    const Elf64_Shdr *sections = o->sections;
+    Elf64_Sym symbols[SYMBOL_COUNT] = {
+        {0},
+        {1, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), STV_PROTECTED, TEXT, sections[TEXT].sh_addr,
+         4 * (uint64_t)o->program->words.count},
+        {name_length + 2, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), STV_PROTECTED, RODATA,
+         sections[RODATA].sh_addr, sizeof(KernelDescriptor)},
+    };
+    Elf64_Dyn dynamic[DYNAMIC_COUNT] = {
+        {DT_SYMTAB, {sections[SYMBOLS].sh_addr}}, {DT_SYMENT, {sizeof(Elf64_Sym)}},
+        {DT_STRTAB, {sections[STRINGS].sh_addr}}, {DT_STRSZ, {sections[STRINGS].sh_size}},
+        {DT_HASH, {sections[HASH].sh_addr}},      {DT_NULL, {0}},
+    };
+    fill(o, SYMBOLS, 0, symbols, sizeof symbols);
+    fill(o, HASH, 0, hash_table, sizeof hash_table);
+    fill(o, STRINGS, symbols[1].st_name, descriptor_name, name_length);
+    fill(o, STRINGS, symbols[2].st_name, descriptor_name, strlen(descriptor_name));
+    fill(o, DYNAMIC, 0, dynamic, sizeof dynamic);
+}
+
+static void write_kernel(Object *o)
+{
+    const AmdProgram *program = o->program;
+    KernelDescriptor descriptor = describe_kernel(
+        program, (int64_t)(o->sections[TEXT].sh_addr - o->sections[RODATA].sh_addr));
+    fill(o, RODATA, 0, &descriptor, sizeof descriptor);
+    fill(o, RODATA, sizeof descriptor, program->shader->constant_data.items,
+         program->shader->constant_data.count);
+    size_t size = 4 * (size_t)program->words.count;
+    fill(o, TEXT, 0, program->words.items, size);
+    uint32_t padding[4];
+    amd_encode(program->isa, &(AmdInstr){.opcode = AMD_S_CODE_END}, padding);
+    for (char *code = o->bytes + o->sections[TEXT].sh_offset; size < o->sections[TEXT].sh_size;
+         size += 4)
+        memcpy(code + size, padding, 4);
+}
+
+const void *amd_build_object(const AmdProgram *program, size_t *size)
+{
+    static const char suffix[] = ".kd";
+    size_t name_length = strlen(program->shader->name);
+    char *descriptor_name = NEW_ARRAY(program->context, char, name_length + sizeof suffix);
+    memcpy(descriptor_name, program->shader->name, name_length);
+    memcpy(descriptor_name + name_length, suffix, sizeof suffix);
+    Text metadata = amd_build_metadata(program, descriptor_name);
+
+    Object o = {.program = program};
+    lay_out(&o, metadata.count, 2 + 2 * name_length + sizeof suffix);
+    o.bytes = NEW_ZEROED(program->context, char, o.size);
+    write_headers(&o);
+    Elf64_Nhdr note = {strlen(note_owner) + 1, metadata.count, NOTE_AMDGPU_METADATA};
+    fill(&o, NOTE, 0, &note, sizeof note);
+    fill(&o, NOTE, sizeof note, note_owner, sizeof note_owner);
+    fill(&o, NOTE, sizeof note + sizeof note_owner, metadata.items, metadata.count);
+    write_symbols(&o, descriptor_name, name_length);
+    write_kernel(&o);
+    *size = o.size;
+    return o.bytes;
+}

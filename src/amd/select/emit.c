@@ -1,0 +1,297 @@
+/* Builds single instructions. Callers pass any source in any place; here it is moved, where need
+ * be, to a register file or a kind of constant that the encoding takes. */
+#include "amd/select/selector.h"
+
+/* A copy older than this is made again, so that it does not hold a register for long. */
+enum { RECENT_INSTRUCTIONS = 96 };
+
+MirInstr *begin_instr(Selector *s, AmdOpcode opcode)
+{
+    unsigned flags = amd_opcodes[opcode].flags;
+    if (flags & AMD_WRITES_SCC)
+        s->scc = 0;
+    return mir_add_instr(s->mir, opcode,
+                         (flags & AMD_READS_SCC ? MIR_READS_FLAG : 0) |
+                             (flags & AMD_WRITES_SCC ? MIR_WRITES_FLAG : 0) |
+                             (flags & AMD_WRITES_EXEC ? MIR_HAS_EFFECT | MIR_IS_FENCE : 0));
+}
+
+void add_raw_def(Selector *s, MirInstr *instr, AmdOperand reg)
+{
+    mir_add_operand(s->mir, instr, raw_unit(reg))->size = 1;
+    instr->def_count++;
+}
+
+void add_raw_use(Selector *s, MirInstr *instr, AmdOperand reg)
+{
+    mir_add_operand(s->mir, instr, raw_unit(reg))->size = 1;
+}
+
+void emit_plain(Selector *s, AmdOpcode opcode, int32_t immediate, unsigned traits)
+{
+    MirInstr *instr = begin_instr(s, opcode);
+    instr->fields = (AmdFields){.immediate = immediate}.all;
+    instr->traits |= MIR_HAS_EFFECT | traits;
+}
+
+/* ---- Copies ---- */
+
+Unit copy_to(Selector *s, MirFile file, Unit unit)
+{
+    AmdOpcode opcode = file == MIR_VECTOR        ? AMD_V_MOV_B32
+                       : unit.kind == MIR_VECTOR ? AMD_V_READFIRSTLANE_B32
+                                                 : AMD_S_MOV_B32;
+    MirInstr *instr = begin_instr(s, opcode);
+    MirTemp temp = mir_add_def(s->mir, instr, file, 1)->value;
+    if (is_constant(unit)) {
+        s->mir->temps.items[temp].is_constant = true;
+        s->mir->temps.items[temp].constant = unit.value;
+        unit.reg = amd_inline_constant(unit.value, AMD_TYPE_B32);
+    }
+    mir_add_use(s->mir, instr, &unit, 1);
+    return temp_unit(file, temp);
+}
+
+Unit add_in_file(Selector *s, MirFile file, Unit unit, uint32_t addend)
+{
+    if (is_constant(unit)) {
+        unit.value += addend;
+        addend = 0;
+    }
+    if (unit.kind == file && !addend)
+        return unit;
+    if (unit.kind == MIR_RAW && !is_constant(unit))
+        return copy_to(s, file, unit);
+
+    Recent *recent = &s->recent[((unit.value + addend) * 0x9e3779b1U >> 16) % RECENT_COUNT];
+    if (recent->instr > LIST_LAST(s->mir->blocks).first && recent->result.kind == file &&
+        recent->input_kind == unit.kind && recent->input == unit.value &&
+        recent->addend == addend && s->mir->instrs.count - recent->instr < RECENT_INSTRUCTIONS) {
+        recent->instr = s->mir->instrs.count;
+        return recent->result;
+    }
+    Unit result = !addend ? copy_to(s, file, unit)
+                          : alu2(s, file == MIR_VECTOR ? AMD_V_ADD_NC_U32 : AMD_S_ADD_I32,
+                                 constant(addend), from_unit(unit))
+                                .lo;
+    *recent = (Recent){result, unit.value, addend, s->mir->instrs.count, unit.kind};
+    return result;
+}
+
+Unit in_file(Selector *s, MirFile file, Unit unit)
+{
+    return unit.kind == file ? unit : add_in_file(s, file, unit, 0);
+}
+
+/* A member of a tuple gets a copy of its own, which can be made in the right register. */
+void gather(Selector *s, MirFile file, Unit *units, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (units[i].kind != file)
+            units[i] = count == 1 ? in_file(s, file, units[i]) : copy_to(s, file, units[i]);
+}
+
+/* ---- Sources ---- */
+
+/* The scalar values that one instruction reads: a vector one has few ports for them. */
+typedef struct {
+    Unit taken[3];
+    unsigned count, limit;
+    bool takes_literal, has_literal;
+    uint32_t literal;
+} ScalarPorts;
+
+static bool take_port(ScalarPorts *ports, Unit unit)
+{
+    for (unsigned i = 0; i < ports->count; i++)
+        if (same_unit(ports->taken[i], unit))
+            return true;
+    if (ports->count == ports->limit)
+        return false;
+    ports->taken[ports->count++] = unit;
+    return true;
+}
+
+/* The literal that gives a constant of this type, if one does. */
+static bool literal_for(uint64_t value, AmdType type, uint32_t *literal)
+{
+    *literal = (uint32_t)(type == AMD_TYPE_F64 ? value >> 32 : value);
+    /* Manuals and assemblers disagree on how a 64-bit integer's literal is extended. */
+    return type == AMD_TYPE_F64
+               ? !(uint32_t)value
+               : (type != AMD_TYPE_B64 && type != AMD_TYPE_I64) || value >> 31 == 0;
+}
+
+static bool encode_constant(Source *source, AmdType type, unsigned size, ScalarPorts *ports)
+{
+    uint64_t value = source->lo.value | (size > 1 ? (uint64_t)source->hi.value << 32 : 0);
+    AmdOperand operand = amd_inline_constant(value, type);
+    uint32_t literal = 0;
+    if (operand == AMD_LITERAL) {
+        bool modified = type == AMD_TYPE_F64 && (source->neg || source->abs);
+        if (!ports->takes_literal || modified || !literal_for(value, type, &literal) ||
+            (ports->has_literal && ports->literal != literal) ||
+            !take_port(ports, constant_unit(literal)))
+            return false;
+        ports->has_literal = true;
+        ports->literal = literal;
+    }
+    source->lo = (Unit){.value = literal, .reg = operand, .kind = MIR_RAW};
+    return true;
+}
+
+static void move_source(Selector *s, Source *source, unsigned size, MirFile file)
+{
+    Unit units[2] = {source->lo, source->hi};
+    gather(s, file, units, size);
+    source->lo = units[0];
+    source->hi = units[1];
+}
+
+static bool is_all_constant(const Source *source, unsigned size)
+{
+    return is_constant(source->lo) && (size == 1 || is_constant(source->hi));
+}
+
+static bool is_physical(Unit unit)
+{
+    return unit.kind == MIR_RAW && !is_constant(unit);
+}
+
+static void make_scalar(Selector *s, Source *source, AmdType type, unsigned size,
+                        ScalarPorts *ports)
+{
+    if (is_all_constant(source, size) && type != AMD_TYPE_MASK &&
+        encode_constant(source, type, size, ports))
+        return;
+    if (!is_physical(source->lo))
+        move_source(s, source, size, MIR_SCALAR);
+    take_port(ports, source->lo);
+}
+
+static void make_vector_source(Selector *s, Source *source, AmdType type, unsigned size,
+                               ScalarPorts *ports)
+{
+    if (is_all_constant(source, size)) {
+        if (encode_constant(source, type, size, ports))
+            return;
+        if (size > 1 && ports->count < ports->limit)
+            move_source(s, source, size, MIR_SCALAR);
+    } else if (size > 1 && !in_vgprs(*source) && !is_physical(source->lo)) {
+        move_source(s, source, size, MIR_SCALAR);
+    }
+    bool scalar = !in_vgprs(*source) && !is_constant(source->lo);
+    /* A pair that starts with a register already read counts apart from it. */
+    Unit key = source->lo;
+    key.value ^= size > 1 ? source->hi.value << 16 | 1U << 31 : 0;
+    if (!scalar || !take_port(ports, key))
+        move_source(s, source, size, MIR_VECTOR);
+}
+
+static unsigned port_limit(const AmdOpcodeInfo *info, AmdOpcode opcode)
+{
+    if (amd_is_salu(info))
+        return 3;
+    bool shifts_64 =
+        opcode == AMD_V_LSHLREV_B64 || opcode == AMD_V_LSHRREV_B64 || opcode == AMD_V_ASHRREV_I64;
+    return shifts_64 || info->flags & AMD_READS_VCC ? 1 : 2;
+}
+
+static void make_legal(Selector *s, AmdOpcode opcode, unsigned form, Source *sources,
+                       unsigned count)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    ScalarPorts ports;
+    ports.count = 0;
+    ports.has_literal = false;
+    ports.takes_literal = !(info->flags & AMD_MIXED);
+    ports.limit = port_limit(info, opcode);
+    /* Backward, so that a mask, which has no choice, gets its port. */
+    for (unsigned i = count; i--;) {
+        AmdType type = info->src[i];
+        unsigned size = amd_type_registers(s->program->isa, type);
+        if (size == 1)
+            sources[i].hi = constant_unit(0);
+        if (amd_is_salu(info) || type == AMD_TYPE_MASK || (i && info->flags & AMD_SCALAR_SRCS))
+            make_scalar(s, &sources[i], type, size, &ports);
+        else if (size == 1 && sources[i].lo.kind == MIR_VECTOR)
+            continue;
+        else if (form || (!i && info->flags & AMD_VECTOR_SRC))
+            move_source(s, &sources[i], size, MIR_VECTOR);
+        else
+            make_vector_source(s, &sources[i], type, size, &ports);
+    }
+}
+
+/* ---- ALU instructions ---- */
+
+static MirOperand *add_source(Selector *s, MirInstr *instr, const Source *source, unsigned size)
+{
+    Unit units[2] = {source->lo, source->hi};
+    return mir_add_use(s->mir, instr, units, source->lo.kind == MIR_RAW ? 1 : size);
+}
+
+static Source add_result(Selector *s, MirInstr *instr, MirFile file, unsigned size)
+{
+    MirTemp first = mir_add_def(s->mir, instr, file, size)->value;
+    return (Source){.lo = temp_unit(file, first),
+                    .hi = size > 1 ? temp_unit(file, first + 1) : constant_unit(0)};
+}
+
+static Source add_defs(Selector *s, MirInstr *instr, const AluOptions *options)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    Source result = constant(0);
+    if (options->to_exec) {
+        add_raw_def(s, instr, AMD_EXEC);
+        instr->traits |= MIR_HAS_EFFECT | MIR_IS_FENCE;
+    } else if (info->dst) {
+        bool scalar = amd_is_salu(info) || info->flags & AMD_SCALAR_DST;
+        result = add_result(s, instr, scalar ? MIR_SCALAR : MIR_VECTOR,
+                            amd_type_registers(s->program->isa, info->dst));
+    }
+    if (options->carry) {
+        *options->carry = add_result(s, instr, MIR_SCALAR, s->mask_size);
+        s->mir->temps.items[options->carry->lo.value].hint = AMD_VCC + 1;
+    } else if (info->flags & AMD_HAS_CARRY) {
+        add_raw_def(s, instr, AMD_NULL);
+    }
+    if (instr->opcode == AMD_V_MAD_U64_U32 &&
+        s->program->processor->hazards & AMD_HAZARD_MAD64_OVERLAP)
+        mir_operands(s->mir, instr)->flags |= MIR_EARLY;
+    return result;
+}
+
+static void add_implied(Selector *s, MirInstr *instr, const Source *implied)
+{
+    if (amd_opcodes[instr->opcode].flags & AMD_READS_VCC) {
+        MirOperand *mask = add_source(s, instr, implied, s->mask_size);
+        mask->flags |= MIR_FIXED;
+        mask->reg = AMD_VCC;
+    } else {
+        add_source(s, instr, implied, 1)->flags |= MIR_TIED;
+        mir_operands(s->mir, instr)->flags |= MIR_TIED;
+    }
+}
+
+Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    unsigned count = (info->src[0] != 0) + (info->src[1] != 0) + (info->src[2] != 0);
+    make_legal(s, opcode, options->form, sources, count);
+
+    MirInstr *instr = begin_instr(s, opcode);
+    Source result = add_defs(s, instr, options);
+    AmdFields fields = {.alu = options->fields};
+    for (unsigned i = 0; i < count; i++) {
+        add_source(s, instr, &sources[i], amd_type_registers(s->program->isa, info->src[i]));
+        fields.alu.neg |= sources[i].neg << i;
+        fields.alu.abs |= sources[i].abs << i;
+        fields.alu.opsel |= sources[i].high_half << i;
+    }
+    if (options->implied)
+        add_implied(s, instr, options->implied);
+    instr->form = options->form;
+    instr->fields = fields.all;
+    return result;
+}

@@ -1,0 +1,223 @@
+/* Floating-point arithmetic and conversions, all on the vector unit. */
+#include "amd/select/selector.h"
+
+#include "base/float.h"
+
+#define EACH_SIZE(name)                    \
+    {                                      \
+        name##_F16, name##_F32, name##_F64 \
+    }
+
+static const uint16_t opcodes[IR_OP_COUNT][3] = {
+    [IR_FADD] = EACH_SIZE(AMD_V_ADD),
+    [IR_FMUL] = EACH_SIZE(AMD_V_MUL),
+    [IR_FFMA] = EACH_SIZE(AMD_V_FMA),
+    [IR_FMIN] = EACH_SIZE(AMD_V_MIN),
+    [IR_FMAX] = EACH_SIZE(AMD_V_MAX),
+    [IR_FFLOOR] = EACH_SIZE(AMD_V_FLOOR),
+    [IR_FCEIL] = EACH_SIZE(AMD_V_CEIL),
+    [IR_FTRUNC] = EACH_SIZE(AMD_V_TRUNC),
+    [IR_FROUND] = EACH_SIZE(AMD_V_RNDNE),
+    [IR_FFRACT] = EACH_SIZE(AMD_V_FRACT),
+    [IR_FLDEXP] = EACH_SIZE(AMD_V_LDEXP),
+    [IR_FREXP_FRACTION] = EACH_SIZE(AMD_V_FREXP_MANT),
+    [IR_FREXP_EXPONENT] = {0, AMD_V_FREXP_EXP_I32_F32, AMD_V_FREXP_EXP_I32_F64},
+    [IR_FMED3] = {AMD_V_MED3_F16, AMD_V_MED3_F32},
+    [IR_FRCP] = {AMD_V_RCP_F16, AMD_V_RCP_F32},
+    [IR_FSQRT] = {AMD_V_SQRT_F16, AMD_V_SQRT_F32},
+    [IR_FRSQ] = {AMD_V_RSQ_F16, AMD_V_RSQ_F32},
+    [IR_FEXP2] = {AMD_V_EXP_F16, AMD_V_EXP_F32},
+    [IR_FLOG2] = {AMD_V_LOG_F16, AMD_V_LOG_F32},
+    [IR_FSIN] = {AMD_V_SIN_F16, AMD_V_SIN_F32},
+    [IR_FCOS] = {AMD_V_COS_F16, AMD_V_COS_F32},
+};
+
+/* Peels the sign operations off a value, into the modifiers of `modifiers`. */
+static IrRef strip_signs(const Selector *s, IrRef ref, Source *modifiers)
+{
+    for (;;) {
+        const IrInstr *negation = made_by(s, ref, IR_FNEG);
+        const IrInstr *magnitude = made_by(s, ref, IR_FABS);
+        if (!negation && !magnitude)
+            return ref;
+        modifiers->neg ^= negation && !modifiers->abs;
+        modifiers->abs |= magnitude != NULL;
+        ref = (negation ? negation : magnitude)->src[0];
+    }
+}
+
+static Source with_modifiers(Source source, const Source *modifiers)
+{
+    source.neg = modifiers->neg;
+    source.abs = modifiers->abs;
+    return source;
+}
+
+Source get_float(Selector *s, IrRef ref)
+{
+    Source modifiers = {0};
+    ref = strip_signs(s, ref, &modifiers);
+    return with_modifiers(get_half(s, ref), &modifiers);
+}
+
+static Source change_sign(Selector *s, const IrInstr *instr)
+{
+    Source value = get(s, instr->src[0]);
+    Unit *top = instr->bits == 64 ? &value.hi : &value.lo;
+    uint32_t sign = 1U << (instr->bits - 1) % 32;
+    bool negates = instr->op == IR_FNEG;
+    AmdOpcode opcode = top->kind == MIR_VECTOR ? (negates ? AMD_V_XOR_B32 : AMD_V_AND_B32)
+                                               : (negates ? AMD_S_XOR_B32 : AMD_S_AND_B32);
+    *top = alu2(s, opcode, constant(negates ? sign : sign - 1), from_unit(*top)).lo;
+    return value;
+}
+
+/* Emits the one instruction of a value, which a saturation may then claim. */
+static Source emit_result(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
+{
+    Source result = alu_with(s, opcode, sources, options);
+    s->values[s->id].instr = s->mir->instrs.count;
+    return result;
+}
+
+static Source saturate(Selector *s, const IrInstr *instr)
+{
+    const Value *value = &s->values[ir_id(instr->src[0])];
+    if (value->instr && only_use_of(s, instr->src[0], definition(s, instr->src[0])->op)) {
+        MirInstr *producer = &s->mir->instrs.items[value->instr - 1];
+        AmdFields fields = {.all = producer->fields};
+        fields.alu.clamp = true;
+        producer->fields = fields.all;
+        return get(s, instr->src[0]);
+    }
+    Source sources[2];
+    sources[0] = sources[1] = get_float(s, instr->src[0]);
+    return alu_with(s, opcodes[IR_FMAX][instr->bits / 32], sources,
+                    &(AluOptions){.fields.clamp = true});
+}
+
+/* The widening of a half, under any sign operations. */
+static const IrInstr *widened_half(const Selector *s, IrRef ref, Source *modifiers)
+{
+    const IrInstr *widening = made_by(s, strip_signs(s, ref, modifiers), IR_F2F);
+    return widening && definition(s, widening->src[0])->bits == 16 ? widening : NULL;
+}
+
+/* v_fma_mix_f32 widens its sources for free, and also serves as an add or a multiply. */
+static bool select_mixed(Selector *s, const IrInstr *instr, Source *result)
+{
+    bool worthwhile = false;
+    for (unsigned i = 0; i < instr->source_count; i++) {
+        const IrInstr *widening = widened_half(s, instr->src[i], &(Source){0});
+        worthwhile |= widening && (instr->op == IR_FFMA || s->uses[widening - s->instrs] == 1);
+    }
+    if (!worthwhile)
+        return false;
+
+    Source sources[3] = {constant(0), constant(float_from_double(1, 32, ROUND_NEAREST_EVEN)),
+                         constant(0)};
+    sources[2].neg = true; /* adding -0 changes no product */
+    AluOptions options = {0};
+    for (unsigned i = 0; i < instr->source_count; i++) {
+        unsigned place = instr->op == IR_FADD ? 2 * i : i;
+        Source modifiers = {0};
+        const IrInstr *widening = widened_half(s, instr->src[i], &modifiers);
+        if (widening) {
+            IrRef half = strip_signs(s, widening->src[0], &modifiers);
+            sources[place] = with_modifiers(get_half(s, half), &modifiers);
+            if (is_constant(sources[place].lo))
+                sources[place].lo = in_file(s, MIR_VECTOR, sources[place].lo);
+            options.fields.opsel_hi |= 1U << place;
+        } else {
+            sources[place] = get_float(s, instr->src[i]);
+        }
+    }
+    *result = emit_result(s, AMD_V_FMA_MIX_F32, sources, &options);
+    return true;
+}
+
+/* Two minima or maxima in a row are one instruction. */
+static bool select_three_way(Selector *s, const IrInstr *instr, Source *result)
+{
+    static const uint16_t fused[2][2][2] = {
+        {{AMD_V_MIN3_F16, AMD_V_MIN3_F32}, {AMD_V_MAXMIN_F16, AMD_V_MAXMIN_F32}},
+        {{AMD_V_MINMAX_F16, AMD_V_MINMAX_F32}, {AMD_V_MAX3_F16, AMD_V_MAX3_F32}},
+    };
+    for (unsigned i = 0; i < 2; i++) {
+        const IrInstr *inner = only_use_of(s, instr->src[i], IR_FMIN);
+        inner = inner ? inner : only_use_of(s, instr->src[i], IR_FMAX);
+        if (!inner || !s->values[ir_id(instr->src[i])].absorbs_nothing)
+            continue;
+        Source sources[3];
+        sources[0] = get_float(s, inner->src[0]);
+        sources[1] = get_float(s, inner->src[1]);
+        sources[2] = get_float(s, instr->src[1 - i]);
+        *result =
+            emit_result(s, fused[instr->op == IR_FMAX][inner->op == IR_FMAX][instr->bits / 32],
+                        sources, &(AluOptions){0});
+        return true;
+    }
+    s->values[s->id].absorbs_nothing = true;
+    return false;
+}
+
+Source select_float(Selector *s, const IrInstr *instr)
+{
+    Source result;
+    switch (instr->op) {
+    case IR_FNEG:
+    case IR_FABS: return change_sign(s, instr);
+    case IR_FSAT: return saturate(s, instr);
+    case IR_FADD:
+    case IR_FMUL:
+    case IR_FFMA:
+        if (instr->bits == 32 && select_mixed(s, instr, &result))
+            return result;
+        break;
+    case IR_FMIN:
+    case IR_FMAX:
+        if (instr->bits < 64 && select_three_way(s, instr, &result))
+            return result;
+        break;
+    default: break;
+    }
+    AmdOpcode opcode = opcodes[instr->op][definition(s, instr->src[0])->bits / 32];
+    if (!opcode)
+        return select_double(s, instr);
+    Source sources[3];
+    for (unsigned i = 0; i < instr->source_count; i++)
+        sources[i] =
+            instr->op == IR_FLDEXP && i ? get(s, instr->src[i]) : get_float(s, instr->src[i]);
+    return instr->op == IR_FREXP_EXPONENT ? alu1(s, opcode, sources[0])
+                                          : emit_result(s, opcode, sources, &(AluOptions){0});
+}
+
+static AmdOpcode conversion_opcode(IrOp op, unsigned from, unsigned to)
+{
+    switch (op) {
+    case IR_U2F: return to == 64 ? AMD_V_CVT_F64_U32 : AMD_V_CVT_F32_U32;
+    case IR_I2F: return to == 64 ? AMD_V_CVT_F64_I32 : AMD_V_CVT_F32_I32;
+    case IR_F2U: return from == 64 ? AMD_V_CVT_U32_F64 : AMD_V_CVT_U32_F32;
+    case IR_F2I: return from == 64 ? AMD_V_CVT_I32_F64 : AMD_V_CVT_I32_F32;
+    default:
+        return from == 32 ? (to == 16 ? AMD_V_CVT_F16_F32 : AMD_V_CVT_F64_F32)
+                          : (from == 16 ? AMD_V_CVT_F32_F16 : AMD_V_CVT_F32_F64);
+    }
+}
+
+Source select_conversion(Selector *s, const IrInstr *instr)
+{
+    if (instr->op == IR_BYTE2F)
+        return alu1(s, AMD_V_CVT_F32_UBYTE0 + constant_value(s, instr->src[1]),
+                    get(s, instr->src[0]));
+    Source value =
+        ir_op_is(instr->op, IR_IS_FLOAT) ? get_float(s, instr->src[0]) : get(s, instr->src[0]);
+    if (instr->op == IR_F2F_RTZ)
+        return alu2(s, AMD_V_CVT_PK_RTZ_F16_F32, value, constant(0));
+    Source result = alu1(
+        s, conversion_opcode(instr->op, definition(s, instr->src[0])->bits, instr->bits), value);
+    /* A uniform integer goes back to the scalar unit, where its arithmetic is cheap. */
+    if ((instr->op == IR_F2U || instr->op == IR_F2I) && !(instr->flags & IR_DIVERGENT))
+        result.lo = copy_to(s, MIR_SCALAR, result.lo);
+    return result;
+}

@@ -1,0 +1,275 @@
+/* What a kernel starts with: the registers that the hardware fills, and its arguments.
+ *
+ * The arguments that it uses are fetched at once by a few wide loads, as far as scalar registers
+ * can be spared for them; the rest are loaded where they are needed.
+ */
+#include "amd/select/selector.h"
+
+enum {
+    BUFFER_WORDS = sizeof(lathe_buffer_argument) / 4,
+    SIZE_WORD = offsetof(lathe_buffer_argument, size) / 4,
+    MOST_PRELOADED = 56,
+    WIDEST_LOAD = 16,
+    LOCAL_ID_BITS = 10,
+};
+
+/* The last word of a descriptor for a buffer of bytes: channels x, y, z, w as they are; the format
+ * 32_FLOAT, since no format would disable it; and bounds checked on the raw offset. */
+static const uint32_t RAW_BUFFER = (4 | 5 << 3 | 6 << 6 | 7 << 9) | 22 << 12 | 3U << 28;
+
+static AmdArguments lay_out_arguments(const IrShader *shader)
+{
+    AmdArguments arguments = {.push = shader->slot_count * sizeof(lathe_buffer_argument)};
+    arguments.explicit_size = arguments.push + round_up(shader->push_bytes, 4);
+    arguments.group_counts = round_up(arguments.explicit_size, 8);
+    arguments.size = arguments.explicit_size;
+    return arguments;
+}
+
+static bool is_table(const Selector *s, uint64_t slot)
+{
+    return slot >= s->shader->slot_count;
+}
+
+static uint64_t words_at(uint64_t offset, unsigned bytes)
+{
+    uint64_t first = offset / 4;
+    return first < PRELOADED_WORDS ? low_mask(divide_up(offset % 4 + bytes, 4)) << first : 0;
+}
+
+/* Notes the inputs of one instruction, and returns the argument words among them. */
+static uint64_t note_inputs(Selector *s, const IrInstr *instr)
+{
+    AmdProgram *program = s->program;
+    switch (instr->op) {
+    case IR_LOCAL_ID_X ... IR_LOCAL_ID_Z:
+        program->local_id_dimensions =
+            max_u32(program->local_id_dimensions, instr->op - IR_LOCAL_ID_X + 1);
+        return 0;
+    case IR_SUBGROUP_ID:
+        for (unsigned i = 0; i < 3; i++)
+            if (s->shader->workgroup_size[i] > 1)
+                program->local_id_dimensions = max_u32(program->local_id_dimensions, i + 1);
+        return 0;
+    case IR_GROUP_ID_X ... IR_GROUP_ID_Z:
+        program->uses_group_id[instr->op - IR_GROUP_ID_X] = true;
+        return 0;
+    case IR_GROUP_COUNT_X ... IR_GROUP_COUNT_Z:
+        program->uses_group_counts = true;
+        return words_at(program->arguments.group_counts + 4 * (instr->op - IR_GROUP_COUNT_X), 4);
+    default: break;
+    }
+    if (!ir_op_is(instr->op, IR_IS_MEMORY))
+        return 0;
+    program->uses_constant_data |= instr->access.space == IR_SPACE_CONSTANT;
+    if (instr->access.space == IR_SPACE_PRIVATE)
+        s->private_offsets[constant_value(s, instr->src[1])] = 1;
+    if (instr->access.space == IR_SPACE_BUFFER && ir_is_constant(instr->src[1]) &&
+        !is_table(s, constant_value(s, instr->src[1])))
+        return words_at(constant_value(s, instr->src[1]) * sizeof(lathe_buffer_argument),
+                        sizeof(lathe_buffer_argument));
+    if (instr->access.space != IR_SPACE_PUSH || !ir_is_constant(instr->src[0]))
+        return 0;
+    uint32_t offset = (uint32_t)constant_value(s, instr->src[0]) + instr->access.offset;
+    return offset < s->shader->push_bytes
+               ? words_at(program->arguments.push + offset, instr->bits / 8U * instr->components)
+               : 0;
+}
+
+static void lay_out_private_memory(Selector *s)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < s->shader->private_sizes.count; i++) {
+        bool used = s->private_offsets[i];
+        s->private_offsets[i] = (uint32_t)size;
+        size += used ? round_up(s->shader->private_sizes.items[i], 16) : 0;
+    }
+    if (size > s->shader->target->max_private_bytes)
+        context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
+                     "private arrays take %llu bytes, and the limit is %u",
+                     (unsigned long long)size, s->shader->target->max_private_bytes);
+    s->program->private_bytes = (uint32_t)size;
+}
+
+static Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned reg, unsigned size)
+{
+    MirOperand *def = mir_add_def(s->mir, instr, file, size);
+    def->flags = MIR_FIXED;
+    def->reg = reg;
+    return temp_unit(file, def->value);
+}
+
+static void define_inputs(Selector *s)
+{
+    const bool *used = s->program->uses_group_id;
+    MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_INPUTS, MIR_HAS_EFFECT | MIR_IS_FENCE);
+    s->arguments[0] = s->arguments[1] = define_input(s, instr, MIR_SCALAR, AMD_SGPR, 2);
+    s->arguments[1].value++;
+    s->local_ids = define_input(s, instr, MIR_VECTOR, 0, 1);
+    for (unsigned i = 3, reg = AMD_INITIAL_SGPRS; i--;)
+        if (used[i])
+            s->group_ids[i] = define_input(s, instr, MIR_SCALAR, --reg, 1);
+}
+
+static void preload(Selector *s, uint64_t wanted)
+{
+    AmdArguments *arguments = &s->program->arguments;
+    while (count_bits(wanted) > MOST_PRELOADED)
+        wanted &= low_mask(highest_bit(wanted) / BUFFER_WORDS * BUFFER_WORDS);
+    s->preloaded_mask = wanted;
+    while (wanted) {
+        unsigned first = lowest_bit(wanted);
+        unsigned span = highest_bit(wanted >> first & low_mask(WIDEST_LOAD)) + 1;
+        unsigned count = span == 1 ? 1 : 2U << highest_bit(span - 1);
+        Unit words[WIDEST_LOAD];
+        scalar_load(s, s->arguments, 2, constant_unit(0), 4 * first, words, count);
+        memcpy(s->preloaded + first, words, span * sizeof *words);
+        wanted &= ~(low_mask(span) << first);
+        arguments->size = max_u32(arguments->size, 4 * (first + count));
+    }
+    for (unsigned word = BUFFER_WORDS - 1; word < min_u32(arguments->push / 4, PRELOADED_WORDS);
+         word += BUFFER_WORDS)
+        if (s->preloaded_mask >> word & 1)
+            s->preloaded[word] = copy_to(s, MIR_SCALAR, constant_unit(RAW_BUFFER));
+}
+
+void select_inputs(Selector *s)
+{
+    AmdProgram *program = s->program;
+    program->arguments = lay_out_arguments(s->shader);
+    s->private_offsets = NEW_ZEROED(program->context, uint32_t, s->shader->private_sizes.count);
+    uint64_t wanted = 0;
+    for (IrId id = 1; id < s->shader->code.instrs.count; id++)
+        if (s->instrs[id].op >= IR_LOCAL_ID_X && s->uses[id])
+            wanted |= note_inputs(s, &s->instrs[id]);
+    if (program->uses_group_counts)
+        program->arguments.size = program->arguments.group_counts + 3 * sizeof(uint32_t);
+    lay_out_private_memory(s);
+    define_inputs(s);
+    preload(s, wanted);
+    if (program->uses_constant_data) {
+        MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_CONSTANT_DATA, MIR_WRITES_FLAG);
+        MirTemp first = mir_add_def(s->mir, instr, MIR_SCALAR, 2)->value;
+        s->constant_data[0] = temp_unit(MIR_SCALAR, first);
+        s->constant_data[1] = temp_unit(MIR_SCALAR, first + 1);
+    }
+}
+
+static bool is_preloaded(const Selector *s, uint32_t offset, unsigned count)
+{
+    return offset / 4 + count <= PRELOADED_WORDS &&
+           !(words_at(offset, 4 * count) & ~s->preloaded_mask);
+}
+
+void get_arguments(Selector *s, uint32_t offset, Unit *words, unsigned count)
+{
+    if (is_preloaded(s, offset, count))
+        memcpy(words, s->preloaded + offset / 4, count * sizeof *words);
+    else
+        scalar_load(s, s->arguments, 2, constant_unit(0), offset, words, count);
+}
+
+/* ---- Descriptors ---- */
+
+static Source scalar_op(Selector *s, AmdOpcode opcode, Source a, uint32_t b)
+{
+    return alu2(s, opcode, a, constant(b));
+}
+
+/* Any slot: one of the arguments, or an element of a table that an argument names. An element past
+ * the table's end is an empty buffer, because the bounds-checked load of it gives zeros. */
+static void load_any_buffer(Selector *s, Source slot, Unit descriptor[BUFFER_WORDS])
+{
+    Source table = scalar_op(s, AMD_S_LSHR_B32, slot, IR_TABLE_SHIFT);
+    Source element = scalar_op(s, AMD_S_AND_B32, slot, low_mask(IR_TABLE_SHIFT));
+    Source table_slot = scalar_op(s, AMD_S_SUB_I32, table, 1);
+    scalar_op(s, AMD_S_CMP_EQ_U32, table, 0);
+    Source argument = alu2(s, AMD_S_CSELECT_B32, element, table_slot);
+    argument = scalar_op(s, AMD_S_MIN_U32, argument, s->shader->slot_count - 1);
+
+    Unit direct[BUFFER_WORDS];
+    scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, argument, 4).lo, 0, direct,
+                BUFFER_WORDS);
+    direct[BUFFER_WORDS - 1] = copy_to(s, MIR_SCALAR, constant_unit(RAW_BUFFER));
+    scalar_load(s, direct, BUFFER_WORDS, scalar_op(s, AMD_S_LSHL_B32, element, 4).lo, 0, descriptor,
+                BUFFER_WORDS);
+    scalar_op(s, AMD_S_CMP_EQ_U32, table, 0);
+    for (unsigned i = 0; i <= SIZE_WORD; i++)
+        descriptor[i] =
+            alu2(s, AMD_S_CSELECT_B32, from_unit(direct[i]), from_unit(descriptor[i])).lo;
+}
+
+static bool has_tables(const IrShader *shader)
+{
+    for (uint32_t i = 0; i < shader->bindings.count; i++)
+        if (!shader->bindings.items[i].count)
+            return true;
+    return false;
+}
+
+void get_descriptor(Selector *s, IrRef slot, Unit descriptor[BUFFER_WORDS])
+{
+    Source index = get(s, slot);
+    if (is_constant(index.lo) && !is_table(s, index.lo.value)) {
+        uint32_t offset = index.lo.value * sizeof(lathe_buffer_argument);
+        get_arguments(s, offset, descriptor, BUFFER_WORDS);
+        if (is_preloaded(s, offset, BUFFER_WORDS))
+            return;
+    } else if (has_tables(s->shader)) {
+        load_any_buffer(s, index, descriptor);
+    } else {
+        /* A path that no lane takes may run with any index. */
+        index = scalar_op(s, AMD_S_MIN_U32, index, s->shader->slot_count - 1);
+        scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, index, 4).lo, 0, descriptor,
+                    BUFFER_WORDS);
+    }
+    descriptor[BUFFER_WORDS - 1] = copy_to(s, MIR_SCALAR, constant_unit(RAW_BUFFER));
+}
+
+/* ---- Built-in values ---- */
+
+static Source local_id(Selector *s, Source packed, unsigned dimension)
+{
+    if (s->program->local_id_dimensions <= 1)
+        return dimension ? constant(0) : packed;
+    if (!in_vgprs(packed))
+        return scalar_op(s, AMD_S_BFE_U32, packed, dimension * LOCAL_ID_BITS | LOCAL_ID_BITS << 16);
+    return dimension ? alu3(s, AMD_V_BFE_U32, packed, constant(dimension * LOCAL_ID_BITS),
+                            constant(LOCAL_ID_BITS))
+                     : alu2(s, AMD_V_AND_B32, constant(low_mask(LOCAL_ID_BITS)), packed);
+}
+
+/* Waves take the invocations of a workgroup in order, so any lane's index tells the wave. */
+static Source subgroup_id(Selector *s)
+{
+    Source packed = from_unit(copy_to(s, MIR_SCALAR, s->local_ids));
+    unsigned dimension = max_u32(s->program->local_id_dimensions, 1) - 1;
+    Source index = local_id(s, packed, dimension);
+    while (dimension--) {
+        index = scalar_op(s, AMD_S_MUL_I32, index, s->shader->workgroup_size[dimension]);
+        index = alu2(s, AMD_S_ADD_I32, index, local_id(s, packed, dimension));
+    }
+    return scalar_op(s, AMD_S_LSHR_B32, index, lowest_bit(s->program->isa.wave_size));
+}
+
+Source select_system_value(Selector *s, const IrInstr *instr)
+{
+    Unit words[BUFFER_WORDS];
+    switch (instr->op) {
+    case IR_LOCAL_ID_X ... IR_LOCAL_ID_Z:
+        return local_id(s, from_unit(s->local_ids), instr->op - IR_LOCAL_ID_X);
+    case IR_GROUP_ID_X ... IR_GROUP_ID_Z: return from_unit(s->group_ids[instr->op - IR_GROUP_ID_X]);
+    case IR_GROUP_COUNT_X ... IR_GROUP_COUNT_Z:
+        get_arguments(s, s->program->arguments.group_counts + 4 * (instr->op - IR_GROUP_COUNT_X),
+                      words, 1);
+        return from_unit(words[0]);
+    case IR_LANE_ID: return lane_id(s);
+    case IR_SUBGROUP_ID: return subgroup_id(s);
+    case IR_BUFFER_SIZE:
+        get_descriptor(s, instr->src[0], words);
+        return from_unit(words[SIZE_WORD]);
+    default:
+        context_fail(s->program->context, LATHE_INTERNAL_ERROR,
+                     "internal error: `%s` has no instruction", ir_ops[instr->op].name);
+    }
+}

@@ -1,0 +1,74 @@
+/* Extends, truncates, splits and joins integers. */
+#include "amd/select/selector.h"
+
+static Source extend(Selector *s, const IrInstr *instr)
+{
+    bool is_signed = instr->op == IR_SEXT;
+    unsigned from = definition(s, instr->src[0])->bits;
+    if (!is_signed && s->values[ir_id(instr->src[0])].is_zero_extended)
+        return get(s, instr->src[0]);
+    Source value = get_half(s, instr->src[0]);
+    unsigned offset = value.high_half ? 16 : 0;
+    value.high_half = false;
+    if (in_vgprs(value))
+        return is_signed || offset ? alu3(s, is_signed ? AMD_V_BFE_I32 : AMD_V_BFE_U32, value,
+                                          constant(offset), constant(from))
+                                   : alu2(s, AMD_V_AND_B32, constant(low_mask(from)), value);
+    return alu2(s, is_signed ? AMD_S_BFE_I32 : AMD_S_BFE_U32, value, constant(offset | from << 16));
+}
+
+/* v_perm_b32 numbers the bytes of its second source 0 to 3, and those of its first 4 to 7. */
+static Unit permute(Selector *s, Unit low, Unit high, uint32_t selector)
+{
+    return alu3(s, AMD_V_PERM_B32, from_unit(high), from_unit(low), constant(selector)).lo;
+}
+
+Unit pack_halves(Selector *s, Source low, Source high)
+{
+    if (is_constant(low.lo) && is_constant(high.lo))
+        return constant_unit((low.lo.value & 0xffff) | high.lo.value << 16);
+    if (same_unit(low.lo, high.lo) && !low.high_half && high.high_half)
+        return low.lo;
+    if (in_vgprs(low) || in_vgprs(high))
+        return permute(s, low.lo, high.lo,
+                       (low.high_half ? 0x0302 : 0x0100) | (high.high_half ? 0x0706 : 0x0504)
+                                                               << 16);
+    static const uint16_t opcodes[2][2] = {{AMD_S_PACK_LL_B32_B16, AMD_S_PACK_LH_B32_B16},
+                                           {AMD_S_PACK_HL_B32_B16, AMD_S_PACK_HH_B32_B16}};
+    return alu2(s, opcodes[low.high_half][high.high_half], from_unit(low.lo), from_unit(high.lo))
+        .lo;
+}
+
+static Source join(Selector *s, const IrInstr *instr)
+{
+    if (instr->bits == 32) {
+        Source low = get_half(s, instr->src[0]);
+        return from_unit(pack_halves(s, low, get_half(s, instr->src[1])));
+    }
+    Source low = get(s, instr->src[0]);
+    Source high = get(s, instr->src[1]);
+    if (instr->bits == 64)
+        return (Source){.lo = low.lo, .hi = high.lo};
+    if (in_vgprs(low) || in_vgprs(high))
+        return from_unit(permute(s, low.lo, high.lo, 0x0400));
+    Source byte = alu2(s, AMD_S_AND_B32, low, constant(0xff));
+    return alu2(s, AMD_S_OR_B32, byte, alu2(s, AMD_S_LSHL_B32, high, constant(8)));
+}
+
+Source select_resize(Selector *s, const IrInstr *instr)
+{
+    if (instr->op == IR_ZEXT || instr->op == IR_SEXT)
+        return extend(s, instr);
+    if (instr->op == IR_JOIN)
+        return join(s, instr);
+    Source value = get(s, instr->src[0]);
+    if (instr->op == IR_TRUNC)
+        return from_unit(value.lo);
+    if (instr->op == IR_PACK_SAT_I16)
+        return alu2(s, AMD_V_CVT_PK_I16_I32, value, get(s, instr->src[1]));
+    if (instr->bits == 32)
+        return from_unit(value.hi);
+    s->values[s->id].is_zero_extended = instr->bits == 16;
+    return in_vgprs(value) ? alu2(s, AMD_V_LSHRREV_B32, constant(instr->bits), value)
+                           : alu2(s, AMD_S_LSHR_B32, value, constant(instr->bits));
+}

@@ -1,0 +1,245 @@
+/* Instruction selection: one walk over the IR that builds machine IR.
+ *
+ * A uniform value lives in scalar registers where the scalar unit can compute it, and otherwise in
+ * vector registers, like a divergent one. A boolean is a lane mask in scalar registers, whose bits
+ * mean nothing for inactive lanes. A value of under 32 bits has a register to itself, with junk
+ * above it; the components of a 16-bit vector go two to a register.
+ *
+ * Every value is built, even one that its users absorb: dead code goes afterward.
+ */
+#ifndef AMD_SELECT_SELECTOR_H
+#define AMD_SELECT_SELECTOR_H
+
+#include "amd/amd.h"
+
+/* A value is made of 32-bit units: temporaries, physical registers, or constants. A constant stays
+ * an AMD_LITERAL until an instruction takes it. */
+typedef MirOperand Unit;
+
+/* One scalar value, as an instruction would read it. */
+typedef struct {
+    Unit lo, hi;
+    bool high_half, neg, abs;
+} Source;
+
+typedef struct {
+    uint32_t first_unit;
+    uint32_t kept_unit; /* each lane's own copy of a value that escapes (divergence.h) */
+    uint32_t instr;     /* of a float: the one instruction that made it, plus one */
+    bool is_whole;      /* a boolean that is all zeros or all ones, inactive lanes included */
+    bool is_zero_extended, is_vector_phi;
+    bool absorbs_nothing; /* else a user that absorbed it would bring the absorbed back to life */
+} Value;
+
+/* A copy or a sum made lately, which the same block can use again. */
+typedef struct {
+    Unit result;
+    uint32_t input, addend;
+    uint32_t instr;
+    uint8_t input_kind;
+} Recent;
+
+enum { RECENT_COUNT = 32, PRELOADED_WORDS = 64 };
+
+typedef struct OpenConstruct OpenConstruct;
+
+typedef struct {
+    AmdProgram *program;
+    const IrShader *shader;
+    const IrInstr *instrs;
+    Mir *mir;
+    unsigned mask_size;
+    const uint32_t *uses;
+    const IrId *sealed_at;
+
+    IrId id;        /* the instruction at hand */
+    IrId run_start; /* the last control marker */
+    Value *values;  /* by id */
+    LIST(Unit) units;
+    IrRef scc; /* the uniform boolean that scc holds, or 0 */
+    Recent recent[RECENT_COUNT];
+
+    /* Inputs */
+    Unit arguments[2], local_ids, group_ids[3], constant_data[2];
+    Unit preloaded[PRELOADED_WORDS];
+    uint64_t preloaded_mask;
+    uint32_t *private_offsets;
+
+    /* Control flow */
+    LIST(OpenConstruct) open;
+    LIST(Unit) masks; /* the saved exec of each open construct that exits pass through */
+    WordList edge_values;
+    const bool *is_passed; /* by construct: an exit goes through it */
+    uint32_t divergent_depth;
+    bool reachable;
+} Selector;
+
+static inline Unit raw_unit(AmdOperand reg)
+{
+    return (Unit){.reg = reg, .kind = MIR_RAW};
+}
+
+static inline Unit constant_unit(uint32_t value)
+{
+    return (Unit){.value = value, .reg = AMD_LITERAL, .kind = MIR_RAW};
+}
+
+static inline Unit temp_unit(MirFile file, MirTemp temp)
+{
+    return (Unit){.value = temp, .kind = file};
+}
+
+static inline bool is_constant(Unit unit)
+{
+    return unit.kind == MIR_RAW && unit.reg == AMD_LITERAL;
+}
+
+static inline bool same_unit(Unit a, Unit b)
+{
+    return a.kind == b.kind && a.value == b.value && (a.kind != MIR_RAW || a.reg == b.reg);
+}
+
+static inline Source from_unit(Unit unit)
+{
+    return (Source){.lo = unit, .hi = constant_unit(0)};
+}
+
+static inline Source from_units(const Unit *units, unsigned count)
+{
+    return (Source){.lo = units[0], .hi = count > 1 ? units[1] : constant_unit(0)};
+}
+
+static inline Source constant(uint64_t value)
+{
+    return (Source){.lo = constant_unit((uint32_t)value), .hi = constant_unit(value >> 32)};
+}
+
+static inline Source exec_mask(void)
+{
+    return (Source){.lo = raw_unit(AMD_EXEC), .hi = raw_unit(AMD_EXEC + 1)};
+}
+
+static inline bool in_vgprs(Source source)
+{
+    return source.lo.kind == MIR_VECTOR || source.hi.kind == MIR_VECTOR;
+}
+
+static inline const IrInstr *definition(const Selector *s, IrRef ref)
+{
+    return ir_definition(s->shader, &s->shader->code, ref);
+}
+
+static inline uint64_t constant_value(const Selector *s, IrRef ref)
+{
+    return ir_pooled(s->shader, ref)->constant;
+}
+
+static inline AmdOpcode mask_opcode(const Selector *s, AmdOpcode narrow)
+{
+    return amd_mask_opcode(s->program, narrow);
+}
+
+/* Picks by bit size. */
+static inline AmdOpcode sized(unsigned bits, AmdOpcode for16, AmdOpcode for32, AmdOpcode for64)
+{
+    return bits == 16 ? for16 : bits == 32 ? for32 : for64;
+}
+
+/* ---- emit.c: instructions, with their operands made legal ---- */
+
+typedef struct {
+    AmdAluFields fields;
+    uint8_t form;
+    bool to_exec;          /* the result goes to exec, and nothing comes back */
+    Source *carry;         /* receives the carry; without it that is dropped */
+    const Source *implied; /* what an accumulator or a reader of vcc reads besides its sources */
+} AluOptions;
+
+MirInstr *begin_instr(Selector *s, AmdOpcode opcode);
+void add_raw_def(Selector *s, MirInstr *instr, AmdOperand reg);
+void add_raw_use(Selector *s, MirInstr *instr, AmdOperand reg);
+void emit_plain(Selector *s, AmdOpcode opcode, int32_t immediate, unsigned traits);
+
+Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options);
+
+static inline Source alu3(Selector *s, AmdOpcode opcode, Source a, Source b, Source c)
+{
+    return alu_with(s, opcode, (Source[]){a, b, c}, &(AluOptions){0});
+}
+
+static inline Source alu2(Selector *s, AmdOpcode opcode, Source a, Source b)
+{
+    return alu_with(s, opcode, (Source[]){a, b}, &(AluOptions){0});
+}
+
+static inline Source alu1(Selector *s, AmdOpcode opcode, Source a)
+{
+    return alu_with(s, opcode, &a, &(AluOptions){0});
+}
+
+/* A new temporary with the same value. To scalar registers, only for a uniform one. */
+Unit copy_to(Selector *s, MirFile file, Unit unit);
+/* The unit itself if it is a temporary of that file, or else a copy, which may be a recent one. */
+Unit in_file(Selector *s, MirFile file, Unit unit);
+/* The same for a sum. */
+Unit add_in_file(Selector *s, MirFile file, Unit unit, uint32_t addend);
+/* Makes all of them temporaries of the file. */
+void gather(Selector *s, MirFile file, Unit *units, unsigned count);
+
+/* ---- select.c: values ---- */
+
+unsigned unit_count(const Selector *s, unsigned bits, unsigned components);
+/* One scalar. A 16-bit one may be in the high half. */
+Source get_half(Selector *s, IrRef ref);
+Source get(Selector *s, IrRef ref);
+void get_vector(Selector *s, IrRef ref, unsigned components, Unit *units);
+/* The instruction behind a scalar, if it has this opcode and its sources can be read from here. */
+const IrInstr *made_by(const Selector *s, IrRef ref, IrOp op);
+/* The same, if nothing else needs it. */
+const IrInstr *only_use_of(const Selector *s, IrRef ref, IrOp op);
+void set_units(Selector *s, IrId id, const Unit *units);
+void set_value(Selector *s, IrId id, Source source);
+
+/* ---- One file for each family of opcodes ---- */
+
+Source select_integer(Selector *s, const IrInstr *instr);
+Source add_64(Selector *s, bool subtracts, Source a, Source b);
+Source select_bits(Selector *s, const IrInstr *instr);
+Source select_resize(Selector *s, const IrInstr *instr);
+/* Two 16-bit values in one register. */
+Unit pack_halves(Selector *s, Source low, Source high);
+
+Source select_float(Selector *s, const IrInstr *instr);
+Source select_double(Selector *s, const IrInstr *instr);
+Source select_conversion(Selector *s, const IrInstr *instr);
+/* With the modifiers that it can absorb. */
+Source get_float(Selector *s, IrRef ref);
+void select_packed(Selector *s, const IrInstr *instr);
+
+Source select_compare(Selector *s, const IrInstr *instr);
+Source select_logic(Selector *s, const IrInstr *instr);
+Source select_select(Selector *s, const IrInstr *instr);
+/* Leaves a uniform boolean in scc. */
+void set_scc(Selector *s, IrRef condition);
+Unit mask_to_word(Selector *s, Source mask);
+Source word_to_mask(Selector *s, Unit word);
+
+Source select_subgroup(Selector *s, const IrInstr *instr);
+Source lane_id(Selector *s);
+
+void select_memory(Selector *s, const IrInstr *instr);
+void select_barrier(Selector *s, const IrInstr *instr);
+/* Loads words from `base`, an address or a descriptor. `offset` may be a constant 0. */
+void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset, uint32_t immediate,
+                 Unit *words, unsigned count);
+
+void select_inputs(Selector *s);
+Source select_system_value(Selector *s, const IrInstr *instr);
+void get_arguments(Selector *s, uint32_t offset, Unit *words, unsigned count);
+void get_descriptor(Selector *s, IrRef slot, Unit descriptor[4]);
+
+void prepare_control(Selector *s);
+/* Returns the last id that it dealt with. */
+IrId select_control(Selector *s, const IrInstr *instr);
+
+#endif

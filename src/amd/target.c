@@ -1,0 +1,61 @@
+/* What AMD's hardware offers: to the target-independent passes, and to a kernel's waves. */
+#include "amd/amd.h"
+
+enum { LDS_BYTES = 64 << 10, LDS_GRANULE = 1024, SIMDS_PER_UNIT = 2, GROUPS_PER_UNIT = 16 };
+
+IrTarget amd_describe_target(AmdIsa isa)
+{
+    return (IrTarget){
+        .subgroup_size = isa.wave_size,
+        .max_shared_bytes = LDS_BYTES,
+        .max_private_bytes = AMD_MAX_SCRATCH_BYTES / 2,
+        .max_invocations = 1024,
+        .packed_16_bit_width = 2,
+        .is_vector_op = amd_has_packed_form,
+        .max_access_bytes = 16,
+        .max_uniform_load_bytes = 64,
+        .shared_units_per_access = 2,
+        .has_median = true,
+        .has_bit_fields = true,
+        .has_funnel = true,
+        .has_byte_to_float = true,
+        .has_pack_saturate = true,
+        .has_source_modifiers = true,
+    };
+}
+
+static uint32_t waves_per_group(const AmdProgram *program)
+{
+    return divide_up(ir_invocations(program->shader), program->isa.wave_size);
+}
+
+uint32_t amd_vgpr_granule(const AmdProgram *program)
+{
+    return program->processor->vgpr_granule / amd_mask_size(program);
+}
+
+uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves)
+{
+    uint32_t share = program->processor->vgpr_file / amd_mask_size(program) / waves;
+    return min_u32(share - share % amd_vgpr_granule(program), AMD_VGPR_COUNT);
+}
+
+/* All the waves of a workgroup must fit on one compute unit at once. */
+uint32_t amd_vgpr_limit(const AmdProgram *program)
+{
+    return amd_vgprs_for_waves(program, divide_up(waves_per_group(program), SIMDS_PER_UNIT));
+}
+
+uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)
+{
+    uint32_t file = program->processor->vgpr_file / amd_mask_size(program);
+    uint32_t waves = min_u32(program->processor->max_waves,
+                             file / round_up(max_u32(vgprs, 1), amd_vgpr_granule(program)));
+    uint32_t per_group = waves_per_group(program);
+    uint32_t groups = waves * SIMDS_PER_UNIT / per_group;
+    if (program->shader->shared_bytes)
+        groups = min_u32(groups, LDS_BYTES / round_up(program->shader->shared_bytes, LDS_GRANULE));
+    if (per_group > 1)
+        groups = min_u32(groups, GROUPS_PER_UNIT);
+    return divide_up(groups * per_group, SIMDS_PER_UNIT);
+}

@@ -1,0 +1,99 @@
+/* The entry points of the library. A failure anywhere below jumps back here. */
+#include "driver/job.h"
+
+#include <stdlib.h>
+
+#include "ir/text.h"
+#include "ir/validate.h"
+#include "spirv/spirv.h"
+
+struct lathe_compiler {
+    Context context;
+    lathe_result result;
+    Job job;
+};
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+    const char *passes;
+} Input;
+
+lathe_compiler *lathe_compiler_create(void)
+{
+    return calloc(1, sizeof(lathe_compiler));
+}
+
+void lathe_compiler_destroy(lathe_compiler *compiler)
+{
+    if (compiler)
+        context_release(&compiler->context);
+    free(compiler);
+}
+
+static const lathe_result *run_job(lathe_compiler *compiler, const lathe_options *options,
+                                   void (*work)(Job *, const Input *), const Input *input)
+{
+    Job *job = &compiler->job;
+    context_reset(&compiler->context);
+    compiler->result = (lathe_result){0};
+    *job = (Job){.context = &compiler->context,
+                 .options = options,
+                 .result = &compiler->result,
+                 .shader = {.context = &compiler->context,
+                            .target = &job->target,
+                            .switches = &job->switches}};
+    if (setjmp(compiler->context.escape)) {
+        compiler->result =
+            (lathe_result){.status = compiler->context.status, .error = compiler->context.message};
+    } else {
+        job_apply_options(job);
+        work(job, input);
+        job_report_passes(job);
+    }
+    compiler->result.stage_known = compiler->job.shader.stage_known;
+    compiler->result.stage = compiler->job.shader.stage;
+    return &compiler->result;
+}
+
+static void compile(Job *job, const Input *input)
+{
+    spirv_read(&job->shader, input->bytes, input->size, job->options);
+    job_compile(job);
+}
+
+static void check_only(Job *job, const Input *input)
+{
+    (void)job;
+    (void)input;
+}
+
+static void optimise_text(Job *job, const Input *input)
+{
+    ir_parse(&job->shader, input->bytes, input->size);
+    ir_validate(&job->shader, LATHE_INVALID_INPUT, "invalid IR");
+    job->shader.phase = IR_PHASE_COMBINE;
+    for (const char *name = input->passes; name && *name; name += *name == ',') {
+        size_t length = strcspn(name, ",");
+        job_run_pass(job, job_find_pass(job, name, length));
+        name += length;
+    }
+    job_print_ir(job);
+}
+
+const lathe_result *lathe_compile(lathe_compiler *compiler, const void *spirv, size_t size,
+                                  const lathe_options *options)
+{
+    return run_job(compiler, options, compile, &(Input){spirv, size, NULL});
+}
+
+const lathe_result *lathe_check_options(lathe_compiler *compiler, const lathe_options *options)
+{
+    return run_job(compiler, options, check_only, NULL);
+}
+
+const lathe_result *lathe_optimise_ir(lathe_compiler *compiler, const char *text, size_t size,
+                                      const char *passes, const lathe_options *options)
+{
+    return run_job(compiler, options, optimise_text, &(Input){text, size, passes});
+}

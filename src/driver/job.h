@@ -1,0 +1,37 @@
+/* One call of the library, from its options to its result. */
+#ifndef DRIVER_JOB_H
+#define DRIVER_JOB_H
+
+#include "amd/amd.h"
+
+typedef struct {
+    Context *context;
+    const lathe_options *options;
+    lathe_result *result;
+    const AmdProcessor *processor;
+    AmdIsa isa;
+    IrTarget target;
+    Switches switches;
+    IrShader shader;
+} Job;
+
+typedef struct {
+    const char *name;
+    void (*run)(IrShader *shader);
+} IrPass;
+
+/* options.c. These fail with LATHE_INVALID_OPTIONS. */
+void job_apply_options(Job *job);
+const IrPass *job_find_pass(const Job *job, const char *name, size_t length);
+
+/* pipeline.c */
+extern const IrPass ir_passes[]; /* ends with a row that has no name */
+void job_run_pass(Job *job, const IrPass *pass);
+void job_compile(Job *job);
+void job_print_ir(Job *job);
+
+/* report.c */
+void job_report_passes(Job *job);
+void job_report_kernel(Job *job, const AmdProgram *program);
+
+#endif

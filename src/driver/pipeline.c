@@ -1,0 +1,106 @@
+/* The way of a shader, from top to bottom. */
+#include "driver/job.h"
+
+#include "ir/text.h"
+#include "ir/validate.h"
+#include "opt/opt.h"
+
+enum { COMBINE, UNROLL, PROMOTE_ARRAYS, UNIFORM, MEMORY, VECTORIZE, LEGALISE, MOTION, PASS_COUNT };
+
+const IrPass ir_passes[PASS_COUNT + 1] = {
+    [COMBINE] = {"combine", opt_combine},
+    [UNROLL] = {"unroll", opt_unroll},
+    [PROMOTE_ARRAYS] = {"promote-arrays", opt_promote_arrays},
+    [UNIFORM] = {"uniform", opt_uniform},
+    [MEMORY] = {"memory", opt_memory},
+    [VECTORIZE] = {"vectorize", opt_vectorize},
+    [LEGALISE] = {"legalise", opt_legalise},
+    [MOTION] = {"motion", opt_motion},
+};
+
+void job_print_ir(Job *job)
+{
+    Text text = {0};
+    ir_print(&job->shader, &text);
+    job->result->output = text.items;
+    job->result->output_size = text.count;
+}
+
+static void finish_step(Job *job, const char *name)
+{
+    const lathe_options *options = job->options;
+    if (options->validate) {
+        Text when = {0};
+        text_append(job->context, &when, "internal error after %s", name);
+        ir_validate(&job->shader, LATHE_INTERNAL_ERROR, when.items);
+    }
+    if (options->emit == LATHE_EMIT_IR && options->ir_after && !strcmp(options->ir_after, name))
+        job_print_ir(job);
+}
+
+void job_run_pass(Job *job, const IrPass *pass)
+{
+    pass->run(&job->shader);
+    finish_step(job, pass->name);
+}
+
+static void optimise(Job *job)
+{
+    finish_step(job, "read");
+    job_run_pass(job, &ir_passes[COMBINE]);
+    job_run_pass(job, &ir_passes[UNROLL]);
+    job_run_pass(job, &ir_passes[PROMOTE_ARRAYS]);
+    job_run_pass(job, &ir_passes[UNIFORM]);
+    job_run_pass(job, &ir_passes[MEMORY]);
+    job_run_pass(job, &ir_passes[VECTORIZE]);
+    job_run_pass(job, &ir_passes[LEGALISE]);
+    job_run_pass(job, &ir_passes[MOTION]);
+}
+
+static void generate_amd_code(AmdProgram *program)
+{
+    amd_select(program);
+    amd_allocate(program);
+    amd_lower(program);
+    amd_tidy_branches(program);
+    amd_shorten(program);
+    amd_insert_waits(program);
+    amd_avoid_hazards(program);
+    amd_assemble(program);
+}
+
+static void emit_amd(Job *job, const AmdProgram *program)
+{
+    lathe_result *result = job->result;
+    Text text = {0};
+    switch (job->options->emit) {
+    case LATHE_EMIT_OBJECT: result->output = amd_build_object(program, &result->output_size); break;
+    case LATHE_EMIT_CODE:
+        result->output = program->words.items;
+        result->output_size = program->words.count * sizeof(uint32_t);
+        break;
+    case LATHE_EMIT_ASSEMBLY:
+        amd_disassemble(job->context, job->isa, program->words.items, program->words.count, &text);
+        result->output = text.items;
+        result->output_size = text.count;
+        break;
+    case LATHE_EMIT_IR: break;
+    }
+}
+
+void job_compile(Job *job)
+{
+    const lathe_options *options = job->options;
+    optimise(job);
+    if (options->emit == LATHE_EMIT_IR && !options->ir_after)
+        job_print_ir(job);
+    AmdProgram program = {.context = job->context,
+                          .shader = &job->shader,
+                          .processor = job->processor,
+                          .isa = job->isa,
+                          .max_vgprs = options->max_registers ? options->max_registers : UINT32_MAX,
+                          .validate = options->validate};
+    generate_amd_code(&program);
+    emit_amd(job, &program);
+    job_report_kernel(job, &program);
+}

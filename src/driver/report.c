@@ -1,0 +1,54 @@
+/* Fills in the kernel's description and the statistics. */
+#include "driver/job.h"
+
+void job_report_passes(Job *job)
+{
+    lathe_counter *counters = NEW_ARRAY(job->context, lathe_counter, SWITCH_COUNT);
+    lathe_counter *next = counters;
+    lathe_counter *pass = counters;
+    for (Switch i = 0; i < SWITCH_COUNT; i++) {
+        lathe_counter counter = {switch_names[i], job->switches.fired[i]};
+        if (!switch_is_rule(i)) {
+            pass = next;
+            *next++ = counter;
+        } else if (counter.count) {
+            pass->count += counter.count;
+            *next++ = counter;
+        }
+    }
+    job->result->statistics.passes = counters;
+    job->result->statistics.pass_count = (size_t)(next - counters);
+}
+
+void job_report_kernel(Job *job, const AmdProgram *program)
+{
+    const IrShader *shader = &job->shader;
+    lathe_binding *bindings = NEW_ARRAY(job->context, lathe_binding, shader->bindings.count);
+    for (uint32_t i = 0; i < shader->bindings.count; i++) {
+        const IrBinding *binding = &shader->bindings.items[i];
+        bindings[i] = (lathe_binding){binding->set, binding->binding, binding->count,
+                                      binding->slot * sizeof(lathe_buffer_argument)};
+    }
+    lathe_kernel *kernel = &job->result->kernel;
+    *kernel = (lathe_kernel){.name = shader->name,
+                             .bindings = bindings,
+                             .binding_count = shader->bindings.count,
+                             .push_offset = program->arguments.push,
+                             .push_size = shader->push_bytes,
+                             .argument_size = program->arguments.explicit_size};
+    memcpy(kernel->workgroup_size, shader->workgroup_size, sizeof kernel->workgroup_size);
+
+    const MirGraph *graphs = program->mir.graphs;
+    job->result->statistics = (lathe_statistics){
+        .instructions = program->instruction_count,
+        .code_bytes = 4 * program->words.count,
+        .subgroup_size = program->isa.wave_size,
+        .vector_registers = program->vgprs,
+        .scalar_registers = program->sgprs,
+        .spills = graphs[MIR_VECTOR].spills,
+        .scalar_spills = graphs[MIR_SCALAR].spills,
+        .scratch_bytes = program->scratch_bytes,
+        .shared_bytes = shader->shared_bytes,
+        .occupancy = amd_occupancy(program, program->vgprs),
+    };
+}

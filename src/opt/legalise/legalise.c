@@ -1,0 +1,114 @@
+/* Legalisation. Afterward:
+ *
+ *   - of 64-bit integer operations only adds, subtracts, shifts, compares, joins and splits are
+ * left;
+ *   - of 8- and 16-bit ones only those that do not care what lies above their bits;
+ *   - there is no integer division, and each conversion is one step to or from 32 bits;
+ *   - reductions and inclusive scans are of 32-bit integers (not products) and of 16- and 32-bit
+ *     floats, and there is no exclusive scan;
+ *   - memory is accessed as aligned words, or as one aligned byte or half, in one buffer at a time.
+ */
+#include "opt/legalise/legalise.h"
+
+#include "ir/divergence.h"
+#include "ir/rewrite.h"
+#include "opt/opt.h"
+
+static Lowering *integer_lowering(const IrInstr *instr, unsigned from)
+{
+    switch (instr->op) {
+    case IR_UDIV ... IR_IREM: return from < 32 ? lower_narrow_integer : lower_division;
+    case IR_IADD:
+    case IR_ISUB:
+    case IR_JOIN:
+    case IR_HIGH_HALF: return NULL;
+    case IR_SELECT: return instr->bits == 64 ? lower_wide_integer : NULL;
+    case IR_IMUL:
+    case IR_AND ... IR_NOT: return from == 64 ? lower_wide_integer : NULL;
+    case IR_SHL ... IR_ISHR:
+    case IR_IEQ ... IR_UGE: return from < 32 ? lower_narrow_integer : NULL;
+    case IR_ZEXT:
+    case IR_SEXT: return instr->bits == 64 ? lower_wide_integer : NULL;
+    case IR_TRUNC: return from == 64 && instr->bits < 32 ? lower_wide_integer : NULL;
+    default: return from == 64 ? lower_wide_integer : from < 32 ? lower_narrow_integer : NULL;
+    }
+}
+
+/* NULL for a legal instruction. */
+static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
+                                    const IrInstr *instr)
+{
+    unsigned from;
+    switch (instr->op) {
+    case IR_SELECT ... IR_UGE:
+    case IR_ZEXT ... IR_JOIN:
+        from = ir_definition(shader, code, instr->src[0])->bits;
+        return instr->components == 1 ? integer_lowering(instr, from) : NULL;
+    case IR_FLDEXP:
+    case IR_FREXP_EXPONENT:
+        return ir_definition(shader, code, instr->src[0])->bits == 16 ? lower_narrow_exponent
+                                                                      : NULL;
+    case IR_U2F ... IR_F2F_RTZ:
+        from = ir_definition(shader, code, instr->src[0])->bits;
+        return conversion_is_legal(instr, from) ? NULL : lower_conversion;
+    case IR_REDUCE ... IR_SCAN_EXCLUSIVE: return reduction_is_legal(instr) ? NULL : lower_reduction;
+    case IR_LOAD ... IR_COMPARE_SWAP:
+        return access_is_legal(instr)  ? NULL
+               : instr->op <= IR_STORE ? lower_small_access
+                                       : lower_float_atomic;
+    default: return NULL;
+    }
+}
+
+static IrRef lower(IrBuilder *b, const IrInstr *instr)
+{
+    Lowering *lowering = lowering_of(b->shader, &b->code, instr);
+    if (!lowering)
+        return 0;
+    /* A lowering counts on each of its roundings. */
+    uint8_t flags = b->flags;
+    b->flags = IR_EXACT;
+    IrRef result = lowering(b, instr);
+    b->flags = flags;
+    return result;
+}
+
+/* The source that names a buffer, if that is not a constant; otherwise -1. */
+static int varying_slot(const IrInstr *instr)
+{
+    int source = instr->op == IR_BUFFER_SIZE                                                   ? 0
+                 : ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_BUFFER ? 1
+                                                                                               : -1;
+    return source >= 0 && !ir_is_constant(instr->src[source]) ? source : -1;
+}
+
+static IrRef visit(IrRewrite *rewrite, IrId id)
+{
+    const IrInstr *old = ir_old(rewrite, id);
+    int slot = varying_slot(old);
+    if (slot < 0 || ir_is_uniform(&rewrite->old, old->src[slot]))
+        return ir_rewrite_copy(rewrite, id);
+    return access_each_buffer(&rewrite->b, ir_rewrite_instr(rewrite, id), (unsigned)slot);
+}
+
+void opt_legalise(IrShader *shader)
+{
+    bool any_illegal = false;
+    bool any_varying = false;
+    for (IrId id = 1; id < shader->code.instrs.count; id++) {
+        const IrInstr *instr = &shader->code.instrs.items[id];
+        any_illegal |= lowering_of(shader, &shader->code, instr) != NULL;
+        any_varying |= varying_slot(instr) >= 0;
+    }
+    shader->phase = IR_PHASE_LEGAL;
+    if (!any_illegal && !any_varying)
+        return;
+    if (any_varying)
+        ir_analyse_divergence(shader);
+    IrRewrite rewrite;
+    ir_rewrite_begin(&rewrite, shader);
+    rewrite.b.lower = lower;
+    if (any_varying)
+        rewrite.visit = visit;
+    ir_rewrite_run(&rewrite);
+}

@@ -1,0 +1,41 @@
+/* The lowerings, by topic. Each builds its result from any operations at all, which the builder
+ * offers for lowering in turn. */
+#ifndef OPT_LEGALISE_LEGALISE_H
+#define OPT_LEGALISE_LEGALISE_H
+
+#include "ir/builder.h"
+
+typedef IrRef Lowering(IrBuilder *b, const IrInstr *instr);
+
+Lowering lower_wide_integer, lower_narrow_integer, lower_division;
+Lowering lower_conversion, lower_narrow_exponent;
+Lowering lower_reduction, lower_small_access, lower_float_atomic;
+
+bool conversion_is_legal(const IrInstr *instr, unsigned from);
+bool reduction_is_legal(const IrInstr *instr);
+bool access_is_legal(const IrInstr *instr);
+
+/* Runs an access once for each buffer that the lanes name, with only the lanes that name it. */
+IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source);
+
+static inline IrRef low_word(IrBuilder *b, IrRef x)
+{
+    return ir_convert(b, IR_TRUNC, 32, x);
+}
+
+static inline IrRef high_word(IrBuilder *b, IrRef x)
+{
+    return ir_op1(b, IR_HIGH_HALF, x);
+}
+
+static inline IrRef negate(IrBuilder *b, IrRef x)
+{
+    return ir_op2(b, IR_ISUB, ir_constant(b, ir_bits(b, x), 0), x);
+}
+
+static inline IrRef choose(IrBuilder *b, IrRef condition, IrRef chosen, IrRef other)
+{
+    return ir_op3(b, IR_SELECT, condition, chosen, other);
+}
+
+#endif
