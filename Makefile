@@ -18,7 +18,7 @@ all:
 	@cmake --build $(BUILD)
 
 demo: all
-	@examples/demo
+	@examples/demo $(TARGET)
 
 test:
 	@$(call configure,build test,ON)

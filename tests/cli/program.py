@@ -1,0 +1,56 @@
+"""Runs the program in an empty folder, as a user would."""
+import json
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from dispatch import LATHE
+
+TARGET = ["-t", "gfx1100"]
+SHADER = """#version 450
+layout(local_size_x = 4) in;
+layout(constant_id = 3) const float SCALE = 2;
+layout(binding = 1) buffer Values { float values[]; };
+layout(push_constant) uniform Push { float bias; };
+void main() { values[gl_GlobalInvocationID.x] = values[gl_GlobalInvocationID.x] * SCALE + bias; }
+"""
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name, contents):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return name
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def files(self):
+        return {str(path.relative_to(self.folder)) for path in self.folder.rglob("*") if path.is_file()}
+
+    def spirv(self, name, source=SHADER, stage="comp"):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        subprocess.run(["glslangValidator", "--quiet", "-V", "--stdin", "-S", stage, "-o", self.folder / name],
+                       input=source, text=True, check=True)
+        return name
+
+    def lathe(self, *arguments, status=0, message=None, **options):
+        """Return the standard output. Without a `message` to match, there must be none."""
+        options.setdefault("stdout", subprocess.PIPE)
+        done = subprocess.run([LATHE, *arguments], cwd=self.folder, stderr=subprocess.PIPE, **options)
+        errors = done.stderr.decode(errors="replace")
+        self.assertEqual(done.returncode, status, errors)
+        self.assertRegex(errors, message or r"\A\Z")
+        return done.stdout
+
+    def compile(self, *arguments, **options):
+        return self.lathe("compile", *TARGET, *arguments, **options)
+
+    def statistics(self, *arguments, **options):
+        printed = self.compile("--emit", "none", "--stats", "-", *arguments, **options)
+        return [json.loads(line) for line in printed.splitlines()]
