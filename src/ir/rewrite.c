@@ -5,6 +5,8 @@
 #include "ir/loops.h"
 #include "ir/uses.h"
 
+enum { CONDITION_DEPTH = 3, RECENT_ASSUMPTIONS = 8, MAX_NESTED_EXITS = 8 };
+
 static inline IrRef map_scalar(IrRewrite *r, IrRef old)
 {
     return ir_is_constant(old) ? old : ir_component(&r->b, r->map[ir_id(old)], old & 15);
@@ -96,14 +98,67 @@ void ir_rewrite_close(IrRewrite *r, IrId start)
     finish_phis(r, end, r->map[end]);
 }
 
+/* ---- Conditions that are settled ---- */
+
+static void assume(IrRewrite *r, IrRef old, bool truth, unsigned depth)
+{
+    IrId id = ir_id(old);
+    const IrInstr *def = ir_old(r, id);
+    if (def->components != 1 || ir_is_constant(r->map[id]) ||
+        r->b.shader->switches->off[SWITCH_SETTLED_CONDITIONS])
+        return;
+    *LIST_ADD(r->b.shader->context, r->assumptions) = (IrAssumption){id, r->map[id], truth};
+    r->map[id] = ir_constant(&r->b, 1, truth);
+    if (def->op == IR_NOT || def->op == (truth ? IR_AND : IR_OR))
+        for (uint32_t i = 0; depth && i < def->source_count; i++)
+            assume(r, def->src[i], truth != (def->op == IR_NOT), depth - 1);
+}
+
+static void drop_assumptions(IrRewrite *r, uint32_t mark)
+{
+    while (r->assumptions.count > mark) {
+        const IrAssumption *last = &r->assumptions.items[--r->assumptions.count];
+        r->map[last->old] = last->value;
+    }
+}
+
+static bool are_opposite(const IrInstr *x, const IrInstr *y)
+{
+    return x->op >= IR_IEQ && x->op <= IR_FLTU && y->op == IR_IEQ + ((x->op - IR_IEQ) ^ 1) &&
+           x->components == 1 && y->components == 1 && !memcmp(x->src, y->src, sizeof x->src);
+}
+
+/* Also finds a condition that only equals or opposes a recent one now that both are rebuilt. */
+static IrRef map_condition(IrRewrite *r, IrRef old)
+{
+    IrRef condition = map_scalar(r, old);
+    uint32_t *fired = &r->b.shader->switches->fired[SWITCH_SETTLED_CONDITIONS];
+    for (uint32_t back = 1; back <= min_u32(r->assumptions.count, RECENT_ASSUMPTIONS); back++) {
+        const IrAssumption *known = &r->assumptions.items[r->assumptions.count - back];
+        bool opposite = are_opposite(ir_def(&r->b, known->value), ir_def(&r->b, condition));
+        if (opposite || known->value == condition || known->old == ir_id(old)) {
+            ++*fired;
+            return ir_constant(&r->b, 1, known->truth != opposite);
+        }
+    }
+    return condition;
+}
+
 /* ---- Constructs ---- */
 
-static void rewrite_arm(IrRewrite *r, IrId start, bool second, IrVariable phis)
+static void rewrite_run(IrRewrite *r, IrId first, IrId end);
+
+/* Returns whether control runs out of it. */
+static bool rewrite_arm(IrRewrite *r, IrId start, bool second, IrVariable phis)
 {
     const IrInstr *branch = ir_old(r, start);
     IrId middle = branch->middle ? branch->middle : branch->end;
-    ir_rewrite_range(r, second ? middle + 1 : start + 1, second ? branch->end : middle);
+    uint32_t mark = r->assumptions.count;
+    assume(r, branch->src[0], !second, CONDITION_DEPTH);
+    rewrite_run(r, second ? middle + 1 : start + 1, second ? branch->end : middle);
     take_edge(r, branch->end, phis, second);
+    drop_assumptions(r, mark);
+    return r->b.reachable;
 }
 
 static bool first_arm_is_empty(const IrRewrite *r, IrId start)
@@ -117,7 +172,7 @@ static bool first_arm_is_empty(const IrRewrite *r, IrId start)
 static void rewrite_if(IrRewrite *r, IrId start)
 {
     const IrInstr *branch = ir_old(r, start);
-    IrRef condition = map_scalar(r, branch->src[0]);
+    IrRef condition = map_condition(r, branch->src[0]);
     IrVariable phis = declare_phis(r, branch->end);
     if (ir_is_constant(condition)) {
         rewrite_arm(r, start, !ir_value(&r->b, condition), phis);
@@ -127,12 +182,42 @@ static void rewrite_if(IrRewrite *r, IrId start)
                     (ir_old(r, branch->end)->flags & IR_UNREACHED || first_arm_is_empty(r, start));
         ir_if(&r->b, swap ? ir_op1(&r->b, IR_NOT, condition) : condition,
               branch->flags & (IR_HINT_EXPAND | IR_HINT_KEEP));
-        rewrite_arm(r, start, swap, phis);
+        bool first_ends = rewrite_arm(r, start, swap, phis);
         ir_else(&r->b);
-        rewrite_arm(r, start, !swap, phis);
+        bool second_ends = rewrite_arm(r, start, !swap, phis);
         ir_end(&r->b);
+        if (first_ends != second_ends)
+            assume(r, branch->src[0], first_ends != swap, CONDITION_DEPTH);
     }
     finish_phis(r, branch->end, phis);
+}
+
+/* Gives each further `if ... exit end` a block of its own. All end together, and the builder turns
+ * each into an `if` with an `else`. Returns how many it opened. */
+static unsigned rewrite_in_nested_blocks(IrRewrite *r, IrId start, IrId first)
+{
+    const IrInstr *block = ir_old(r, start);
+    uint32_t exits = ir_old(r, block->end)->edge;
+    bool nests = exits > 1 && exits <= MAX_NESTED_EXITS && r->b.open.count < IR_MAX_NESTING / 16;
+    unsigned opened = 0;
+    for (IrId id = first; nests && id < block->end; id++) {
+        const IrInstr *instr = ir_old(r, id);
+        if (!ir_opens_construct(instr))
+            continue;
+        const IrInstr *last = ir_old(r, instr->end - 1);
+        if (id > block->middle && instr->op == IR_IF && last->op == IR_EXIT &&
+            last->start == start) {
+            rewrite_run(r, first, id);
+            first = id;
+            if (!r->b.reachable)
+                break;
+            r->map[start] = ir_block(&r->b);
+            opened++;
+        }
+        id = instr->end;
+    }
+    rewrite_run(r, first, block->end);
+    return opened;
 }
 
 /* The block opens as late as it can, so that fewer exits of outer constructs pass through it. */
@@ -147,12 +232,16 @@ static void rewrite_block(IrRewrite *r, IrId start)
             break;
         first = last + 1;
     }
-    ir_rewrite_range(r, start + 1, first);
+    rewrite_run(r, start + 1, first);
     if (!r->b.reachable)
         return;
     ir_rewrite_open(r, start, ir_block(&r->b));
-    ir_rewrite_range(r, first, block->end);
+    uint32_t mark = r->assumptions.count;
+    unsigned nested = rewrite_in_nested_blocks(r, start, first);
     take_edge(r, block->end, r->map[block->end], ir_old(r, block->end)->edge);
+    drop_assumptions(r, mark);
+    while (nested--)
+        ir_end(&r->b);
     ir_rewrite_close(r, start);
 }
 
@@ -170,10 +259,8 @@ static void carry_phis(IrRewrite *r, IrId start, IrVariable variable)
     }
 }
 
-static void rewrite_loop(IrRewrite *r, IrId start)
+void ir_rewrite_loop(IrRewrite *r, IrId start, void (*body)(IrRewrite *rewrite, IrId start))
 {
-    if (r->replace_loop && r->replace_loop(r, start))
-        return;
     const IrInstr *loop = ir_old(r, start);
     IrVariable first = declare_phis(r, start);
     IrVariable end = r->b.variables.count;
@@ -182,7 +269,10 @@ static void rewrite_loop(IrRewrite *r, IrId start)
     carry_phis(r, start, first);
     if (r->enter_loop)
         r->enter_loop(r, start);
-    ir_rewrite_range(r, start + 1, loop->end);
+    if (body)
+        body(r, start);
+    else
+        ir_rewrite_range(r, start + 1, loop->end);
     take_edge(r, start, first, 1);
     ir_rewrite_close(r, start);
     for (IrVariable variable = first; variable < end; variable++)
@@ -195,7 +285,10 @@ static void rewrite_control(IrRewrite *r, IrId id)
     switch (instr->op) {
     case IR_IF: rewrite_if(r, id); break;
     case IR_BLOCK: rewrite_block(r, id); break;
-    case IR_LOOP: rewrite_loop(r, id); break;
+    case IR_LOOP:
+        if (!r->replace_loop || !r->replace_loop(r, id))
+            ir_rewrite_loop(r, id, NULL);
+        break;
     default: {
         IrId end = ir_old(r, instr->start)->end;
         take_edge(r, end, r->map[end], instr->edge);
@@ -206,7 +299,8 @@ static void rewrite_control(IrRewrite *r, IrId id)
     }
 }
 
-void ir_rewrite_range(IrRewrite *r, IrId first, IrId end)
+/* What an early exit has settled stays so when it returns. */
+static void rewrite_run(IrRewrite *r, IrId first, IrId end)
 {
     for (IrId id = first; id < end && r->b.reachable; id++) {
         const IrInstr *instr = ir_old(r, id);
@@ -221,6 +315,13 @@ void ir_rewrite_range(IrRewrite *r, IrId first, IrId end)
     }
 }
 
+void ir_rewrite_range(IrRewrite *r, IrId first, IrId end)
+{
+    uint32_t mark = r->assumptions.count;
+    rewrite_run(r, first, end);
+    drop_assumptions(r, mark);
+}
+
 void ir_rewrite_begin(IrRewrite *r, IrShader *shader)
 {
     ir_rewrite_begin_with(r, shader, ir_count_uses(shader));
@@ -229,14 +330,11 @@ void ir_rewrite_begin(IrRewrite *r, IrShader *shader)
 void ir_rewrite_begin_with(IrRewrite *r, IrShader *shader, uint32_t *uses)
 {
     uint32_t count = shader->code.instrs.count;
-    r->old = shader->code;
+    *r = (IrRewrite){.old = shader->code,
+                     .map = NEW_ARRAY(shader->context, IrRef, count),
+                     .visit = ir_rewrite_copy,
+                     .phi_source = ir_rewrite_phi_source};
     r->uses = uses;
-    r->map = NEW_ARRAY(shader->context, IrRef, count);
-    r->visit = ir_rewrite_copy;
-    r->replace_loop = NULL;
-    r->enter_loop = NULL;
-    r->leave = NULL;
-    r->phi_source = ir_rewrite_phi_source;
     ir_builder_begin(&r->b, shader, count);
 }
 

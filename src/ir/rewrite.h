@@ -11,11 +11,19 @@
 
 typedef struct IrRewrite IrRewrite;
 
+/* A boolean whose truth the way here has settled. `map` holds that truth until the way ends. */
+typedef struct {
+    IrId old;
+    IrRef value; /* what `map` held */
+    bool truth;
+} IrAssumption;
+
 struct IrRewrite {
     IrBuilder b;
     IrCode old;
     uint32_t *uses; /* uses.h */
     IrRef *map;     /* by old id: the new value. The entries of control markers are private */
+    LIST(IrAssumption) assumptions;
 
     /* Builds a live instruction, other than control or a phi. The default is ir_rewrite_copy. */
     IrRef (*visit)(IrRewrite *rewrite, IrId id);
@@ -52,6 +60,8 @@ IrRef ir_rewrite_phi_source(IrRewrite *rewrite, IrId phi, uint32_t edge);
 /* Builds whole constructs and instructions from `first` up to `end`, or until nothing is reachable.
  */
 void ir_rewrite_range(IrRewrite *rewrite, IrId first, IrId end);
+/* Builds a loop as a loop. `body`, unless NULL, stands in for ir_rewrite_range on what it holds. */
+void ir_rewrite_loop(IrRewrite *rewrite, IrId start, void (*body)(IrRewrite *rewrite, IrId start));
 /* Sends the exits of an old block or loop to an open new one. */
 void ir_rewrite_open(IrRewrite *rewrite, IrId start, IrLabel label);
 /* Ends the new one, and builds the phis that follow the old one's end. */

@@ -1,17 +1,26 @@
-/* Finds packs in one walk. Instructions meet in a hash set keyed on opcode, size and the homes of
- * their sources. A home is the register that a value is in: swizzles within it are free.
+/* Finds packs by a walk in dominance order. Instructions meet in a hash set keyed on opcode, size
+ * and the homes of their sources. A home is the register that a value is in: swizzles within it are
+ * free.
  *
  * No key changes once it is made. An ALU instruction joins a pack before any user is seen, and a
  * pack's home is its first member's. Phis may be packed later, when their users meet, so a key
  * names only a phi's marker.
+ *
+ * A second walk lets multiply-adds whose addends meet gather one factor. That pays in a product of
+ * matrices, where each gathered factor serves many.
  */
 #include "opt/packs.h"
 
 #include "ir/dominance.h"
 
-enum { CANDIDATES = 8, PHI_DEPTH = 16 };
+enum { CANDIDATES = 8, PHI_DEPTH = 16, EARLY_DEPTH = 2 };
 #define HOME_OF_CONSTANTS IR_REF_POOLED
 #define HOME_OF_HALVES 0x10U
+
+typedef struct {
+    IrRef lanes; /* a digest */
+    uint32_t payer;
+} Gathering;
 
 typedef struct {
     const IrShader *shader;
@@ -24,6 +33,8 @@ typedef struct {
     IrId *next;   /* in a bucket, nearest first */
     IrId *buckets;
     uint32_t bucket_mask;
+    bool may_gather;
+    Gathering *gatherings; /* by the id of the first lane */
 } Packer;
 
 static Pack *pack_of(const Packer *p, IrId id)
@@ -102,12 +113,33 @@ static void merge(Packer *p, IrId earlier, IrId later, unsigned depth)
     }
 }
 
-/* Returns false if the sources are in different homes. `swapped` crosses the first two. */
+/* Whether the value exists at `place`, or can be computed there. */
+static bool is_at_hand(const Packer *p, IrRef ref, IrId place, unsigned depth)
+{
+    IrId id = p->plan.pack_of[ir_id(ref)] ? pack_of(p, ir_id(ref))->leader : ir_id(ref);
+    const IrInstr *def = &p->instrs[id];
+    if (id < place)
+        return ir_dominates(p->dominance, ir_id(ref), place);
+    if (!depth || !ir_op_is(def->op, IR_IS_ALU) || def->components > 1 || width_of(p, id) > 1)
+        return false;
+    for (uint32_t i = 0; i < def->source_count; i++)
+        if (!is_at_hand(p, def->src[i], place, depth - 1))
+            return false;
+    return true;
+}
+
+/* `swapped` crosses the first two. */
 static bool all_sources_meet(const Packer *p, IrId earlier, IrId later, bool swapped)
 {
-    for (uint32_t i = 0; i < p->instrs[later].source_count; i++)
-        if (!sources_meet(p, source_of(p, earlier, i), source_of(p, later, i ^ (swapped && i < 2))))
+    bool may_gather = p->may_gather && p->instrs[later].op == IR_FFMA;
+    for (uint32_t i = 0; i < p->instrs[later].source_count; i++) {
+        IrRef source = source_of(p, later, i ^ (swapped && i < 2));
+        if (sources_meet(p, source_of(p, earlier, i), source))
+            continue;
+        if (!may_gather || i == 2 || !is_at_hand(p, source, earlier, EARLY_DEPTH))
             return false;
+        may_gather = false;
+    }
     return true;
 }
 
@@ -134,7 +166,7 @@ static uint32_t hash_of(const Packer *p, IrId id)
 {
     const IrInstr *instr = &p->instrs[id];
     uint32_t hash = instr->op + instr->bits * IR_OP_COUNT;
-    for (uint32_t i = 0; i < instr->source_count; i++) {
+    for (uint32_t i = p->may_gather && instr->op == IR_FFMA ? 2 : 0; i < instr->source_count; i++) {
         IrRef source = source_of(p, id, i);
         uint32_t home = is_scalar_phi(p, source) ? p->marker[ir_id(source)] : home_of(p, source);
         hash += (home ^ home >> IR_REF_ID_SHIFT) * 0x9e3779b1;
@@ -157,7 +189,7 @@ static void offer(Packer *p, IrId id)
     *bucket = id;
 }
 
-static void find_packs(Packer *p)
+static void find_markers(Packer *p)
 {
     IrId marker = 0;
     for (IrId id = 1; id < p->code->instrs.count; id++) {
@@ -165,6 +197,11 @@ static void find_packs(Packer *p)
         marker = ir_op_is(op, IR_IS_CONTROL) ? id : marker;
         p->marker[id] = marker;
     }
+}
+
+static void find_packs(Packer *p)
+{
+    p->buckets = NEW_ZEROED(p->shader->context, IrId, p->bucket_mask + 1);
     for (IrId id = 1; id < p->code->instrs.count; id++) {
         bool is_loop_phi = p->instrs[id].op == IR_PHI && p->instrs[p->marker[id]].op == IR_LOOP;
         if (width_of(p, id) > 1 && p->uses[id] && !is_loop_phi && !p->plan.pack_of[id])
@@ -193,6 +230,19 @@ static void unite(Packer *p, const Pack *a, const Pack *b)
     from->cluster = to->cluster;
 }
 
+/* Packs that gather the same lanes pay once, and so stand or fall together. */
+static int32_t cost_of_gathering(Packer *p, const Pack *pack, IrRef first, IrRef lanes)
+{
+    Gathering *known = &p->gatherings[ir_id(first)];
+
+    if (known->payer && known->lanes == lanes) {
+        unite(p, pack, &p->plan.packs.items[known->payer]);
+        return 0;
+    }
+    *known = (Gathering){lanes, pack - p->plan.packs.items};
+    return pack->count - 1;
+}
+
 /* A negation that its user takes for free saves nothing by being packed. */
 static void weigh_pack(Packer *p, const Pack *pack)
 {
@@ -203,13 +253,15 @@ static void weigh_pack(Packer *p, const Pack *pack)
     for (uint32_t i = 0; i < first->source_count; i++) {
         IrRef source = source_of(p, pack->members[0], i);
         bool scattered = false;
+        IrRef lanes = 0;
         for (unsigned lane = 0; lane < pack->count; lane++) {
             IrRef own = source_of(p, pack->members[lane], i);
             scattered |= home_of(p, own) != home_of(p, source);
+            lanes = lanes * 31 + own;
             if (p->plan.pack_of[ir_id(own)])
                 unite(p, pack, pack_of(p, ir_id(own)));
         }
-        gain -= scattered ? pack->count - 1 : 0;
+        gain -= scattered ? cost_of_gathering(p, pack, source, lanes) : 0;
     }
     root_of(p, pack)->gain += gain;
 }
@@ -239,6 +291,7 @@ static void weigh_extracts(Packer *p)
 
 static void drop_losing_packs(Packer *p)
 {
+    p->gatherings = NEW_ZEROED(p->shader->context, Gathering, p->code->instrs.count);
     for (uint32_t i = 1; i < p->plan.packs.count; i++)
         weigh_pack(p, &p->plan.packs.items[i]);
     weigh_extracts(p);
@@ -265,8 +318,11 @@ PackPlan opt_plan_packs(const IrShader *shader, const uint32_t *uses)
                 .marker = NEW_ARRAY(context, IrId, count),
                 .next = NEW_ARRAY(context, IrId, count),
                 .bucket_mask = (1U << highest_bit(count)) - 1};
-    p.buckets = NEW_ZEROED(context, IrId, p.bucket_mask + 1);
+
     *LIST_ADD(context, p.plan.packs) = (Pack){0};
+    find_markers(&p);
+    find_packs(&p);
+    p.may_gather = true;
     find_packs(&p);
     if (p.plan.packs.count > 1)
         drop_losing_packs(&p);

@@ -1,9 +1,9 @@
-/* Unrolls loops fully. A survey, from the inside out, finds how large each loop will be once those
- * in it are unrolled. The rewrite then decides as it reaches a loop, so that an inner loop can take
- * its bounds from the counter of an outer one.
+/* Unrolls loops of known length. A survey, from the inside out, finds how large each loop will be
+ * once those in it are unrolled. The rewrite then decides as it reaches a loop, so that an inner
+ * loop can take its bounds from the counter of an outer one.
  *
- * The copies stand in a block that takes the loop's exits. Values that are used after the loop
- * leave it in variables, as several exits may survive.
+ * The copies of a loop that goes stand in a block that takes the loop's exits. Values that are used
+ * after the loop leave it in variables, as several exits may survive.
  */
 #include "opt/opt.h"
 
@@ -14,10 +14,20 @@ typedef struct {
     uint32_t repeats, size; /* of all copies together */
 } Budget;
 
-static const Budget PLAIN = {32, 832}, INDEXING = {128, 4096}, HINTED = {1024, 16384};
+static const Budget PLAIN = {32, 832}, HINTED = {128, 1536};
+/* For a loop that stands between a private array and registers. */
+static const Budget INDEXING = {128, 4096}, HINTED_INDEXING = {1024, 16384};
+/* For the body of a hinted loop that is too large to go. */
+static const Budget PARTIAL = {16, 768};
 /* For a loop whose tests stay, or that holds another which stays rolled. */
-static const Budget MEAGRE = {4, 64};
+static const Budget MEAGRE = {4, 64}, HINTED_NEST = {8, 256};
 enum { MAX_COPIED = 65536, INDEX_DEPTH = 5 };
+
+typedef struct {
+    Trips trips;
+    uint32_t copies; /* 0 leaves the loop alone */
+    bool fully;      /* otherwise it stays a loop, of that many copies */
+} Decision;
 
 typedef struct {
     IrId start;
@@ -26,11 +36,12 @@ typedef struct {
     IrId sealed_until; /* the nearest end, beyond its own, that an exit from inside goes to */
     bool indexes;      /* its counters alone decide an address in a private array */
     bool holds_loop;
-    Trips trips;
+    Decision surveyed;
     /* While it is being unrolled */
+    Decision current;
     WordList escaping;
     IrVariable first_variable;
-    bool listed, unrolling;
+    bool listed;
 } Loop;
 
 typedef struct {
@@ -44,25 +55,40 @@ typedef struct {
 
 /* ---- Deciding ---- */
 
-static Budget budget_of(const Unroller *u, const Loop *loop)
+static Budget budget_of(const Loop *loop, bool hinted)
 {
-    if (u->shader->code.instrs.items[loop->start].flags & IR_HINT_EXPAND)
-        return HINTED;
-    return loop->indexes ? INDEXING : loop->holds_loop ? MEAGRE : PLAIN;
+    if (loop->indexes)
+        return hinted ? HINTED_INDEXING : INDEXING;
+    if (loop->holds_loop)
+return hinted ? HINTED_NEST : MEAGRE;
+return hinted ? HINTED : PLAIN;
 }
 
-/* Gives no test if the loop should stay. */
-static Trips decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
+static bool fits(Budget budget, Trips trips, uint32_t size)
 {
-    if (u->shader->code.instrs.items[loop->start].flags & IR_HINT_KEEP)
-        return (Trips){0};
-    Budget budget = budget_of(u, loop);
-    uint32_t limit = min_u32(budget.repeats, max_u32(1, budget.size / loop->size));
+    return trips.most <= 1 || (trips.most <= budget.repeats && trips.most * size <= budget.size);
+}
+
+static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
+{
+    unsigned hints = u->shader->code.instrs.items[loop->start].flags;
+    if (hints & IR_HINT_KEEP)
+        return (Decision){0};
+    Budget budget = budget_of(loop, hints & IR_HINT_EXPAND);
+    uint32_t factor = min_u32(PARTIAL.repeats, PARTIAL.size / loop->size);
+    bool may_be_partial = hints & IR_HINT_EXPAND && !loop->holds_loop && factor > 1;
+    uint32_t limit = may_be_partial ? HINTED_INDEXING.repeats
+                                    : min_u32(budget.repeats, max_u32(1, budget.size / loop->size));
     Trips trips = opt_count_trips(u->shader, rewrite, loop->start, limit);
-    bool is_meagre = trips.most - trips.certain > 1 && !loop->indexes;
-    if (is_meagre && (trips.most > MEAGRE.repeats || trips.most * loop->size > MEAGRE.size))
-        return (Trips){0};
-    return trips;
+    if (!trips.test.branch)
+        return (Decision){0};
+    if (trips.most - trips.certain > 1 && !loop->indexes)
+        budget = MEAGRE;
+    if (fits(budget, trips, loop->size))
+        return (Decision){trips, max_u32(1, trips.most), true};
+    if (!may_be_partial || trips.certain < trips.most)
+        return (Decision){0};
+    return (Decision){trips, 1U << highest_bit(factor), false};
 }
 
 /* Whether constants and loop counters alone make the value. If `mark`, marks their loops. */
@@ -92,10 +118,10 @@ static void note_exit(Unroller *u, uint32_t inside, IrId target)
 static void close_loop(Unroller *u, Loop *loop)
 {
     Loop *parent = &u->loops.items[loop->parent];
-    loop->trips = decide(u, loop, NULL);
-    parent->size += loop->size * max_u32(1, loop->trips.most);
+    loop->surveyed = decide(u, loop, NULL);
+    parent->size += loop->size * max_u32(1, loop->surveyed.copies);
     parent->size = min_u32(parent->size, IR_MAX_INSTRUCTIONS);
-    parent->holds_loop |= loop->holds_loop || !loop->trips.test.branch;
+    parent->holds_loop |= loop->holds_loop || !loop->surveyed.fully;
 }
 
 /* Returns whether any loop is to be unrolled. */
@@ -122,7 +148,7 @@ static bool survey(Unroller *u, IrId first)
             phis_of = 0;
             if (instr->start == loop->start) {
                 close_loop(u, loop);
-                any |= loop->trips.test.branch != 0;
+                any |= loop->surveyed.copies != 0;
                 inside = loop->parent;
             }
         } else if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE &&
@@ -157,7 +183,7 @@ static void save_escaping(IrRewrite *r, IrId target)
     if (ir_old(r, target)->op != IR_LOOP)
         return;
     const Loop *loop = &u->loops.items[u->loop_of[target]];
-    for (uint32_t i = 0; loop->unrolling && i < loop->escaping.count; i++)
+    for (uint32_t i = 0; loop->current.copies && i < loop->escaping.count; i++)
         ir_write(&r->b, loop->first_variable + i, r->map[loop->escaping.items[i]]);
 }
 
@@ -173,17 +199,23 @@ static void assign_phis(IrRewrite *r, IrId start, uint32_t edge, IrRef *values)
     memcpy(r->map + start + 1, values + 1, (end - start - 1) * sizeof *values);
 }
 
-/* The builder cannot see all that the ranges showed, so the old test is overwritten with the
- * outcome while a copy is built. */
-static void build_copies(IrRewrite *r, IrId start, Trips trips)
+/* The builder cannot see all that the ranges showed, so the old test is overwritten with its
+ * outcome while a copy is built. In a loop that stays, only one of the copies can be the last. */
+static void build_copies(IrRewrite *r, IrId start)
 {
+    Unroller *u = (Unroller *)r;
+    Decision decision = u->loops.items[u->loop_of[start]].current;
+    Trips trips = decision.trips;
     IrRef *values = NEW_ARRAY(r->b.shader->context, IrRef, ir_after_phis(&r->old, start) - start);
     IrRef *condition = &r->old.instrs.items[trips.test.branch].src[0];
     IrRef original = *condition;
-    for (uint32_t trip = 0; r->b.reachable; trip++) {
-        assign_phis(r, start, trip > 0, values);
-        if (trip < trips.certain || trip == trips.most)
-            *condition = ir_constant(&r->b, 1, (trip == trips.most) == trips.test.leaves_when);
+    for (uint32_t trip = 0; r->b.reachable && (decision.fully || trip < decision.copies); trip++) {
+        if (trip || decision.fully)
+            assign_phis(r, start, trip > 0, values);
+        bool leaves = decision.fully && trip == trips.most;
+        bool stays = decision.fully ? trip < trips.certain : trip != trips.most % decision.copies;
+        if (leaves || stays)
+            *condition = ir_constant(&r->b, 1, leaves == trips.test.leaves_when);
         ir_rewrite_range(r, start + 1, ir_old(r, start)->end);
         *condition = original;
     }
@@ -193,23 +225,28 @@ static bool replace_loop(IrRewrite *r, IrId start)
 {
     Unroller *u = (Unroller *)r;
     Loop *loop = &u->loops.items[u->loop_of[start]];
-    bool settled = loop->trips.test.branch && loop->trips.certain == loop->trips.most;
-    Trips trips = settled ? loop->trips : decide(u, loop, r);
-    if (!trips.test.branch || u->copied + trips.most * loop->size > MAX_COPIED ||
+    Decision decision = loop->surveyed;
+    if (!decision.copies || decision.trips.certain < decision.trips.most)
+        decision = decide(u, loop, r);
+    if (!decision.copies || u->copied + decision.copies * loop->size > MAX_COPIED ||
         !list_escaping(u, loop))
         return false;
-    u->copied += trips.most * (ir_old(r, start)->end - start);
+    u->copied += decision.copies * (ir_old(r, start)->end - start);
 
     loop->first_variable = r->b.variables.count;
     for (uint32_t i = 0; i < loop->escaping.count; i++) {
         const IrInstr *value = ir_old(r, loop->escaping.items[i]);
         ir_variable(&r->b, value->bits, value->components);
     }
-    loop->unrolling = true;
-    ir_rewrite_open(r, start, ir_block(&r->b));
-    build_copies(r, start, trips);
-    ir_rewrite_close(r, start);
-    loop->unrolling = false;
+    loop->current = decision;
+    if (decision.fully) {
+        ir_rewrite_open(r, start, ir_block(&r->b));
+        build_copies(r, start);
+        ir_rewrite_close(r, start);
+    } else {
+        ir_rewrite_loop(r, start, build_copies);
+    }
+    loop->current.copies = 0;
     for (uint32_t i = 0; i < loop->escaping.count; i++) {
         r->map[loop->escaping.items[i]] = ir_read(&r->b, loop->first_variable + i);
         ir_forget(&r->b, loop->first_variable + i);

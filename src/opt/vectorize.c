@@ -131,8 +131,8 @@ static const Pack *pack_of(const Vectorizer *v, IrId id)
     return &v->plan.packs.items[v->plan.pack_of[id]];
 }
 
-/* The new value of a later member's source. It may not be built yet, but its home is. */
-static IrRef early_source(Vectorizer *v, IrRef old)
+/* The new value of a member's source, which is computed now if it stands after `place`. */
+static IrRef early_source(Vectorizer *v, IrRef old, IrId place)
 {
     IrRewrite *r = &v->r;
     if (ir_old(r, ir_id(old))->op == IR_VEC)
@@ -140,9 +140,13 @@ static IrRef early_source(Vectorizer *v, IrRef old)
     IrId id = ir_id(old);
     if (v->plan.pack_of[id])
         return ir_component(&r->b, r->map[pack_of(v, id)->leader], opt_lane_in(pack_of(v, id), id));
-    if (opt_word_of_half(r->b.shader, &r->old, old))
-        return ir_rewrite_copy(r, id);
-    return ir_rewrite_source(r, old, 1);
+    if (id < place)
+        return ir_rewrite_source(r, old, 1);
+    IrInstr instr = *ir_old(r, id);
+    instr.flags &= IR_EXACT | IR_NO_WRAP;
+    for (uint32_t i = 0; i < instr.source_count; i++)
+        instr.src[i] = early_source(v, instr.src[i], place);
+    return ir_emit(&r->b, &instr);
 }
 
 static IrRef build_pack(Vectorizer *v, const Pack *pack)
@@ -156,7 +160,7 @@ static IrRef build_pack(Vectorizer *v, const Pack *pack)
     for (unsigned i = 0; i < instr.source_count; i++) {
         IrRef lanes[4];
         for (unsigned lane = 0; lane < pack->count; lane++)
-            lanes[lane] = early_source(v, ir_old(r, pack->members[lane])->src[i]);
+            lanes[lane] = early_source(v, ir_old(r, pack->members[lane])->src[i], pack->leader);
         instr.src[i] = ir_vec(&r->b, lanes, pack->count);
     }
     return ir_emit(&r->b, &instr);
@@ -167,7 +171,7 @@ static IrRef visit(IrRewrite *r, IrId id)
     Vectorizer *v = (Vectorizer *)r;
     if (v->plan.pack_of[id])
         return id == pack_of(v, id)->leader ? build_pack(v, pack_of(v, id))
-                                            : early_source(v, ir_ref(id));
+                                            : early_source(v, ir_ref(id), id);
     if (!gathers(ir_old(r, id)))
         return ir_rewrite_copy(r, id);
     IrInstr instr = ir_rewrite_instr(r, id);
@@ -183,7 +187,7 @@ static IrRef phi_source(IrRewrite *r, IrId id, uint32_t edge)
     Lanes lanes = {.count = pack->count};
     for (unsigned lane = 0; lane < pack->count; lane++)
         lanes.items[lane] =
-            early_source(v, ir_sources(&r->old, ir_old(r, pack->members[lane]))[edge]);
+            early_source(v, ir_sources(&r->old, ir_old(r, pack->members[lane]))[edge], UINT32_MAX);
     return gather(&r->b, &lanes, TREE_DEPTH);
 }
 
