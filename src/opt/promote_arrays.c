@@ -10,7 +10,7 @@
 
 /* The selects of an array's dynamic accesses may cost a fixed number of instructions, and so many
  * more for each trip to memory that is spared. */
-enum { LARGEST_OBJECT = 16384, LARGEST_INDEXED = 256, FREE_SELECTS = 24, SELECTS_PER_ACCESS = 6 };
+enum { LARGEST_OBJECT = 16384, LARGEST_INDEXED = 1024, FREE_SELECTS = 24, SELECTS_PER_ACCESS = 6 };
 
 typedef struct {
     IrVariable variable;
