@@ -48,9 +48,19 @@ lathe_library(lathe_sim sim)
 target_link_libraries(lathe_sim PRIVATE lathe_common msgpackc)
 
 if(LATHE_PROGRAM)
+    add_library(lathe-shaderc MODULE src/cli/shaderc_module.c)
+    set_target_properties(lathe-shaderc PROPERTIES PREFIX "")
+    target_include_directories(lathe-shaderc PRIVATE src)
+    target_link_options(lathe-shaderc PRIVATE LINKER:--no-undefined,--exclude-libs,ALL)
+    target_link_libraries(lathe-shaderc PRIVATE shaderc_combined glslang SPIRV MachineIndependent
+                          GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt SPIRV-Tools
+                          stdc++ m)
+
     lathe_sources(program_sources cli)
+    list(FILTER program_sources EXCLUDE REGEX "/shaderc_module\\.c$")
     find_package(Threads REQUIRED)
     add_executable(lathe_program ${program_sources})
+    add_dependencies(lathe_program lathe-shaderc)
     set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe)
     target_compile_definitions(lathe_program PRIVATE _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
     target_include_directories(lathe_program PRIVATE src)

@@ -1,56 +1,43 @@
-/* GLSL and SPIR-V assembly, through shaderc.
- *
- * Loading shaderc takes longer than most compiles, so that waits until a source needs it.
- */
+/* GLSL and SPIR-V assembly, through shaderc. */
 #include "cli/source.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
-#include <shaderc/shaderc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "cli/shaderc_module.h"
 
 enum { MAX_INCLUDE_DEPTH = 64 };
 
-#define SHADERC_FUNCTIONS(X)                 \
-    X(assemble_into_spv)                     \
-    X(compile_into_spv)                      \
-    X(compile_options_initialize)            \
-    X(compile_options_release)               \
-    X(compile_options_set_include_callbacks) \
-    X(compile_options_set_suppress_warnings) \
-    X(compile_options_set_target_env)        \
-    X(compiler_initialize)                   \
-    X(result_get_bytes)                      \
-    X(result_get_compilation_status)         \
-    X(result_get_error_message)              \
-    X(result_get_length)                     \
-    X(result_release)
+static int folder_length(const char *path)
+{
+    return (int)(basename(path) - path);
+}
 
 /* Written once. All threads share the compiler, whose tables of built-ins are slow to make. */
-static struct {
-#define DECLARE(name) __typeof__(shaderc_##name) *(name);
-    SHADERC_FUNCTIONS(DECLARE)
-    shaderc_compiler_t compiler;
-    char *error;
-} shaderc;
-
-static void *find_function(void *library, const char *name)
-{
-    void *function = library ? dlsym(library, name) : NULL;
-    if (!function && !shaderc.error)
-        shaderc.error = format_string("%s", dlerror());
-    return function;
-}
+static const ShadercModule *shaderc;
+static shaderc_compiler_t shared_compiler;
+static char *load_error;
 
 static void load_shaderc(void)
 {
-    void *library = dlopen("libshaderc.so.1", RTLD_LAZY);
-#define FIND(name) shaderc.name = find_function(library, "shaderc_" #name);
-    SHADERC_FUNCTIONS(FIND)
-    if (!shaderc.error)
-        shaderc.compiler = allocated(shaderc.compiler_initialize());
+    char program[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
+        load_error = format_string("cannot find the program's folder: %m");
+        return;
+    }
+    char *path = format_string("%.*slathe-shaderc.so", folder_length(program), program);
+    void *module = dlopen(path, RTLD_LAZY);
+    free(path);
+    shaderc = module ? dlsym(module, "shaderc_module") : NULL;
+    if (shaderc)
+        shared_compiler = allocated(shaderc->compiler_initialize());
+    else
+        load_error = format_string("%s", dlerror());
 }
 
 /* Looks beside the including file. To shaderc, a result without a name is an error's text. */
@@ -59,8 +46,8 @@ static shaderc_include_result *open_include(void *user, const char *name, int ty
 {
     (void)type;
     Job *job = user;
-    int folder_length = *name == '/' ? 0 : (int)(basename(includer) - includer);
-    char *path = job_hold(job, format_string("%.*s%s", folder_length, includer, name), free);
+    int prefix = *name == '/' ? 0 : folder_length(includer);
+    char *path = job_hold(job, format_string("%.*s%s", prefix, includer, name), free);
     Bytes text = depth <= MAX_INCLUDE_DEPTH ? job_try_read(job, path) : (Bytes){0};
     shaderc_include_result *result = job_allocate(job, 1, sizeof *result);
     if (text.data) {
@@ -81,7 +68,7 @@ static void leave_include_to_job(void *user, shaderc_include_result *result)
 
 static void release_result(void *result)
 {
-    shaderc.result_release(result);
+    shaderc->result_release(result);
 }
 
 static shaderc_compilation_result_t call_shaderc(Job *job, Bytes text, Language language,
@@ -94,17 +81,18 @@ static shaderc_compilation_result_t call_shaderc(Job *job, Bytes text, Language 
         shaderc_env_version_vulkan_1_0, shaderc_env_version_vulkan_1_1,
         shaderc_env_version_vulkan_1_2, shaderc_env_version_vulkan_1_3};
 
-    shaderc_compile_options_t options = allocated(shaderc.compile_options_initialize());
-    shaderc.compile_options_set_target_env(options, shaderc_target_env_vulkan,
-                                           versions[vulkan_minor]);
-    shaderc.compile_options_set_suppress_warnings(options);
-    shaderc.compile_options_set_include_callbacks(options, open_include, leave_include_to_job, job);
+    shaderc_compile_options_t options = allocated(shaderc->compile_options_initialize());
+    shaderc->compile_options_set_target_env(options, shaderc_target_env_vulkan,
+                                            versions[vulkan_minor]);
+    shaderc->compile_options_set_suppress_warnings(options);
+    shaderc->compile_options_set_include_callbacks(options, open_include, leave_include_to_job,
+                                                   job);
     shaderc_compilation_result_t result =
         language == LANGUAGE_SPIRV_ASSEMBLY
-            ? shaderc.assemble_into_spv(shaderc.compiler, text.data, text.size, options)
-            : shaderc.compile_into_spv(shaderc.compiler, text.data, text.size, kinds[language],
-                                       job->path, "main", options);
-    shaderc.compile_options_release(options);
+            ? shaderc->assemble_into_spv(shared_compiler, text.data, text.size, options)
+            : shaderc->compile_into_spv(shared_compiler, text.data, text.size, kinds[language],
+                                        job->path, "main", options);
+    shaderc->compile_options_release(options);
     return job_hold(job, result, release_result);
 }
 
@@ -129,13 +117,13 @@ Bytes source_translate(Job *job, Bytes text, Language language, uint32_t vulkan_
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_shaderc);
-    if (shaderc.error)
-        job_fail(job, "source text needs shaderc: %s", shaderc.error);
+    if (load_error)
+        job_fail(job, "source text needs shaderc: %s", load_error);
 
     shaderc_compilation_result_t result = call_shaderc(job, text, language, vulkan_minor);
-    if (shaderc.result_get_compilation_status(result) != shaderc_compilation_status_success)
-        fail_with(job, shaderc.result_get_error_message(result), language);
-    return (Bytes){(char *)shaderc.result_get_bytes(result), shaderc.result_get_length(result)};
+    if (shaderc->result_get_compilation_status(result) != shaderc_compilation_status_success)
+        fail_with(job, shaderc->result_get_error_message(result), language);
+    return (Bytes){(char *)shaderc->result_get_bytes(result), shaderc->result_get_length(result)};
 }
 
 Bytes source_load(Job *job)
