@@ -83,7 +83,7 @@ def reductions(rng, wave, dtype, flow):
 @suite.case(flow=FLOWS)
 def reductions_of_booleans_and_uniform_values(rng, wave, flow):
     lanes, a = Lanes(rng, wave, flow), rng.integers(16, size=SIZE, dtype=np.uint32)
-    u, f = np.full(SIZE, a[0] + 3), np.full(SIZE, 1.5, np.float32)
+    u, f = np.full(SIZE, a[0] + 3, np.uint32), np.full(SIZE, 1.5, np.float32)
     rows = reduction_rows(lanes, {"And": ("a != 0", a != 0, np.logical_and, True),
                                   "Or": ("a == 0", a == 0, np.logical_or, False),
                                   "Xor": ("a < 8", a < 8, np.logical_xor, False)})
