@@ -56,10 +56,7 @@ static IrRef convert_float(Reader *r, IrRef x, unsigned bits)
     const Id *id = spirv_id(r, 2);
     if (!(id->flags & ID_ROUNDS) || bits >= ir_bits(b, x))
         return float_resize(b, x, bits);
-    const Decoration *mode = spirv_decoration(r, id, SpvDecorationFPRoundingMode);
-    if (!mode || mode->operand > SpvFPRoundingModeRTZ)
-        UNSUPPORTED(r, "only the rounding modes RTE and RTZ are supported");
-    return ir_convert(b, mode->operand == SpvFPRoundingModeRTZ ? IR_F2F_RTZ : IR_F2F_RTE, bits, x);
+    return ir_convert(b, id->flags & ID_ROUNDS_TO_ZERO ? IR_F2F_RTZ : IR_F2F_RTE, bits, x);
 }
 
 /* What would be a denormal half becomes a zero of the same sign. */

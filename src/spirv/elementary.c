@@ -24,6 +24,18 @@ static IrRef logarithm(IrBuilder *b, IrRef x, double factor)
     return float_op(b, IR_FMUL, ir_op1(b, IR_FLOG2, x), factor * ln_2);
 }
 
+/* Squares are common, and their writers expect a negative base to work. */
+static IrRef power(IrBuilder *b, IrRef base, IrRef exponent)
+{
+    double known =
+        ir_is_constant(exponent) ? float_to_double(ir_value(b, exponent), ir_bits(b, base)) : 0;
+    if (known == 1)
+        return base;
+    if (known == 2)
+        return float_multiply(b, base, base);
+    return ir_op1(b, IR_FEXP2, float_multiply(b, ir_op1(b, IR_FLOG2, base), exponent));
+}
+
 static IrRef subtract_from(IrBuilder *b, double constant, IrRef x)
 {
     return float_subtract(b, float_like(b, x, constant), x);
@@ -149,7 +161,7 @@ IrRef spirv_elementary(IrBuilder *b, uint32_t opcode, IrRef x, IrRef y)
         IrRef sine = of_angle(b, IR_FSIN, x);
         return float_divide(b, sine, of_angle(b, IR_FCOS, x));
     }
-    case GLSLstd450Pow: return ir_op1(b, IR_FEXP2, float_multiply(b, ir_op1(b, IR_FLOG2, x), y));
+    case GLSLstd450Pow: return power(b, x, y);
     case GLSLstd450Exp: return exponential(b, x, 1);
     case GLSLstd450Log: return logarithm(b, x, 1);
     case GLSLstd450Exp2: return ir_op1(b, IR_FEXP2, x);

@@ -127,6 +127,7 @@ static bool next_phi(Reader *r, const Block *block, uint32_t *at)
 {
     while (*at < block->after_phis) {
         *at = spirv_seek(r, *at);
+        spirv_spend(r, 1);
         if (spirv_opcode(r) == SpvOpPhi)
             return true;
         if (!spirv_is_remark(r))
@@ -157,6 +158,22 @@ void flow_forget_variables(Reader *r, IrVariable first, IrVariable end)
         ir_forget(&r->builder, first++);
 }
 
+/* Phis mostly list the edges in the order in which they are taken, so the search goes on from the
+ * last one found. */
+static unsigned incoming_operand(Reader *r, const Block *from, Block *to)
+{
+    uint32_t pairs = (max_u32(r->current.length, 3) - 3) / 2;
+    for (uint32_t tries = 0; tries < pairs; tries++, to->last_pair++) {
+        if (to->last_pair >= pairs)
+            to->last_pair = 0;
+        if (r->current.words[4 + 2 * to->last_pair] == from->label) {
+            spirv_spend(r, tries / 8);
+            return 3 + 2 * to->last_pair;
+        }
+    }
+    INVALID(r, "there is no value for the edge from block %u", from->label);
+}
+
 Block *flow_take_edge(Reader *r, const Block *from, Block *to)
 {
     if (to->after_phis == to->start)
@@ -166,17 +183,11 @@ Block *flow_take_edge(Reader *r, const Block *from, Block *to)
     to->phis_in = to->function->calls;
     to->first_phi = is_first ? r->builder.variables.count : to->first_phi;
     IrVariable variable = to->first_phi;
-    spirv_spend(r, (to->after_phis - to->start) / 8);
     for (uint32_t at = to->start; next_phi(r, to, &at);) {
         const Type *type = spirv_type(r, 1);
         if (is_first)
             spirv_new_variables(r, type);
-        unsigned index = 4;
-        while (index < r->current.length && r->current.words[index] != from->label)
-            index += 2;
-        if (index >= r->current.length)
-            INVALID(r, "there is no value for the edge from block %u", from->label);
-        flow_write_variables(r, variable, type, index - 1);
+        flow_write_variables(r, variable, type, incoming_operand(r, from, to));
         variable += type_scalars(type);
     }
     to->end_phi = variable;

@@ -155,6 +155,7 @@ struct Block {
     Join *join;                /* set while branches to it leave a construct */
     uint32_t read_in, phis_in; /* the calls that last read it, and gave its phis variables */
     IrVariable first_phi, end_phi;
+    uint32_t last_pair; /* where its phis named the last edge taken */
     uint32_t mark, case_index;
 };
 
@@ -193,7 +194,9 @@ enum {
     ID_IS_CONSTANT = 1 << 0,
     ID_IS_EXACT = 1 << 1,
     ID_IS_WIDE = 1 << 2, /* a 64-bit integer, as the survey saw it */
-    ID_ROUNDS = 1 << 3,  /* it has an FPRoundingMode */
+    ID_ROUNDS_TO_EVEN = 1 << 3,
+    ID_ROUNDS_TO_ZERO = 1 << 4,
+    ID_ROUNDS = ID_ROUNDS_TO_EVEN | ID_ROUNDS_TO_ZERO,
 };
 
 struct Id {

@@ -121,7 +121,11 @@ static void read_decoration(Reader *r, uint32_t member, unsigned index)
     case SpvDecorationFPFastMathMode:
         id->flags |= spirv_fast_math_is_exact(spirv_word(r, index + 1)) ? ID_IS_EXACT : 0;
         return;
-    case SpvDecorationFPRoundingMode: id->flags |= ID_ROUNDS; /* fallthrough */
+    case SpvDecorationFPRoundingMode:
+        if (spirv_word(r, index + 1) > SpvFPRoundingModeRTZ)
+            UNSUPPORTED(r, "only the rounding modes RTE and RTZ are supported");
+        id->flags |= spirv_word(r, index + 1) ? ID_ROUNDS_TO_ZERO : ID_ROUNDS_TO_EVEN;
+        return;
     case SpvDecorationSpecId:
     case SpvDecorationArrayStride:
     case SpvDecorationMatrixStride:
