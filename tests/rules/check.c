@@ -11,12 +11,6 @@
 
 enum { MAX_CASES = 1024, MAX_COMPLAINTS = 20, SUBGROUPS = 3, EXHAUSTIVE_BITS = 24 };
 
-static const char *const switch_names[] = {
-#define SWITCH(id, name) name,
-#include "base/switches.def"
-#undef SWITCH
-};
-
 typedef struct {
     char place[MAX_LINE];
     Switch rule;

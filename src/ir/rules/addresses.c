@@ -2,7 +2,7 @@
  * address. These rules improve the instruction where it stands. */
 #include "ir/rules/match.h"
 
-enum { MAX_ADDRESS_DEPTH = 6, MAX_ALIGN = 16, MAX_OFFSET = INT32_MAX };
+enum { MAX_VISITS = 24, MAX_ALIGN = 16, MAX_OFFSET = INT32_MAX };
 
 /* A value as `rest + constant`. The rest is 0 where nothing is left. */
 typedef struct {
@@ -10,43 +10,90 @@ typedef struct {
     uint64_t constant;
 } Split;
 
+/* How well a split must add up: in all but its `spare` highest bits, which a later shift drops, or
+ * as whole numbers. Every part is then no greater than the whole, so the rest cannot wrap either.
+ */
+enum { WHOLE_NUMBERS = -1 };
+
 typedef struct {
     const Match *m;
     bool builds; /* a first walk only finds the constant */
+    unsigned visits;
 } Walk;
 
-static bool adds(const Match *m, const IrInstr *def)
+static Split split(Walk *walk, IrRef ref, int spare);
+
+static Split split_sum(Walk *walk, IrRef ref, const IrInstr *def, int spare)
 {
-    return def->op == IR_IADD || (def->op == IR_OR && !(bounds_of(m, def->src[0]).possible &
-                                                        bounds_of(m, def->src[1]).possible));
+    Split left = split(walk, def->src[0], spare);
+    Split right = split(walk, def->src[1], spare);
+    uint64_t sum = left.constant + right.constant;
+    if (!sum || !walk->builds)
+        return (Split){ref, sum};
+    bool both = left.rest && right.rest;
+    return (Split){
+        both ? ir_op2(walk->m->b, IR_IADD, left.rest, right.rest) : left.rest | right.rest, sum};
 }
 
-/* Under an extension the parts must add up as whole numbers: `exact` passes only what cannot wrap.
- * Every part is then no greater than the whole, so the rest cannot wrap either. */
-static Split split(const Walk *walk, IrRef ref, unsigned depth, bool exact)
+/* For an operation that passes on a constant in its first source, unless it cuts bits off that. */
+static Split split_through(Walk *walk, IrRef ref, const IrInstr *def, int spare)
+{
+    const Match *m = walk->m;
+    Split inner = split(walk, def->src[0], spare);
+    uint64_t moved = inner.constant & low_mask(def->bits);
+    switch (moved ? def->op : IR_NOP) {
+    case IR_SHL: moved <<= count_of(m, def); break;
+    case IR_IMUL: moved *= constant_of(m, def); break;
+    case IR_USHR: moved = moved & low_mask(count_of(m, def)) ? 0 : moved >> count_of(m, def); break;
+    case IR_AND: moved = moved & ~constant_of(m, def) ? 0 : moved; break;
+    default: break;
+    }
+    if (!moved || !walk->builds)
+        return (Split){ref, moved};
+    IrRef first = inner.rest ? inner.rest : ir_constant(m->b, ir_bits(m->b, def->src[0]), 0);
+    return (Split){ir_op(m->b, def->op, def->bits, first, def->src[1], 0), moved};
+}
+
+static Split split(Walk *walk, IrRef ref, int spare)
 {
     const Match *m = walk->m;
     if (ir_is_constant(ref))
         return (Split){0, ir_value(m->b, ref)};
     const IrInstr *def = producer(m->b, ref);
-    bool is_sum = adds(m, def);
-    bool extends = def->op == IR_ZEXT;
-    bool scales = is_by_constant(def, IR_SHL) || is_by_constant(def, IR_IMUL);
-    bool may_wrap = def->op != IR_OR && !extends && !(def->flags & IR_NO_WRAP);
-    if (!depth || !(is_sum || extends || scales) || (exact && may_wrap))
-        return (Split){ref, 0};
-
-    Split left = split(walk, def->src[0], depth - 1, exact || extends);
-    Split right = is_sum ? split(walk, def->src[1], depth - 1, exact) : (Split){def->src[1], 0};
-    uint64_t sum = left.constant + right.constant;
-    if (scales)
-        sum = def->op == IR_SHL ? sum << count_of(m, def) : sum * constant_of(m, def);
-    if (!sum || !walk->builds)
-        return (Split){ref, sum};
-    if (!left.rest || (is_sum && !right.rest))
-        return (Split){is_sum ? left.rest | right.rest : 0, sum};
-    return (Split){ir_op(m->b, is_sum ? IR_IADD : def->op, def->bits, left.rest, right.rest, 0),
-                   sum};
+    bool whole = spare == WHOLE_NUMBERS;
+    bool adds_up = !whole || def->flags & IR_NO_WRAP;
+    bool by_constant = ir_is_constant(def->src[1]);
+    uint64_t c = by_constant ? constant_of(m, def) : 0;
+    int count = (int)(c & (def->bits - 1));
+    switch (++walk->visits > MAX_VISITS ? IR_NOP : def->op) {
+    case IR_OR:
+        adds_up = !(bounds_of(m, def->src[0]).possible & bounds_of(m, def->src[1]).possible);
+        __attribute__((fallthrough));
+    case IR_IADD:
+        if (adds_up)
+            return split_sum(walk, ref, def, spare);
+        break;
+    case IR_ISUB:
+        if (!whole)
+            return split_through(walk, ref, def, spare);
+        break;
+    case IR_IMUL: count = c ? (int)lowest_bit(c) : 0; __attribute__((fallthrough));
+    case IR_SHL:
+        if (by_constant && adds_up)
+            return split_through(walk, ref, def, whole ? spare : spare + count);
+        break;
+    case IR_USHR:
+        if (by_constant)
+            return split_through(walk, ref, def, spare < count ? WHOLE_NUMBERS : spare - count);
+        break;
+    case IR_AND:
+        if (is_power_of_two(-c & low_mask(def->bits)))
+            return split_through(walk, ref, def, spare);
+        break;
+    case IR_ZEXT: return split_through(walk, ref, def, WHOLE_NUMBERS);
+    default: break;
+    }
+    return (Split){ref, 0};
 }
 
 /* load((i + A) * 4 + base)  ->  load(i * 4 + base) with an offset of A * 4
@@ -56,11 +103,11 @@ static void move_offset(const Match *m)
 {
     IrAccess *access = &m->instr->access;
     unsigned bits = access->space == IR_SPACE_GLOBAL ? 64 : 32;
-    uint64_t moved = split(&(Walk){m, false}, m->x, MAX_ADDRESS_DEPTH, false).constant;
+    uint64_t moved = split(&(Walk){m, false, 0}, m->x, 0).constant;
     uint64_t offset = (moved + access->offset) & low_mask(bits);
     if (offset == access->offset || offset > MAX_OFFSET)
         return;
-    IrRef rest = split(&(Walk){m, true}, m->x, MAX_ADDRESS_DEPTH, false).rest;
+    IrRef rest = split(&(Walk){m, true, 0}, m->x, 0).rest;
     m->instr->src[0] = rest ? rest : ir_constant(m->b, bits, 0);
     access->offset = (uint32_t)offset;
     count_rule(m, SWITCH_ADDRESS_OFFSET);

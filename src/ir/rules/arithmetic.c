@@ -4,10 +4,22 @@
 
 /* ---- Sums ---- */
 
-/* (x - y) + y  ->  x */
-static IrRef add_cancel(const IrInstr *difference, IrRef other)
+static bool subtracts(const IrInstr *def, IrRef ref)
 {
-    return difference->op == IR_ISUB && difference->src[1] == other ? difference->src[0] : 0;
+    return def->op == IR_ISUB && def->src[1] == ref;
+}
+
+/* (x - y) + y  ->  x        (z + (x - y)) + y  ->  z + x */
+static IrRef add_cancel(const Match *m, const IrInstr *term, IrRef other)
+{
+    if (subtracts(term, other))
+        return term->src[0];
+    for (unsigned i = 0; i < 2 && term->op == IR_IADD; i++) {
+        const IrInstr *inner = producer(m->b, term->src[i]);
+        if (subtracts(inner, other))
+            return again(m, term->src[!i], inner->src[0]);
+    }
+    return 0;
 }
 
 /* (x + y) - y  ->  x        x - (x + y), (x - y) - x  ->  -y        x - (x - y)  ->  y
@@ -136,8 +148,7 @@ IrRef rule_no_wrap(const Match *m)
 
 static IrRef rules_add_variables(const Match *m)
 {
-    RULE(m, ADD_CANCEL, add_cancel(m->first, m->y));
-    RULE(m, ADD_CANCEL, add_cancel(m->second, m->x));
+    RULE_EITHER_WAY(m, ADD_CANCEL, add_cancel);
     RULE_EITHER_WAY(m, ADD_NEGATION, add_negation);
     RULE(m, COLLECT_MULTIPLES, collect_multiples(m));
     RULE_EITHER_WAY(m, CONSTANT_OUTWARD, constant_outward);
@@ -189,6 +200,15 @@ static IrRef multiply_shifted(const Match *m)
     return again(m, m->first->src[0], constant(m, m->c << count_of(m, m->first)));
 }
 
+/* (x + A) * B  ->  x * B + A * B; so too a shift */
+IrRef rule_scale_sum(const Match *m)
+{
+    const IrInstr *sum = m->first;
+    if (!is_by_constant(sum, IR_IADD) || !has_one_use(sum) || m->bits != 32)
+        return 0;
+    return ir_op2(m->b, IR_IADD, again(m, sum->src[0], m->y), again(m, sum->src[1], m->y));
+}
+
 /* x * (p ? 1 : 0)  ->  p ? x : 0 */
 static IrRef multiply_boolean(const Match *m, const IrInstr *select, IrRef other)
 {
@@ -207,6 +227,7 @@ IrRef rules_multiply(const Match *m)
     if (m->by_constant) {
         RULE(m, MULTIPLY_TO_SHIFT, multiply_to_shift(m));
         RULE(m, MERGE_FACTORS, multiply_shifted(m));
+        RULE(m, CONSTANT_OUTWARD, rule_scale_sum(m));
     } else {
         RULE_EITHER_WAY(m, MULTIPLY_BOOLEAN, multiply_boolean);
     }

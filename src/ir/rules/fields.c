@@ -140,15 +140,21 @@ IrRef rule_field_chain(const Match *m)
     return field.value == m->x ? 0 : build_field(m, field, cheapest_op(m, field));
 }
 
-/* (x >> n) & 15  ->  ubfe(x, n, 4). The scalar unit would have to pack n and the width first. */
+/* (x >> n) & 15  ->  ubfe(x, n, 4)        (x >> n << 4) & 16  ->  ubfe(x, n, 1) << 4
+ * The scalar unit would have to pack n and the width first. */
 IrRef rule_variable_field(const Match *m)
 {
-    const IrInstr *shift = m->first;
+    bool moves = is_by_constant(m->first, IR_SHL) && has_one_use(m->first);
+    const IrInstr *shift = moves ? producer(m->b, m->first->src[0]) : m->first;
+    unsigned place = moves ? count_of(m, m->first) : 0;
+    uint32_t limit = (m->c >> place) + 1;
     if (shift->op != IR_USHR || ir_is_constant(shift->src[1]) || m->bits != 32 ||
-        !is_power_of_two((uint32_t)(m->c + 1)) || !has_one_use(shift) ||
-        !seems_divergent(m, m->x) || !target(m)->has_bit_fields)
+        !is_power_of_two(limit) || !has_one_use(shift) || !seems_divergent(m, m->x) ||
+        !target(m)->has_bit_fields)
         return 0;
-    return ir_op3(m->b, IR_UBFE, shift->src[0], shift->src[1], ir_word(m->b, lowest_bit(m->c + 1)));
+    IrRef width = ir_word(m->b, lowest_bit(limit));
+    IrRef field = ir_op3(m->b, IR_UBFE, shift->src[0], shift->src[1], width);
+    return moves ? ir_op_constant(m->b, IR_SHL, field, place) : field;
 }
 
 /* trunc(x >> 16)  ->  high_half(x)        trunc(x & 0xffff), high_half(x << 16)  ->  trunc(x) */
@@ -196,10 +202,21 @@ static IrRef field_masks(const Match *m)
                            : 0;
 }
 
+/* ubfe(x & 255, n, 4)  ->  ubfe(x, n, 4), where n is at most 4 */
+static IrRef field_source(const Match *m)
+{
+    uint64_t reach = bounds_of(m, m->y).max + bounds_of(m, m->z).max;
+    IrRef source = reach <= 32 ? rule_bypass(m, m->x, low_mask(reach)) : 0;
+    return source ? again(m, source, m->y) : 0;
+}
+
 IrRef rules_field(const Match *m)
 {
     RULE(m, FIELD_CHAIN, rule_field_chain(m));
     RULE(m, PLAIN_FIELD, plain_field(m));
+    if (m->by_constant && ir_is_constant(m->z))
+        return 0;
     RULE(m, COUNT_MASK, field_masks(m));
+    RULE(m, UNUSED_BITS, field_source(m));
     return 0;
 }

@@ -23,6 +23,16 @@ unsigned rule_sign_bits(const Match *m, IrRef ref)
     return bounded ? sign_bits_of_constant(bounds_of(m, ref).max, bits) : 1;
 }
 
+/* In a sum the bits below the wanted ones matter too, unless they cannot carry. */
+static uint64_t bits_that_reach(const Match *m, const IrInstr *sum, uint64_t wanted)
+{
+    uint64_t below = (wanted & -wanted) - 1;
+    uint64_t x = bounds_of(m, sum->src[0]).possible;
+    uint64_t y = bounds_of(m, sum->src[1]).possible;
+    bool carries = sum->op == IR_ISUB || x & y & below;
+    return low_mask(highest_bit(wanted | 1) + 1) & (carries ? UINT64_MAX : ~below);
+}
+
 IrRef rule_bypass(const Match *m, IrRef ref, uint64_t wanted)
 {
     const IrInstr *def = producer(m->b, ref);
@@ -30,7 +40,7 @@ IrRef rule_bypass(const Match *m, IrRef ref, uint64_t wanted)
     case IR_AND:
         return ir_is_constant(def->src[1]) && !(wanted & ~constant_of(m, def)) ? def->src[0] : 0;
     case IR_IADD:
-    case IR_ISUB: wanted = low_mask(highest_bit(wanted | 1) + 1); break; /* carries go upwards */
+    case IR_ISUB: wanted = bits_that_reach(m, def, wanted); break;
     case IR_OR:
     case IR_XOR: break;
     default: return 0;

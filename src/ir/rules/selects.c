@@ -88,6 +88,28 @@ static IrRef select_to_abs(const Match *m)
     return is_abs ? ir_op1(m->b, IR_IABS, x) : 0;
 }
 
+/* x & 8 ? 1 : 0  ->  ubfe(x, 3, 1)        x & 8 ? -1 : 0  ->  ibfe(x, 3, 1)
+ * x & 8 ? 8 : 0  ->  x & 8 */
+static IrRef select_bit(const Match *m)
+{
+    const IrInstr *compare = m->first;
+    if ((compare->op != IR_INE && compare->op != IR_IEQ) || m->bits != 32 ||
+        !ir_is_constant(compare->src[1] & m->y & m->z) || constant_of(m, compare))
+        return 0;
+    IrRef tested = compare->src[0];
+    uint64_t bit = bounds_of(m, tested).possible;
+    uint64_t if_set = ir_value(m->b, compare->op == IR_INE ? m->y : m->z);
+    if (!is_power_of_two(bit) || ir_bits(m->b, tested) != 32 ||
+        ir_value(m->b, compare->op == IR_INE ? m->z : m->y))
+        return 0;
+    if (if_set == bit)
+        return tested;
+    if ((if_set != 1 && if_set != UINT32_MAX) || !target(m)->has_bit_fields)
+        return 0;
+    return ir_op3(m->b, if_set == 1 ? IR_UBFE : IR_IBFE, tested, ir_word(m->b, lowest_bit(bit)),
+                  ir_word(m->b, 1));
+}
+
 /* x < A ? x : A  ->  fmin(x, A). A NaN must choose the constant, as it does in fmin. */
 static IrRef select_to_float_bound(const Match *m)
 {
@@ -115,6 +137,7 @@ IrRef rules_select(const Match *m)
     RULE(m, SELECT_NOT, select_not(m));
     RULE(m, SELECT_TO_MIN_MAX, select_to_min_max(m));
     RULE(m, SELECT_TO_ABS, select_to_abs(m));
+    RULE(m, SELECT_BIT, select_bit(m));
     RULE(m, NESTED_SELECT, nested_select(m));
     return 0;
 }

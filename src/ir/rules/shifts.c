@@ -113,6 +113,7 @@ IrRef rules_shift(const Match *m)
             RULE(m, MERGE_FACTORS, shift_product(m));
             RULE(m, UNUSED_BITS, shifted_source(m));
             RULE(m, PIECE_IN_PLACE, rule_piece_in_place(m));
+            RULE(m, CONSTANT_OUTWARD, rule_scale_sum(m));
         } else {
             RULE(m, FIELD_CHAIN, rule_field_chain(m));
         }
