@@ -226,13 +226,14 @@ bool spirv_read_type(Reader *r)
 
 void spirv_check_shapes(Reader *r, unsigned index, const Type *found, const Type *wanted)
 {
-    spirv_spend(r, 1 + (found->members ? found->length : 0));
+    uint32_t members = found->kind == TYPE_STRUCT ? found->length : 0;
+    spirv_spend(r, 1 + members);
     if (found->kind != wanted->kind || found->bits != wanted->bits ||
         found->length != wanted->length || found->storage != wanted->storage)
         INVALID(r, "the type of id %u does not fit its use", spirv_word(r, index));
     if (found->kind == TYPE_MATRIX || found->kind == TYPE_ARRAY)
         spirv_check_type(r, index, found->element, wanted->element);
-    for (uint32_t i = 0; found->kind == TYPE_STRUCT && i < found->length; i++)
+    for (uint32_t i = 0; i < members; i++)
         spirv_check_type(r, index, found->members[i].type, wanted->members[i].type);
 }
 
