@@ -115,7 +115,8 @@ class Launch:
         for slot, buffer in case.buffers.items():
             (folder / f"{slot}.in").write_bytes(buffer.initial.tobytes())
             self.options += ["--buffer" if ":" in slot else "--address",
-                             f"{slot}={folder / slot}.in", "--output", f"{slot}={folder / slot}.out"]
+                             f"{slot}={folder / slot}.in", "--output",
+                             f"{slot}={folder / slot}.out"]
 
     def run(self, *command):
         command = [*command, *self.options]
@@ -218,7 +219,8 @@ def run_suite(title, suite, variants, settings):
     with tempfile.TemporaryDirectory() as temporary:
         folder = (settings.keep or Path(temporary)).absolute()
         return summarise(title, in_parallel(
-            lambda name: run_case(name, suite[name], settings.variants or variants, settings, folder),
+            lambda name: run_case(name, suite[name], settings.variants or variants, settings,
+                                  folder),
             fnmatch.filter(suite, settings.only)))
 
 

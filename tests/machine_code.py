@@ -11,7 +11,8 @@ def check_encoding(module, settings):
     with tempfile.TemporaryDirectory() as temporary:
         files = {kind: Path(temporary, kind) for kind in ("elf", "bin", "asm", "object", "text")}
         for kind, flags in (("elf", ["--validate"]), ("bin", []), ("asm", [])):
-            call(LATHE, "compile", *settings.flags, *flags, "--emit", kind, "-o", files[kind], module)
+            call(LATHE, "compile", *settings.flags, *flags, "--emit", kind, "-o", files[kind],
+                 module)
         features = f"--mattr=+wavefrontsize{settings.wave}"
 
         listing = call("llvm-objdump-22", "--disassemble", features, files["elf"])
@@ -24,5 +25,6 @@ def check_encoding(module, settings):
         call("llvm-objcopy-22", f"--dump-section=.text={files['text']}", files["object"])
         ours, theirs = files["bin"].read_bytes(), files["text"].read_bytes()
         if ours != theirs:
-            at = next((k for k, (a, b) in enumerate(zip(ours, theirs)) if a != b), min(len(ours), len(theirs)))
+            at = next((k for k, (a, b) in enumerate(zip(ours, theirs)) if a != b),
+                      min(len(ours), len(theirs)))
             raise Failure(f"llvm-mc's {len(theirs)} bytes and our {len(ours)} differ at {at:#x}")

@@ -31,18 +31,21 @@ class ProgramTest(unittest.TestCase):
         return (self.folder / name).read_bytes()
 
     def files(self):
-        return {str(path.relative_to(self.folder)) for path in self.folder.rglob("*") if path.is_file()}
+        return {str(path.relative_to(self.folder))
+                for path in self.folder.rglob("*") if path.is_file()}
 
     def spirv(self, name, source=SHADER, stage="comp"):
         (self.folder / name).parent.mkdir(exist_ok=True)
-        subprocess.run(["glslangValidator", "--quiet", "-V", "--stdin", "-S", stage, "-o", self.folder / name],
+        subprocess.run(["glslangValidator", "--quiet", "-V", "--stdin", "-S", stage, "-o",
+                        self.folder / name],
                        input=source, text=True, check=True)
         return name
 
     def lathe(self, *arguments, status=0, message=None, **options):
         """Return the standard output. Without a `message` to match, there must be none."""
         options.setdefault("stdout", subprocess.PIPE)
-        done = subprocess.run([LATHE, *arguments], cwd=self.folder, stderr=subprocess.PIPE, **options)
+        done = subprocess.run([LATHE, *arguments], cwd=self.folder, stderr=subprocess.PIPE,
+                              **options)
         errors = done.stderr.decode(errors="replace")
         self.assertEqual(done.returncode, status, errors)
         self.assertRegex(errors, message or r"\A\Z")

@@ -30,13 +30,15 @@ class Outputs(ProgramTest):
         for kind in ("elf", "bin", "asm", "ir"):
             self.compile("--emit", kind, "-o", "out", *inputs)
         self.assertEqual(self.files() - set(inputs),
-                         {f"out/{stem}.{extension}" for stem in "ab" for extension in ("elf", "bin", "s", "ir")})
+                         {f"out/{stem}.{extension}" for stem in "ab"
+                          for extension in ("elf", "bin", "s", "ir")})
         self.assertIn(self.read("out/a.bin"), self.read("out/a.elf"))
 
     def test_streams_threads_and_repeats_give_the_same_bytes(self):
         self.compile(self.spirv("a.spv"))
         self.assertEqual(self.compile("-", "-o", "-", input=self.read("a.spv")), self.read("a.elf"))
-        self.compile("-j", "4", "--repeat", "3", *(self.write(f"{k}.spv", self.read("a.spv")) for k in range(9)))
+        self.compile("-j", "4", "--repeat", "3",
+                     *(self.write(f"{k}.spv", self.read("a.spv")) for k in range(9)))
         self.assertEqual({self.read(f"{k}.elf") for k in range(9)}, {self.read("a.elf")})
 
     def test_a_failed_write_leaves_the_old_file(self):
@@ -62,33 +64,41 @@ class Outputs(ProgramTest):
 
     def test_unwritable_standard_output(self):
         with open(self.folder / self.spirv("a.spv")) as read_only:
-            self.compile("--emit", "asm", "a.spv", stdout=read_only, status=1, message="standard output")
+            self.compile("--emit", "asm", "a.spv", stdout=read_only, status=1,
+                         message="standard output")
 
 
 class Inputs(ProgramTest):
     def test_bad_inputs_do_not_stop_the_others(self):
         module = self.read(self.spirv("good.spv"))
-        bad = [self.write("empty.spv", b""), self.write("cut.spv", module[:-30]), self.write("text.spv", SHADER),
+        bad = [self.write("empty.spv", b""), self.write("cut.spv", module[:-30]),
+               self.write("text.spv", SHADER),
                "missing.spv", self.spirv("geometry.spv", "#version 450\nlayout(points) in;"
-                                         "layout(points, max_vertices = 1) out; void main() {}", "geom")]
+                                         "layout(points, max_vertices = 1) out; void main() {}",
+                                         "geom")]
         self.compile("-j", "3", *bad, "good.spv", status=1,
                      message=r"\A" + "".join(f"{name}: error: .+\n" for name in bad) + r"\Z")
         self.assertEqual({name for name in self.files() if not name.endswith(".spv")}, {"good.elf"})
 
     def test_source_errors_name_the_file_and_line(self):
-        self.write("lib/util.glsl", "float f(float x) { return x; }\nfloat g() { return unknown; }\n")
+        self.write("lib/util.glsl",
+                   "float f(float x) { return x; }\nfloat g() { return unknown; }\n")
         self.write("lib/a.comp", '#version 450\n#include "util.glsl"\nvoid main() {}\n')
         self.compile("lib/a.comp", status=1, message="^lib/util.glsl:2: error: 'unknown'")
-        self.compile(self.write("b.comp", SHADER + "oops\n"), status=1, message=r"^b.comp:\d+: error: .*syntax")
-        self.compile(self.write("c.comp", '#version 450\n#include "c.h"\n'), status=1, message="^c.comp:2: .*No such file")
-        self.compile(self.write("d.spvasm", "OpCapability Shader\nOpOops\n"), status=1, message="^d.spvasm:2: error: .*OpOops")
+        self.compile(self.write("b.comp", SHADER + "oops\n"), status=1,
+                     message=r"^b.comp:\d+: error: .*syntax")
+        self.compile(self.write("c.comp", '#version 450\n#include "c.h"\n'), status=1,
+                     message="^c.comp:2: .*No such file")
+        self.compile(self.write("d.spvasm", "OpCapability Shader\nOpOops\n"), status=1,
+                     message="^d.spvasm:2: error: .*OpOops")
 
     def test_forms_of_one_shader_agree(self):
         assembly = subprocess.check_output(["spirv-dis", self.folder / self.spirv("a.spv")])
         windows = "\ufeff" + SHADER.replace("\n", "\r\n")
         for one, other in [("a.spv", self.write("a.spvasm", assembly)),
                            (self.write("a.comp", SHADER), self.write("windows.comp", windows))]:
-            self.assertEqual(self.compile("--emit", "bin", "-o", "-", one), self.compile("--emit", "bin", "-o", "-", other))
+            self.assertEqual(self.compile("--emit", "bin", "-o", "-", one),
+                             self.compile("--emit", "bin", "-o", "-", other))
 
     def test_entry_point(self):
         self.compile("--entry", "main", self.spirv("a.spv"))
@@ -99,7 +109,8 @@ class Statistics(ProgramTest):
     def test_keys(self):
         row, = self.statistics(self.spirv("a.spv"))
         code = self.compile("--emit", "bin", "-o", "-", "a.spv")
-        fixed = dict(file="a.spv", target="gfx1100", stage="compute", ok=True, error=None, subgroup_size=32,
+        fixed = dict(file="a.spv", target="gfx1100", stage="compute", ok=True, error=None,
+                     subgroup_size=32,
                      spills=0, scratch_bytes=0, shared_bytes=0, occupancy=16)
         self.assertEqual({key: row[key] for key in fixed}, fixed)
         self.assertIsInstance(row["compile_us"], float)
@@ -110,7 +121,8 @@ class Statistics(ProgramTest):
     def test_refused_inputs_have_a_line_in_their_turn(self):
         names = [self.spirv("a.spv"), "missing.spv", str(EXAMPLE), self.write("bad.spv", "bad")] * 5
         rows = self.statistics("-j", "4", *names, status=1, message="missing.spv")
-        self.assertEqual([(row["file"], row["ok"]) for row in rows], list(zip(names, [True, False] * 10)))
+        self.assertEqual([(row["file"], row["ok"]) for row in rows],
+                         list(zip(names, [True, False] * 10)))
         self.assertIn("No such file", rows[1]["error"])
 
     def test_odd_file_names_stay_valid_json(self):
@@ -126,14 +138,18 @@ class Statistics(ProgramTest):
 class Witnesses(ProgramTest):
     def test_llvm_agrees_on_the_encoding(self):
         for flags in ([], ["-O0"], ["--max-registers", "16"]):
-            check_encoding(EXAMPLE, argparse.Namespace(target="gfx1100", wave=32, flags=TARGET + flags))
+            check_encoding(EXAMPLE,
+                           argparse.Namespace(target="gfx1100", wave=32, flags=TARGET + flags))
 
     def test_llvm_reads_the_object(self):
         self.compile(self.spirv("a.spv"))
         report = call("llvm-readelf-22", "--all", self.folder / "a.elf")
-        for pattern in (r"Type: +DYN", r"OS/ABI: +AMDGPU - HSA", r"Flags: .*gfx1100", r"FUNC +GLOBAL .* main\n",
-                        r"64 OBJECT +GLOBAL .* main\.kd\n", r"\.symbol: +main\.kd", r"\.wavefront_size: +32",
-                        r"\.value_kind: +global_buffer", r"amdhsa\.target: +'?amdgcn-amd-amdhsa--gfx1100"):
+        for pattern in (r"Type: +DYN", r"OS/ABI: +AMDGPU - HSA", r"Flags: .*gfx1100",
+                        r"FUNC +GLOBAL .* main\n",
+                        r"64 OBJECT +GLOBAL .* main\.kd\n", r"\.symbol: +main\.kd",
+                        r"\.wavefront_size: +32",
+                        r"\.value_kind: +global_buffer",
+                        r"amdhsa\.target: +'?amdgcn-amd-amdhsa--gfx1100"):
             self.assertRegex(report, pattern)
 
 
@@ -149,7 +165,8 @@ class Opt(ProgramTest):
                             self.compile("--emit", "ir", EXAMPLE))
 
     def test_errors(self):
-        self.lathe("opt", *TARGET, self.write("bad.ir", "\nnonsense\n"), status=1, message="^bad.ir: error: .*2")
+        self.lathe("opt", *TARGET, self.write("bad.ir", "\nnonsense\n"), status=1,
+                   message="^bad.ir: error: .*2")
         self.write("a.ir", self.compile("--emit", "ir", EXAMPLE))
         self.lathe("opt", *TARGET, "--passes", "nothing", "a.ir", status=2, message="nothing")
 

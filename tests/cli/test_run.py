@@ -16,15 +16,18 @@ def script(commands, shader=SHADER, section="compute shader"):
 
 class Scripts(ProgramTest):
     def passes(self, text):
-        self.assertEqual(self.lathe("run", *TARGET, self.write("a.vk_shader_test", text)), b"1 passed, 0 failed\n")
+        self.assertEqual(self.lathe("run", *TARGET, self.write("a.vk_shader_test", text)),
+                         b"1 passed, 0 failed\n")
 
     def fails(self, text, message, *options):
-        printed = self.lathe("run", *TARGET, *options, self.write("a.vk_shader_test", text), status=1,
+        printed = self.lathe("run", *TARGET, *options, self.write("a.vk_shader_test", text),
+                             status=1,
                              message=f"^a.vk_shader_test{message}")
         self.assertEqual(printed, b"0 passed, 1 failed\n")
 
     def test_commands_run_in_order(self):
-        text = "# A comment\n[comment]\nAnything\n[require]\nvulkan 1.1.0\nshaderInt64\n" + script(DOUBLE + """
+        text = "# A comment\n[comment]\nAnything\n[require]\nvulkan 1.1.0\nshaderInt64\n"
+        text += script(DOUBLE + """
             probe ssbo vec4 1 0 == 2 4 6 8  # doubled
             push float 0 0.5
             compute 1 1 1
@@ -54,58 +57,76 @@ class Scripts(ProgramTest):
             void main() { outputs[1].pair = vec2(numbers[1], matrix[1].x); }\n"""))
 
     def test_assembly_section(self):
-        assembly = subprocess.check_output(["spirv-dis", self.folder / self.spirv("a.spv")], text=True)
+        assembly = subprocess.check_output(["spirv-dis", self.folder / self.spirv("a.spv")],
+                                           text=True)
         self.passes(script(DOUBLE + "probe ssbo float 1 12 == 8", assembly, "compute shader spirv"))
 
     def test_failed_probes(self):
-        for probe, cause in {"vec4 1 0 == 2 4 6.5 8": "at byte 8: found 6, expected == 6.5", "float 1 0 ~= 2.02": "found 2",
-                             "float 1 0 ~= nan": "found 2", "float 1 0 > 2": "found 2", "int 1 0 < -1": "found 1073741824",
-                             "vec2 1 12 == 8 0": "byte 20 of a buffer of 16", "float 5 0 == 0": "buffer of 0"}.items():
+        for probe, cause in {"vec4 1 0 == 2 4 6.5 8": "at byte 8: found 6, expected == 6.5",
+                             "float 1 0 ~= 2.02": "found 2",
+                             "float 1 0 ~= nan": "found 2", "float 1 0 > 2": "found 2",
+                             "int 1 0 < -1": "found 1073741824",
+                             "vec2 1 12 == 8 0": "byte 20 of a buffer of 16",
+                             "float 5 0 == 0": "buffer of 0"}.items():
             with self.subTest(probe):
-                self.fails(script(f"{DOUBLE}probe ssbo {probe}"), f":{FIRST_COMMAND + 2}: error: .*{cause}")
+                self.fails(script(f"{DOUBLE}probe ssbo {probe}"),
+                           f":{FIRST_COMMAND + 2}: error: .*{cause}")
 
     def test_malformed_commands(self):
-        for command, cause in {"dispatch 1 1 1": "a command, found 'dispatch'", "compute 1 1": "number of workgroups",
-                               "compute 1 1 1 1": "end of the line", "push vec5 0 1": "a type", "push vec2 0 1": "a number",
-                               "push uint8_t 0 256": "fits the type", "push uint 0 -1": "fits the type",
+        for command, cause in {"dispatch 1 1 1": "a command, found 'dispatch'",
+                               "compute 1 1": "number of workgroups",
+                               "compute 1 1 1 1": "end of the line", "push vec5 0 1": "a type",
+                               "push vec2 0 1": "a number",
+                               "push uint8_t 0 256": "fits the type",
+                               "push uint 0 -1": "fits the type",
                                "push float 0 1,5": "'1,5'", "push int 4094 1": "push constants end",
                                "ssbo 1 4000000000": "at most", "ssbo one 4": "a binding",
-                               "probe ssbo int 1 0 = 1": "a comparison", "tolerance 1 2": "a tolerance",
-                               "draw rect -1 -1 2 2": "draws", "[vertex shader]": "draws", "[tests]": "known section"}.items():
+                               "probe ssbo int 1 0 = 1": "a comparison",
+                               "tolerance 1 2": "a tolerance",
+                               "draw rect -1 -1 2 2": "draws", "[vertex shader]": "draws",
+                               "[tests]": "known section"}.items():
             with self.subTest(command):
                 self.fails(script(command), f":{FIRST_COMMAND}: error: .*{cause}")
         self.fails("[test]\n", ": error: .*no .compute shader. section")
 
     def test_shader_errors_carry_the_line_of_the_script(self):
-        self.fails("\n\n" + script("", SHADER.replace("* SCALE", "* unknown")), ":9: error: 'unknown'")
+        self.fails("\n\n" + script("", SHADER.replace("* SCALE", "* unknown")),
+                   ":9: error: 'unknown'")
 
     def test_an_endless_loop_is_an_error(self):
         shader = SHADER.replace("void main() {", "void main() { while (bias == 0) values[0]++;")
-        self.fails(script(DOUBLE, shader), f":{FIRST_COMMAND + 1}: error: .*5000", "--max-steps", "5000")
+        self.fails(script(DOUBLE, shader), f":{FIRST_COMMAND + 1}: error: .*5000", "--max-steps",
+                   "5000")
 
     def test_summary_and_statistics_keep_their_order(self):
-        names = [self.write(f"{k}.vk_shader_test", script(f"{DOUBLE}probe ssbo float 1 0 == {k % 3}")) for k in range(9)]
+        names = [self.write(f"{k}.vk_shader_test",
+                            script(f"{DOUBLE}probe ssbo float 1 0 == {k % 3}")) for k in range(9)]
         *lines, summary = self.lathe("run", *TARGET, "-j", "4", "--stats", "-", *names, status=1,
                                      message="^0.*\n1.*\n3.*\n4.*\n6.*\n7.*\n$").splitlines()
         self.assertEqual(summary, b"3 passed, 6 failed")
-        self.assertEqual([(row["ok"], row["waves"]) for row in map(json.loads, lines)], [(False, 1), (False, 1), (True, 1)] * 3)
+        self.assertEqual([(row["ok"], row["waves"]) for row in map(json.loads, lines)],
+                         [(False, 1), (False, 1), (True, 1)] * 3)
 
 
 class Dispatches(ProgramTest):
     def dispatch(self, *options, **expectations):
         self.write("in", struct.pack("8f", *range(8)))
-        return self.lathe("run", *TARGET, self.write("a.comp", SHADER), "--groups", "2,1,1", *options, **expectations)
+        return self.lathe("run", *TARGET, self.write("a.comp", SHADER), "--groups", "2,1,1",
+                          *options, **expectations)
 
     def test_constants_and_push_constants(self):
         self.write("push", struct.pack("f", 0.5))
         for value, scale in {"-3": -3, "0.25": 0.25, "1e1": 10, "0x40800000": 4}.items():
-            printed = self.dispatch("--spec", f"3={value}", "--push", "push", "--buffer", "0:1=in", "--output", "0:1=-")
+            printed = self.dispatch("--spec", f"3={value}", "--push", "push", "--buffer", "0:1=in",
+                                    "--output", "0:1=-")
             self.assertEqual(struct.unpack("8f", printed), tuple(scale * x + 0.5 for x in range(8)))
 
     def test_buffers_must_match_the_module(self):
-        for options, cause in {"": "binding 0:1 needs a --buffer", "--buffer 0:2=in": "no binding 0:2",
-                               "--buffer 0:1.1=in": "no element 1", "--buffer 0:1=none": "cannot read none",
-                               "--buffer 0:1=in --address 8=in --output 0:1=out": "beyond the 4 bytes"}.items():
+        for options, cause in {"": "binding 0:1 needs a --buffer",
+                               "--buffer 0:2=in": "no binding 0:2",
+                               "--buffer 0:1.1=in": "no element 1",
+                               "--buffer 0:1=none": "cannot read none",
+                               "--buffer 0:1=in --address 8=in --output 0:1=out": "the 4 bytes"}.items():
             with self.subTest(options):
                 self.dispatch(*options.split(), status=1, message=f"^a.comp: error: .*{cause}")
                 self.assertEqual(self.files(), {"a.comp", "in"})

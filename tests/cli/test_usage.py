@@ -49,7 +49,8 @@ class Usage(ProgramTest):
         self.spirv("a.spv")
         for line, cause in WRONG.items():
             with self.subTest(line):
-                self.assertEqual(self.lathe(*line.split(), status=2, message=f"^lathe: error: .*{cause}"), b"")
+                self.assertEqual(self.lathe(*line.split(), status=2,
+                                            message=f"^lathe: error: .*{cause}"), b"")
                 self.assertEqual(self.files(), {"a.spv"})
 
     def test_help(self):

@@ -17,7 +17,8 @@ def launch(module, arrays, groups, push=b"", **fields):
     """`arrays` lists set 0 by binding, with None for a gap."""
     buffers = {f"0:{binding}": array if isinstance(array, Buffer) else Buffer(array)
                for binding, array in enumerate(arrays) if array is not None}
-    return Case(corpus.FOLDER / "compute" / f"{module}.spv", buffers, (*groups, 1, 1)[:3], push, **fields)
+    return Case(corpus.FOLDER / "compute" / f"{module}.spv", buffers, (*groups, 1, 1)[:3], push,
+                **fields)
 
 
 def normal(rng, *shape, dtype=np.float32):
@@ -66,7 +67,8 @@ def unary_push(source, target, *parameters):
     for array in (source, target):
         multipliers, shifts = zip(*index_divisors(array))
         packed += [*multipliers, int.from_bytes(bytes(shifts), "little")]
-    return pack(source.size, *tensor(source), *tensor(target), 0, *(*parameters, 0, 0, 0)[:4], *packed)
+    return pack(source.size, *tensor(source), *tensor(target), 0, *(*parameters, 0, 0, 0)[:4],
+                *packed)
 
 
 def binary_push(a, b, target):
@@ -85,8 +87,10 @@ def rows_push(source, target, weight=1.0):
 def xielu_of_a_transposed_view(rng, wave):
     stored = 2 * normal(rng, 3, 19, 13)
     x = stored.transpose(0, 2, 1)
-    expected = np.where(x > 0, x * (0.8 * x + 0.5), (np.expm1(np.minimum(x, -1e-6)) - x) * 0.3 + 0.5 * x).copy()
-    return launch("ggml-xielu_f32", [stored, result(expected)], [2], unary_push(x, expected, 0.3, 0.8, 0.5, -1e-6))
+    expected = np.where(x > 0, x * (0.8 * x + 0.5),
+                        (np.expm1(np.minimum(x, -1e-6)) - x) * 0.3 + 0.5 * x).copy()
+    return launch("ggml-xielu_f32", [stored, result(expected)], [2],
+                  unary_push(x, expected, 0.3, 0.8, 0.5, -1e-6))
 
 
 @suite.case()
@@ -99,9 +103,11 @@ def gelu_times_gate(rng, wave):
 @suite.case()
 def geglu_of_halves(rng, wave):
     x, gate = normal(rng, 9, 70, dtype=np.float16), normal(rng, 9, 70, dtype=np.float16)
-    expected = 0.5 * x.astype(float) * (1 + np.vectorize(math.erf)(x.astype(float) / math.sqrt(2))) * gate
+    wide = x.astype(float)
+    expected = 0.5 * wide * (1 + np.vectorize(math.erf)(wide / math.sqrt(2))) * gate
     two_inputs = 2
-    push = pack(x.size, 70, 70, two_inputs, 0, 0, *strides(x) * 3, 9, 1, 0, *sum(index_divisors(x), ()))
+    push = pack(x.size, 70, 70, two_inputs, 0, 0, *strides(x) * 3, 9, 1, 0,
+                *sum(index_divisors(x), ()))
     return launch("ggml-geglu_erf_f16", [x, gate, result(expected, np.float16, HALF)], [2], push)
 
 
@@ -109,11 +115,14 @@ def geglu_of_halves(rng, wave):
 def adamw_step(rng, wave):
     x, gradient, first, second = normal(rng, 4, 700)
     second = np.abs(second)
-    parameters = rate, beta1, beta2, epsilon, decay, bias1, bias2 = np.float32([0.1, 0.9, 0.99, 1e-8, 0.01, 1.5, 3])
-    new_first, new_second = first * beta1 + gradient * (1 - beta1), second * beta2 + gradient ** 2 * (1 - beta2)
-    new_x = x * (1 - rate * decay) - rate * new_first * bias1 / (np.sqrt(new_second * bias2) + epsilon)
-    return launch("ggml-opt_step_adamw_f32", [updated(x, new_x), gradient, updated(first, new_first),
-                                              updated(second, new_second), parameters], [2], pack(700))
+    parameters = np.float32([0.1, 0.9, 0.99, 1e-8, 0.01, 1.5, 3])
+    rate, beta1, beta2, epsilon, decay, bias1, bias2 = parameters
+    new_first = first * beta1 + gradient * (1 - beta1)
+    new_second = second * beta2 + gradient ** 2 * (1 - beta2)
+    step = rate * new_first * bias1 / (np.sqrt(new_second * bias2) + epsilon)
+    arrays = [updated(x, x * (1 - rate * decay) - step), gradient, updated(first, new_first),
+              updated(second, new_second), parameters]
+    return launch("ggml-opt_step_adamw_f32", arrays, [2], pack(700))
 
 
 @suite.case()
@@ -128,7 +137,8 @@ def timestep_embedding(rng, wave):
     steps = np.float32([0, 0.5, 1.75, 3])
     angles = steps[:, None] * 10000.0 ** (-np.arange(40) / 40)
     expected = np.hstack([np.cos(angles), np.sin(angles), np.zeros((4, 1))])
-    return launch("ggml-timestep_embedding_f32", [steps, result(expected, tolerance=2 ** -11)], [1, 4], pack(81, 81, 10000))
+    return launch("ggml-timestep_embedding_f32", [steps, result(expected, tolerance=2 ** -11)],
+                  [1, 4], pack(81, 81, 10000))
 
 
 # ---- Softmax and norms ----
@@ -144,7 +154,8 @@ def masked_softmax(rng, wave, columns):
     mask = np.where(rng.random((2, columns)) < 0.2, -np.inf, normal(rng, 2, columns))
     slopes = np.array([0.5, 0.5, 0.25, 0.25])[:, None]
     push = pack(columns, 2, columns, 2, 2, 1, 1, columns, 0, 0, 0.7, 8.0, 0.5, 0.7, 2, 4, 0)
-    return launch("ggml-soft_max_f32", [x, mask, UNUSED, result(softmax(0.7 * x + slopes * np.tile(mask, (2, 1))))],
+    return launch("ggml-soft_max_f32",
+                  [x, mask, UNUSED, result(softmax(0.7 * x + slopes * np.tile(mask, (2, 1))))],
                   [4], push, spills=True)
 
 
@@ -175,8 +186,10 @@ def group_norm(rng, wave):
 def rms_norm_gradient(rng, wave):
     gradient, x = normal(rng, 2, 2, 640)
     square = (x * x).mean(1, float, keepdims=True) + 1e-5
-    expected = (gradient - x * (x * gradient).mean(1, float, keepdims=True) / square) / np.sqrt(square)
-    return launch("ggml-rms_norm_back_f32", [gradient, x, result(expected)], [2], pack(640, 2, 1e-5))
+    expected = (gradient - x
+                * (x * gradient).mean(1, float, keepdims=True) / square) / np.sqrt(square)
+    return launch("ggml-rms_norm_back_f32", [gradient, x, result(expected)], [2],
+                  pack(640, 2, 1e-5))
 
 
 # ---- Reductions, scans and sorts ----
@@ -191,7 +204,8 @@ def row_means(rng, wave):
 @suite.case()
 def prefix_sums(rng, wave):
     x = normal(rng, 3, 777)
-    return launch("ggml-cumsum_f32", [x, result(x.cumsum(1, float))], [3], rows_push(x, x), constants={1: wave})
+    return launch("ggml-cumsum_f32", [x, result(x.cumsum(1, float))], [3], rows_push(x, x),
+                  constants={1: wave})
 
 
 @suite.case()
@@ -203,14 +217,16 @@ def argmax(rng, wave):
 @suite.case(columns=[100, 128])
 def bitonic_argsort(rng, wave, columns):
     x = normal(rng, 3, columns)
-    return launch("ggml-argsort_f32", [x, None, output(x.argsort(1), np.int32)], [1, 2], pack(columns, 128, 7, 3, 0),
+    return launch("ggml-argsort_f32", [x, None, output(x.argsort(1), np.int32)], [1, 2],
+                  pack(columns, 128, 7, 3, 0),
                   constants={0: 128, 1: 7})
 
 
 @suite.case()
 def count_equal(rng, wave):
     a, b = rng.integers(3, size=(2, 1300), dtype=np.int32)
-    return launch("ggml-count_equal_i32", [a, b, Buffer(np.int32([0]), np.int32([np.sum(a == b)]))], [3], pack(1300),
+    return launch("ggml-count_equal_i32", [a, b, Buffer(np.int32([0]), np.int32([np.sum(a == b)]))],
+                  [3], pack(1300),
                   constants={0: 32})
 
 
@@ -225,7 +241,8 @@ def hadamard_transform(rng, wave):
     x, matrix = normal(rng, 6, 128), np.ones((1, 1))
     while len(matrix) < 128:
         matrix = np.kron([[1, 1], [1, -1]], matrix)
-    return launch("ggml-fwht_f32", [x, result(0.125 * x @ matrix)], [2], pack(6, 0, 0, 0.125), constants={0: wave})
+    return launch("ggml-fwht_f32", [x, result(0.125 * x @ matrix)], [2], pack(6, 0, 0, 0.125),
+                  constants={0: wave})
 
 
 # ---- Quantised weights ----
@@ -246,10 +263,12 @@ def quantise_to_bytes(rng, wave):
     x[:, 5] = levels[:, 5] = 127
     halves = np.hstack([steps, steps * levels.sum(1, keepdims=True)]).astype(np.float16)
     expected = np.hstack([halves.view(np.uint8), levels.astype(np.int8).view(np.uint8)])
-    return launch("ggml-quantize_q8_1", [(x * steps).astype(np.float32), output(expected)], [2], pack(256, 2))
+    return launch("ggml-quantize_q8_1", [(x * steps).astype(np.float32), output(expected)], [2],
+                  pack(256, 2))
 
 
-MATRIX_VECTOR = {"bf16": ("f32_f32_subgroup_no_shmem", np.float32), "q5_0": ("f32_f32_subgroup_no_shmem", np.float32),
+MATRIX_VECTOR = {"bf16": ("f32_f32_subgroup_no_shmem", np.float32),
+                 "q5_0": ("f32_f32_subgroup_no_shmem", np.float32),
                  "q3_k": ("f16_f32", np.float16)}
 
 
@@ -260,8 +279,10 @@ def matrix_times_vectors(rng, wave, encoding):
     vectors = normal(rng, 3, columns, dtype=dtype)
     push = pack(columns, columns, columns, rows, matrix.size, columns, rows, 0, 0, 1, 1, 1, 1)
     # Without shared memory a workgroup must be one subgroup.
-    return launch(f"ggml-mul_mat_vec_{encoding}_{variant}", [data, vectors, result(vectors @ matrix.T), UNUSED, UNUSED],
-                  [2], push, constants={0: wave if "no_shmem" in variant else 32, 1: 4, 2: 3}, spills=True)
+    return launch(f"ggml-mul_mat_vec_{encoding}_{variant}",
+                  [data, vectors, result(vectors @ matrix.T), UNUSED, UNUSED],
+                  [2], push, constants={0: wave if "no_shmem" in variant else 32, 1: 4, 2: 3},
+                  spills=True)
 
 
 # ---- Dense linear algebra and convolutions ----
@@ -271,14 +292,16 @@ def tiled_matrix_product(rng, wave):
     m, n, k = 70, 40, 48
     a, b = normal(rng, m, k, dtype=np.float16), normal(rng, n, k, dtype=np.float16)
     push = pack(m, n, k, k, k, m, a.size, b.size, m * n, 0, 1, k, 1, 1, 1, 1)
-    return launch("ggml-matmul_f16", [a, b, result(b.astype(float) @ a.T, tolerance=HALF)], [2], push,
+    return launch("ggml-matmul_f16", [a, b, result(b.astype(float) @ a.T, tolerance=HALF)], [2],
+                  push,
                   constants={0: 128}, spills=True)
 
 
 @suite.case()
 def triangular_solve(rng, wave):
     a, b = np.tril(normal(rng, 24, 24)) / 4 + 2 * np.eye(24, dtype=np.float32), normal(rng, 24, 10)
-    return launch("ggml-solve_tri_f32", [a, b, result(np.linalg.solve(a.astype(float), b))], [1], binary_push(a, b, b),
+    return launch("ggml-solve_tri_f32", [a, b, result(np.linalg.solve(a.astype(float), b))], [1],
+                  binary_push(a, b, b),
                   constants={1: 24, 2: 10, 3: 16, 4: 32}, spills=True)
 
 
@@ -291,7 +314,8 @@ def windows(images, fill):
 @suite.case(mode=["max", "average"])
 def pooling(rng, wave, mode):
     images = normal(rng, 3, 11, 14)
-    pooled = windows(images, -np.inf).max((3, 4)) if mode == "max" else windows(images, 0).mean((3, 4))
+    fill, pool = (-np.inf, np.max) if mode == "max" else (0, np.mean)
+    pooled = pool(windows(images, fill), (3, 4))
     return launch("ggml-pool2d_f32", [images, result(pooled)], [1],
                   pack(14, 11, 7, 6, 3, pooled.size, int(mode != "max"), 3, 3, 2, 2, 1, 1))
 
@@ -309,13 +333,15 @@ def image_to_columns_by_address(rng, wave):
 def rwkv_recurrence(rng, wave):
     tokens = 3
     key, value, receptance = normal(rng, 3, tokens, 64)
-    bonus, decay, initial = normal(rng, 64), rng.random((tokens, 64), np.float32), normal(rng, 64, 64)
+    bonus, initial = normal(rng, 64), normal(rng, 64, 64)
+    decay = rng.random((tokens, 64), np.float32)
     state, outputs = initial.astype(float), []
     for t in range(tokens):
         outer = np.outer(key[t], value[t])
         outputs.append(receptance[t] @ (bonus[:, None] * outer + state))
         state = state * decay[t][:, None] + outer
-    return launch("ggml-rwkv_wkv6_f32", [key, value, receptance, bonus, decay, initial, result(np.vstack([*outputs, state]))],
+    return launch("ggml-rwkv_wkv6_f32", [key, value, receptance, bonus, decay, initial,
+                                         result(np.vstack([*outputs, state]))],
                   [1], pack(1, tokens, 64, 1), spills=True)
 
 

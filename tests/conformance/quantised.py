@@ -1,4 +1,4 @@
-"""Random weights in llama.cpp's block formats. Each function gives (bytes, the values they mean)."""
+"""Random weights in llama.cpp's block formats. Each function gives (blocks, their values)."""
 import numpy as np
 
 
@@ -22,6 +22,11 @@ def scale(blocks, name="d"):
     return blocks[name].astype(float)[:, None]
 
 
+def split_scales(blocks, low_run, high_run):
+    return (bit_fields(blocks["scales_low"], 4, low_run)
+            + 16 * bit_fields(blocks["scales_high"], 2, high_run) - 32)
+
+
 def bf16(rng, count):
     bits = rng.normal(size=count).astype(np.float32).view(np.uint32) & 0xFFFF0000
     return (bits >> 16).astype(np.uint16), bits.view(np.float32).astype(float)
@@ -34,19 +39,22 @@ def q5_0(rng, count):
 
 
 def q3_k(rng, count):
-    blocks = random_blocks(rng, count // 256, high="32u1", low="64u1", scales_low="8u1", scales_high="4u1", d="f2")
+    blocks = random_blocks(rng, count // 256, high="32u1", low="64u1", scales_low="8u1",
+                           scales_high="4u1", d="f2")
     levels = bit_fields(blocks["low"], 2, 32) + 4 * bit_fields(blocks["high"], 1, 32) - 4
-    scales = bit_fields(blocks["scales_low"], 4, 8) + 16 * bit_fields(blocks["scales_high"], 2, 4) - 32
+    scales = split_scales(blocks, 8, 4)
     return blocks, scale(blocks) * scales.repeat(16, 1) * levels
 
 
 def q4_k(rng, count):
-    blocks = random_blocks(rng, count // 256, d="f2", least="f2", scales="4u1", offsets="4u1", rest="4u1", levels="128u1")
+    blocks = random_blocks(rng, count // 256, d="f2", least="f2", scales="4u1", offsets="4u1",
+                           rest="4u1", levels="128u1")
 
     def six_bits(name, low):
         return np.hstack([blocks[name] & 63, low | blocks[name] >> 6 << 4]).repeat(32, 1)
 
-    return blocks, (scale(blocks) * six_bits("scales", blocks["rest"] & 15) * bit_fields(blocks["levels"], 4, 32)
+    return blocks, (scale(blocks) * six_bits("scales", blocks["rest"] & 15)
+                    * bit_fields(blocks["levels"], 4, 32)
                     - scale(blocks, "least") * six_bits("offsets", blocks["rest"] >> 4))
 
 
@@ -57,9 +65,10 @@ def q6_k(rng, count):
 
 
 def iq4_xs(rng, count):
-    blocks = random_blocks(rng, count // 256, d="f2", scales_high="2u1", scales_low="4u1", codes="128u1")
+    blocks = random_blocks(rng, count // 256, d="f2", scales_high="2u1", scales_low="4u1",
+                           codes="128u1")
     levels = np.array([-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113])
-    scales = bit_fields(blocks["scales_low"], 4, 1) + 16 * bit_fields(blocks["scales_high"], 2, 1) - 32
+    scales = split_scales(blocks, 1, 1)
     return blocks, scale(blocks) * scales.repeat(32, 1) * levels[bit_fields(blocks["codes"], 4, 16)]
 
 

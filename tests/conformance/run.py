@@ -41,7 +41,8 @@ def references(settings):
     return dispatch.run_suite("our kernels on lavapipe", cases(), ["lavapipe"], settings)
 
 
-PARTS = {"piglit": piglit, "encodings": encodings, "kernels": corpus_kernels, "references": references}
+PARTS = {"piglit": piglit, "encodings": encodings, "kernels": corpus_kernels,
+         "references": references}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

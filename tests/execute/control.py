@@ -10,7 +10,8 @@ INDEX = np.arange(SIZE)
 
 
 def each(function, *arrays):
-    return output(np.array([function(*map(int, values)) for values in zip(*arrays)]).astype(np.uint32))
+    results = [function(*map(int, values)) for values in zip(*arrays)]
+    return output(np.array(results).astype(np.uint32))
 
 
 @suite.case()
@@ -60,7 +61,8 @@ def values_rotate_in_a_loop(rng, wave):
             z = old;
         }
         result[i] = 10000 * x + 100 * y + z;
-    """, dict(a=a, result=each(lambda n, i: np.roll([1, 20, i], -n) @ [10000, 100, 1], a, INDEX)), SIZE)
+    """, dict(a=a, result=each(lambda n, i: np.roll([1, 20, i], -n) @ [10000, 100, 1], a, INDEX)),
+                  SIZE)
 
 
 @suite.case()
@@ -147,7 +149,8 @@ def calls_with_aggregates(rng, wave):
 
 def spread(*values):
     values = [x for x in values if x]
-    widenings = sum(not k or not min(values[:k]) <= x <= max(values[:k]) for k, x in enumerate(values))
+    widenings = sum(not k or not min(values[:k]) <= x <= max(values[:k])
+                    for k, x in enumerate(values))
     return max(values) - min(values) + 100 * widenings
 
 
@@ -192,8 +195,10 @@ def dynamic_indices_into_values(rng, wave):
         cells[i % 3] = cells[n % 3];
         uvec2 pair = cells[(n + 1) % 3].pairs[n % 2];
         if (cells[n % 3].valid)
-            result[i] = vector[i % 4] + 100 * uint(dot(matrix[i % 3], vec3(1))) + 10000 * (pair.x + pair.y);
-    """, dict(a=a, result=each(reference, a, INDEX)), SIZE, "struct Cell { bool valid; uvec2 pairs[2]; };")
+            result[i] = vector[i % 4] + 100 * uint(dot(matrix[i % 3], vec3(1)))
+                      + 10000 * (pair.x + pair.y);
+    """, dict(a=a, result=each(reference, a, INDEX)), SIZE,
+                  "struct Cell { bool valid; uvec2 pairs[2]; };")
 
 
 @suite.case(dtype=["int8", "uint16", "uint32", "uint64"], length=[4, 300])
@@ -201,14 +206,16 @@ def constant_table(rng, wave, dtype, length):
     entries, name = random_integers(rng, dtype, length), type_name(dtype)
     a = rng.integers(length, size=SIZE, dtype=np.uint32)
     suffix = "ul" if dtype[0] == "u" else ""
+    literals = ", ".join(f"{name}({x}{suffix})" for x in entries)
     return kernel("result[i] = entries[a[i]] - entries[a[0]];",
                   dict(a=a, result=output(entries[a] - entries[a[0]])), SIZE,
-                  f"const {name} entries[] = {{{', '.join(f'{name}({x}{suffix})' for x in entries)}}};")
+                  f"const {name} entries[] = {{{literals}}};")
 
 
 @suite.case(values=["default", "given"])
 def specialization(rng, wave, values):
-    given = {0: 24, 1: 5, 2: -7, 3: 0.25, 4: 1, 5: -2.5, 6: 2 ** 40 + 1} if values == "given" else {0: SIZE}
+    given = {"default": {0: SIZE},
+             "given": {0: 24, 1: 5, 2: -7, 3: 0.25, 4: 1, 5: -2.5, 6: 2 ** 40 + 1}}[values]
     chosen = {1: 2, 2: 3, 3: 1.5, 4: 0, 5: 1.0, 6: 9} | given
     size, length, bias, scale, flip, wide, big = (chosen[k] for k in range(7))
     i = np.arange(size)
@@ -250,4 +257,5 @@ def built_ins(rng, wave, size):
         }
         result[start + 9] = gl_LocalInvocationIndex;
     """, dict(result=output(expected, np.uint32)), None,
-        "layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;".format(*size), groups=tuple(groups))
+        "layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;".format(*size),
+        groups=tuple(groups))

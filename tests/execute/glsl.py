@@ -66,7 +66,8 @@ def store_rows(rows, count, components=1):
     """Return statements that store each row at element `i`, and their outputs, one per type."""
     by_type, statements = defaultdict(list), []
     for row in (Row(*row) for row in rows):
-        dtype = np.dtype(row.dtype or (np.uint32 if row.expected.dtype == bool else row.expected.dtype))
+        dtype = np.dtype(row.dtype or (np.uint32
+                                       if row.expected.dtype == bool else row.expected.dtype))
         start = count * len(by_type[dtype])
         by_type[dtype].append(row)
         stores = " ".join(f"out_{dtype}[{start + c} + {components} * i] = value.{'xyzw'[c]};"

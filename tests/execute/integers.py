@@ -17,7 +17,8 @@ def operands(rng, dtype):
 
     def rest():
         count = COUNT - len(edges) ** 2
-        return random_integers(rng, dtype, count) >> rng.integers(limits.bits // 2, size=count).astype(dtype)
+        shifts = rng.integers(limits.bits // 2, size=count).astype(dtype)
+        return random_integers(rng, dtype, count) >> shifts
 
     return (np.concatenate([np.repeat(edges, len(edges)), rest()]),
             np.concatenate([np.tile(edges, len(edges)), rest()]))
@@ -46,7 +47,8 @@ def arithmetic_rows(rng, dtype, components):
         ("a << s", a << s), ("a >> s", a >> s), ("(a + b) >> s", (a + b) >> s),
         ("a << 5", a << number(5)), ("(a * b) >> 3", (a * b) >> number(3)),
         (f"a >> {limits.bits - 1}", a >> number(limits.bits - 1)),
-        ("a / d", exactly(quotient, dtype, a, d)), ("(a + b) / d", exactly(quotient, dtype, a + b, d)),
+        ("a / d", exactly(quotient, dtype, a, d)),
+        ("(a + b) / d", exactly(quotient, dtype, a + b, d)),
         (f"(a & {top}) % ((d & {top}) | {name}(1))", p % q),
         ("min(a, b)", np.minimum(a, b)), ("max(a - b, d)", np.maximum(a - b, d)),
         ("clamp(a, min(b, d), max(b, d))", np.clip(a, np.minimum(b, d), np.maximum(b, d))),
@@ -66,7 +68,8 @@ def integer_arithmetic(rng, wave, dtype, shape):
     rows, inputs = arithmetic_rows(rng, dtype, 1)
     a, b, d = inputs["a"], inputs["b"], inputs["d"]
     rows += [("a < b", a < b), ("a <= b", a <= b), ("a + b > d", a + b > d), ("a >= b", a >= b),
-             ("a == b", a == b), ("a * b != d", a * b != d), ("a < b ? d : a", np.where(a < b, d, a)),
+             ("a == b", a == b), ("a * b != d", a * b != d),
+             ("a < b ? d : a", np.where(a < b, d, a)),
              ("(a < b) != (b < d)", (a < b) != (b < d))]
     rows += [(f"{type_name(other)}(a + b)", (a + b).astype(other)) for other in INTEGERS]
     return table(rows, inputs, shape)
@@ -120,12 +123,14 @@ def bit_fields(rng, wave, dtype, shape):
         ("low", a * b),
         ("pack32(unpack8(a).wzyx)", a.byteswap()),
         ("pack32(unpack16(a).yx)", exactly(lambda x: x % word >> 16 | x << 16, dtype, a)),
-        (f"pack64({type_name(dtype, 2)}(a, b))", exactly(lambda x, y: x % word | y << 32, np.uint64, a, b)),
+        (f"pack64({type_name(dtype, 2)}(a, b))",
+         exactly(lambda x, y: x % word | y << 32, np.uint64, a, b)),
     ]
     if not signed:
         rows += [("uaddCarry(a, b, high)", a + b), ("high", a + b < a),
                  ("usubBorrow(a, b, high)", a - b), ("high", a < b)]
-    return table(rows, dict(a=a, b=b, o=o, n=n), shape, declarations=f"{type_name(dtype)} high, low;")
+    return table(rows, dict(a=a, b=b, o=o, n=n), shape,
+                 declarations=f"{type_name(dtype)} high, low;")
 
 
 @suite.case(shape=SHAPES)
@@ -133,13 +138,16 @@ def dot_products(rng, wave, shape):
     a, b = operands(rng, np.uint32)
     c = rng.permutation(a)
     declarations, rows = "", []
-    for opcode, (name, left, right) in enumerate([("sdot", "i", "i"), ("udot", "u", "u"), ("sudot", "i", "u")], 4450):
+    for name, opcode, (left, right) in [("sdot", 4450, "ii"), ("udot", 4451, "uu"),
+                                        ("sudot", 4452, "iu")]:
         result = np.uint32 if name == "udot" else np.int32
         limits, glsl = np.iinfo(result), type_name(result)
         for form, size, capability, parameters, arguments in [
             ("packed", 1, 6018, "uint a, uint b{}, spirv_literal int format", "a, b{}, 0"),
-            ("bytes", 1, 6017, f"{left}8vec4 a, {right}8vec4 b{{}}", f"{left}8vec4(unpack8(a)), {right}8vec4(unpack8(b)){{}}"),
-            ("shorts", 2, 6016, f"{left}16vec2 a, {right}16vec2 b{{}}", f"{left}16vec2(unpack16(a)), {right}16vec2(unpack16(b)){{}}"),
+            ("bytes", 1, 6017, f"{left}8vec4 a, {right}8vec4 b{{}}",
+             f"{left}8vec4(unpack8(a)), {right}8vec4(unpack8(b)){{}}"),
+            ("shorts", 2, 6016, f"{left}16vec2 a, {right}16vec2 b{{}}",
+             f"{left}16vec2(unpack16(a)), {right}16vec2(unpack16(b)){{}}"),
         ]:
             products = a.view(f"{left}{size}").astype(np.int64) * b.view(f"{right}{size}")
             dot = products.reshape(COUNT, -1).sum(1)

@@ -29,8 +29,8 @@ CHANGE = """item.byte += uint8_t(1); item.halves = item.halves.zxy; item.pair[1]
 
 def records(rng, layout, count):
     offsets, size = OFFSETS[layout]
-    items = unwritten(count, np.dtype(dict(names=list(MEMBER_TYPES), formats=list(MEMBER_TYPES.values()),
-                                           offsets=offsets, itemsize=size)))
+    names, formats = zip(*MEMBER_TYPES.items())
+    items = unwritten(count, dict(names=names, formats=formats, offsets=offsets, itemsize=size))
     for name in MEMBER_TYPES:
         items[name] = rng.integers(100, size=items[name].shape)
     return items
@@ -54,13 +54,14 @@ def changed(items, layout):
 def structures_change_layout(rng, wave, source, index):
     target = {"std140": "scalar", "std430": "std140", "scalar": "std430"}[source]
     items, lanes = records(rng, source, SIZE), index == "i"
-    return kernel(f"Item item = sources[{index}];\n{CHANGE}\ntargets[{index}] = item;", {}, SIZE if lanes else 2, f"""
+    body = f"Item item = sources[{index}];\n{CHANGE}\ntargets[{index}] = item;"
+    storage = "uniform" if source == "std140" else "readonly buffer"
+    return kernel(body, {}, SIZE if lanes else 2, f"""
         struct Item {{ {MEMBERS} }};
-        layout(binding = 0, {source}) {"uniform" if source == "std140" else "readonly buffer"} Sources {{
-            Item sources[{SIZE}];
-        }};
+        layout(binding = 0, {source}) {storage} Sources {{ Item sources[{SIZE}]; }};
         layout(set = 2, binding = 7, {target}) buffer Targets {{ Item targets[]; }};
-    """, {"0:0": Buffer(items.view(np.uint8)), "2:7": changed(items, target)}, groups=(1 if lanes else SIZE, 1, 1))
+    """, {"0:0": Buffer(items.view(np.uint8)), "2:7": changed(items, target)},
+                  groups=(1 if lanes else SIZE, 1, 1))
 
 
 @suite.case(layout=["std430", "scalar"])
@@ -78,7 +79,8 @@ def push_constants_with_dynamic_indices(rng, wave, dtype):
     entries = small_numbers(rng, dtype, 120 // np.dtype(dtype).itemsize)
     return kernel(f"result[i] = entries[i % {len(entries)}] + entries[chosen];",
                   dict(result=output(entries[INDEX % len(entries)] + entries[7])), SIZE,
-                  f"layout(push_constant) uniform Push {{ uint chosen; layout(offset = 8) {type_name(dtype)} entries[{len(entries)}]; }};",
+                  f"layout(push_constant) uniform Push {{ uint chosen; "
+                  f"layout(offset = 8) {type_name(dtype)} entries[{len(entries)}]; }};",
                   push=pack(7, 0) + entries.tobytes())
 
 
@@ -138,7 +140,8 @@ def uniform_load_sees_earlier_store(rng, wave):
             barrier();
         }
         result[i] = sum;
-    """, dict(cell=Buffer(np.uint32([5]), np.uint32([48])), result=output(np.full(SIZE, 47, np.uint32))), SIZE)
+    """, dict(cell=Buffer(np.uint32([5]), np.uint32([48])),
+              result=output(np.full(SIZE, 47, np.uint32))), SIZE)
 
 
 # ---- Bounds ----
@@ -153,7 +156,8 @@ def accesses_beyond_the_end(rng, wave, dtype, index):
         few[i] = a[i];
         few[i + 100000] = a[0];
         lengths[i] = a.length() + 100 * few.length();
-    """, dict(a=a, loaded=output(padded[INDEX] + padded[INDEX + 1] + padded[INDEX + 2]), few=output(a[:12]),
+    """, dict(a=a, loaded=output(padded[INDEX] + padded[INDEX + 1] + padded[INDEX + 2]),
+              few=output(a[:12]),
               lengths=output(np.full(SIZE, 1220, np.int32))),
         SIZE if lanes else 2, groups=(1 if lanes else SIZE, 1, 1))
 
@@ -161,7 +165,8 @@ def accesses_beyond_the_end(rng, wave, dtype, index):
 @suite.case()
 def atomics_beyond_the_end(rng, wave):
     return kernel("atomicAdd(counts[i], i);",
-                  dict(counts=Buffer(np.ones(8, np.uint32), 1 + np.arange(8, dtype=np.uint32))), SIZE)
+                  dict(counts=Buffer(np.ones(8, np.uint32), 1 + np.arange(8, dtype=np.uint32))),
+                  SIZE)
 
 
 # ---- Arrays of buffers ----
@@ -176,8 +181,10 @@ def array_of_buffers(rng, wave, length, index):
     buffers = {}
     for k, source in enumerate(sources):
         target = np.zeros(SIZE + 1, np.uint32)
-        expected = np.append(np.where(chosen == k, source[:SIZE] + (SIZE + measured), 0), np.sum(chosen == k))
-        buffers |= {f"0:0.{k}": Buffer(source), f"1:0.{k}": Buffer(target, expected.astype(np.uint32))}
+        expected = np.append(np.where(chosen == k, source[:SIZE] + (SIZE + measured), 0),
+                             np.sum(chosen == k))
+        buffers |= {f"0:0.{k}": Buffer(source),
+                    f"1:0.{k}": Buffer(target, expected.astype(np.uint32))}
     length = "" if length == "unsized" else length
     return kernel(f"""
         targets[{text}].items[i] = sources[{text}].items[i] + sources[{length_of}].items.length();
@@ -198,14 +205,16 @@ def pushed_addresses(rng, wave, dtype):
         Items behind = Items(uint64_t(end) + int64_t(-{size} * int(i + 1)));
         target.items[i] = source.items[i + 4500] + behind.items[0] - source.items[3];
     """, {}, SIZE, f"""
-        layout(buffer_reference, buffer_reference_align = {size}) buffer Items {{ {type_name(dtype)} items[]; }};
+        layout(buffer_reference, buffer_reference_align = {size}) buffer Items {{
+            {type_name(dtype)} items[];
+        }};
         layout(push_constant) uniform Push {{ Items source, target; }};
     """, {"0": Buffer(a), "8": output(a[INDEX + 4500] + a[::-1][:SIZE] - a[3])})
 
 
 @suite.case()
 def linked_list(rng, wave):
-    """The kernel links the nodes by their addresses, then each invocation walks part of the list."""
+    """The kernel links nodes by their addresses; each invocation walks part of the list."""
     values = rng.integers(1000, size=SIZE, dtype=np.uint32)
     nodes = np.ma.masked_all((SIZE, 4), np.uint32)
     nodes[:, 2], nodes[:, 3] = values, INDEX + 1
@@ -219,7 +228,8 @@ def linked_list(rng, wave):
         uint sum = 0;
         for (node = first + ({SIZE - 1} - i); uvec2(node) != uvec2(0); node = node.next) {{
             sum += node.value;
-            atomicAdd((first + ({SIZE - 1} - uint(uint64_t(node) - uint64_t(first)) / 16)).visits, 1);
+            uint place = uint(uint64_t(node) - uint64_t(first)) / 16;
+            atomicAdd((first + ({SIZE - 1} - place)).visits, 1);
         }}
         sums[i] = sum;
     """, dict(values=values, sums=output(values.cumsum(dtype=np.uint32)[::-1])), SIZE, """
@@ -237,6 +247,7 @@ def linked_list(rng, wave):
 @suite.case(dtype=WIDTHS)
 def shared_transpose(rng, wave, dtype):
     a, vector = small_numbers(rng, dtype, (2, 12, 12, 3)), type_name(dtype, 3)
+    mirrored, above = a.transpose(0, 2, 1, 3), np.triu(np.ones((12, 12)), 1)[:, :, None]
     return kernel(f"""
         uint x = i % 12, y = i / 12 % 12;
         tile[y][x] = {vector}(a[3 * i], a[3 * i + 1], a[3 * i + 2]);
@@ -244,14 +255,14 @@ def shared_transpose(rng, wave, dtype):
         barrier();
         for (uint k = 0; k < 3; k++)
             result[3 * i + k] = marked[x][y] ? tile[x][y][k] : tile[x][y].z;
-    """, dict(a=a, result=output(np.where(np.triu(np.ones((12, 12)), 1)[:, :, None], a.transpose(0, 2, 1, 3),
-                                          a.transpose(0, 2, 1, 3)[..., 2:]))), 144,
+    """, dict(a=a, result=output(np.where(above, mirrored, mirrored[..., 2:]))), 144,
         f"shared {vector} tile[12][13];\nshared bool marked[12][12];", groups=(2, 1, 1))
 
 
 @suite.case(size=[16, 200, 1024], model=["glsl", "vulkan"])
 def shared_prefix_sum(rng, wave, size, model):
     a = random_integers(rng, np.uint32, (2, size))
+    pragma = "#pragma use_vulkan_memory_model\n" if model == "vulkan" else ""
     return kernel(f"""
         uint t = gl_LocalInvocationIndex;
         sums[FAR + t] = a[i];
@@ -263,13 +274,13 @@ def shared_prefix_sum(rng, wave, size, model):
         }}
         result[i] = sums[FAR + t];
     """, dict(a=a, result=output(a.cumsum(1, np.uint32))), size,
-        "#pragma use_vulkan_memory_model\n" * (model == "vulkan") + "const uint FAR = 7000;\nshared uint sums[8192];",
-        groups=(2, 1, 1))
+        pragma + "const uint FAR = 7000;\nshared uint sums[8192];", groups=(2, 1, 1))
 
 
 # ---- Atomics ----
 
-@suite.case(dtype=["int32", "uint32", "int64", "uint64", "float32"], place=["buffer", "shared", "address"])
+@suite.case(dtype=["int32", "uint32", "int64", "uint64", "float32"],
+            place=["buffer", "shared", "address"])
 def atomics(rng, wave, dtype, place):
     """Invocations contend for four cells of each operation, and take the old value of their own."""
     name, real = type_name(dtype), dtype == "float32"
@@ -278,7 +289,9 @@ def atomics(rng, wave, dtype, place):
         operations |= {"And": np.bitwise_and, "Or": np.bitwise_or, "Xor": np.bitwise_xor}
 
     def sample(shape):
-        return (rng.integers(-99, 99, shape) / 4).astype(dtype) if real else random_integers(rng, dtype, shape)
+        if real:
+            return (rng.integers(-99, 99, shape) / 4).astype(dtype)
+        return random_integers(rng, dtype, shape)
 
     width, a = SIZE + 5, sample(SIZE)
     cells = sample((len(operations) + 2, width))
@@ -296,10 +309,12 @@ def atomics(rng, wave, dtype, place):
     calls.append(f"old[{row * SIZE} + i] = atomicExchange(CELLS[{row * width} + i], a[i]);")
     if not real:
         expected[-1, :SIZE:2] = INDEX[::2]
-        calls.append(f"old[{(row + 1) * SIZE} + i] = atomicCompSwap(CELLS[{(row + 1) * width} + i], a[i], {name}(i));")
+        calls.append(f"old[{(row + 1) * SIZE} + i] = "
+                     f"atomicCompSwap(CELLS[{(row + 1) * width} + i], a[i], {name}(i));")
 
-    body, arrays = "\n".join(calls), dict(a=a, old=output(cells[:len(calls), :SIZE], rows=[*operations, "Exchange", "CompSwap"]))
-    memory = Buffer(cells, expected, rows=arrays["old"].rows)
+    body, rows = "\n".join(calls), [*operations, "Exchange", "CompSwap"]
+    arrays = dict(a=a, old=output(cells[:len(calls), :SIZE], rows=rows))
+    memory = Buffer(cells, expected, rows=rows)
     if place == "address":
         return kernel(body, arrays, SIZE, f"""
             layout(buffer_reference) buffer Cells {{ {name} cells[]; }};
@@ -309,7 +324,8 @@ def atomics(rng, wave, dtype, place):
     if place == "buffer":
         return kernel(body, arrays | dict(CELLS=memory), SIZE)
     every = f"for (uint k = i; k < {cells.size}; k += {SIZE})"
-    return kernel(f"{every} CELLS[k] = cells[k];\nbarrier();\n{body}\nbarrier();\n{every} cells[k] = CELLS[k];",
+    return kernel(f"{every} CELLS[k] = cells[k];\nbarrier();\n{body}\n"
+                  f"barrier();\n{every} cells[k] = CELLS[k];",
                   arrays | dict(cells=memory), SIZE, f"shared {name} CELLS[{cells.size}];")
 
 
@@ -319,11 +335,13 @@ def tickets_and_retries(rng, wave):
     count = 3 * SIZE
     return kernel("""
         atomicAdd(drawn[atomicAdd(cells[0], 1)], 1);
-        uint seen = atomicLoad(cells[1], gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquire), before;
+        uint before, seen = atomicLoad(cells[1], gl_ScopeDevice, gl_StorageSemanticsBuffer,
+                                       gl_SemanticsAcquire);
         do {
             before = seen;
             seen = atomicCompSwap(cells[1], before, 3 * before);
         } while (seen != before);
         atomicStore(cells[2], 9u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
     """, dict(cells=Buffer(np.uint32([0, 1, 0]), np.uint32([count, pow(3, count, 2 ** 32), 9])),
-              drawn=Buffer(np.zeros(count, np.uint32), np.ones(count, np.uint32))), SIZE, groups=(3, 1, 1))
+              drawn=Buffer(np.zeros(count, np.uint32), np.ones(count, np.uint32))), SIZE,
+                  groups=(3, 1, 1))

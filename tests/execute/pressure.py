@@ -16,7 +16,8 @@ def lines(count, pattern):
 
 def mix(values, lanes=True):
     for k in range(len(values)):
-        values[k] = np.where(lanes, values[k] + values[k] + values[(k + 1) % len(values)], values[k])
+        values[k] = np.where(lanes, values[k] + values[k] + values[(k + 1) % len(values)],
+                             values[k])
 
 
 MIX = "x{k} += x{k} + x{n};"
@@ -29,7 +30,8 @@ def divergent_values(rng, wave, dtype, count):
     for round_number in range(ROUNDS):
         mix(expected, (index + round_number) % 3 != 0)
     return kernel(lines(count, f"{type_name(dtype)} x{{k}} = a[{SIZE} * {{k}} + i];")
-                  + "for (uint k = 0; k < rounds; k++) {\nif ((i + k) % 3 == 0) continue;\n" + lines(count, MIX) + "}\n"
+                  + "for (uint k = 0; k < rounds; k++) {\nif ((i + k) % 3 == 0) continue;\n"
+                  + lines(count, MIX) + "}\n"
                   + lines(count, f"result[{SIZE} * {{k}} + i] = x{{k}};"),
                   dict(a=a, result=output(expected)), SIZE, PUSH, push=pack(ROUNDS), spills=True,
                   beyond_lavapipe="it takes minutes over so many values" if count > 100 else "")
@@ -61,7 +63,8 @@ def divergent_booleans(rng, wave):
         for k in range(count):
             expected[k] ^= expected[(k + 1) % count] & (round_number < np.arange(SIZE) % 4)
     return kernel(lines(count, f"bool x{{k}} = a[{SIZE} * {{k}} + i] != 0;")
-                  + "for (uint k = 0; k < i % 4; k++) {\n" + lines(count, "x{k} = x{k} != x{n};") + "}\n"
+                  + "for (uint k = 0; k < i % 4; k++) {\n" + lines(count, "x{k} = x{k} != x{n};")
+                  + "}\n"
                   + lines(count, f"result[{SIZE} * {{k}} + i] = uint(x{{k}});"),
                   dict(a=a, result=output(expected)), SIZE)
 
@@ -76,18 +79,20 @@ def vectors_across_barriers_and_subgroup_operations(rng, wave):
         expected[1] += sums[::-1, None]
         for k in range(count):
             expected[k] += expected[(k + 1) % count][:, [3, 0, 1, 2]]
-    return kernel(lines(count, f"uvec4 x{{k}} = a[{size} * {{k}} + i];") + f"""
+    body = lines(count, f"uvec4 x{{k}} = a[{size} * {{k}} + i];") + f"""
         for (uint k = 0; k < rounds; k++) {{
             sums[i] = subgroupAdd(x0.x);
             barrier();
             x1 += sums[{size - 1} - i];
             barrier();
-        """ + lines(count, "x{k} += x{n}.wxyz;") + "}\n" + lines(count, f"result[{size} * {{k}} + i] = x{{k}};"),
-        {}, size, PUSH + f"""
+            {lines(count, "x{k} += x{n}.wxyz;")}
+        }}
+    """ + lines(count, f"result[{size} * {{k}} + i] = x{{k}};")
+    return kernel(body, {}, size, PUSH + f"""
         layout(binding = 0) readonly buffer A {{ uvec4 a[]; }};
         layout(binding = 1) buffer Result {{ uvec4 result[]; }};
         shared uint sums[{size}];
-        """, {"0:0": Buffer(a), "0:1": output(expected)}, push=pack(ROUNDS), spills=True)
+    """, {"0:0": Buffer(a), "0:1": output(expected)}, push=pack(ROUNDS), spills=True)
 
 
 @suite.case()
@@ -96,5 +101,7 @@ def many_buffers(rng, wave):
     count = 30
     arrays = {f"a{k}": random_integers(rng, np.uint32, SIZE + ROUNDS) for k in range(count)}
     expected = sum(array[k:k + SIZE] for array in arrays.values() for k in range(ROUNDS))
-    return kernel("uint sum = 0;\nfor (uint k = 0; k < rounds; k++) {\n" + lines(count, "sum += a{k}[i + k];")
-                  + "}\nresult[i] = sum;", arrays | dict(result=output(expected)), SIZE, PUSH, push=pack(ROUNDS))
+    return kernel("uint sum = 0;\nfor (uint k = 0; k < rounds; k++) {\n"
+                  + lines(count, "sum += a{k}[i + k];")
+                  + "}\nresult[i] = sum;", arrays | dict(result=output(expected)), SIZE, PUSH,
+                  push=pack(ROUNDS))

@@ -56,7 +56,8 @@ class Generator:
     def condition(self, depth=1):
         if depth and self.chance(0.25):
             (left, f), (right, g) = self.condition(0), self.condition(0)
-            symbol, function = self.pick([("&&", operator.and_), ("||", operator.or_), ("!=", operator.ne)])
+            symbol, function = self.pick([("&&", operator.and_), ("||", operator.or_),
+                                          ("!=", operator.ne)])
             return f"({left}) {symbol} ({right})", lambda s: function(f(s), g(s))
         if self.chance(0.2):
             flag = self.pick(FLAGS)
@@ -75,10 +76,11 @@ class Generator:
             array, (index, g) = self.pick(["slots", "trace"]), self.small(self.chance(0.5), SLOTS)
             base = f"{SLOTS} * i + " if array == "trace" else ""
             return f"{array}[{base}{index}] = {text};\n", lambda s: s[array].__setitem__(g(s), f(s))
-        return f"{name} = 3u * {name} + {text};\n", lambda s: s.update({name: (3 * s[name] + f(s)) % WORD})
+        return (f"{name} = 3u * {name} + {text};\n",
+                lambda s: s.update({name: (3 * s[name] + f(s)) % WORD}))
 
     def block(self, depth, jumps, may_jump=False):
-        kinds = [self.assignment] + ([self.branch, self.branch, self.loop, self.switch] if depth else [])
+        kinds = [self.assignment] + [self.branch, self.branch, self.loop, self.switch] * (depth > 0)
         parts = [self.pick(kinds)(depth - 1, jumps) for _ in range(self.rng.integers(1, 4))]
         if may_jump and self.chance(0.4):
             jump = self.pick(jumps)
@@ -110,14 +112,16 @@ class Generator:
                 s[counter] += 1
 
         if tests_first:
-            return f"for (uint {counter} = 0; {counter} < {limit}; {counter}++) {{\n{indented(body)}}}\n", run
+            return (f"for (uint {counter} = 0; {counter} < {limit}; {counter}++) {{\n"
+                    f"{indented(body)}}}\n"), run
         return (f"{{\n    uint {counter} = 0;\n    do {{\n{indented(indented(body))}"
                 f"    }} while (++{counter} < {limit});\n}}\n"), run
 
     def switch(self, depth, jumps):
         selector, f = self.small(self.chance(0.4), 5)
         labels = [self.pick([0, 1, 2, 3, "default"]) for _ in range(4)]
-        arms = {label: (*self.block(max(depth - 1, 0), jumps + ["break"]), self.chance(0.6)) for label in labels}
+        arms = {label: (*self.block(max(depth - 1, 0), jumps + ["break"]), self.chance(0.6))
+                for label in labels}
 
         def run(s):
             labels, chosen = list(arms), f(s) if f(s) in arms else "default"
@@ -128,7 +132,8 @@ class Generator:
                     return None if jump == "break" else jump
 
         text = "".join((f"case {label}u:\n" if label != "default" else "default:\n")
-                       + indented(body + "break;\n" * breaks) for label, (body, _, breaks) in arms.items())
+                       + indented(body + "break;\n" * breaks)
+                       for label, (body, _, breaks) in arms.items())
         return f"switch ({selector}) {{\n{text}}}\n", run
 
 
@@ -137,7 +142,8 @@ def program(rng, wave, seed):
     generator = Generator(rng)
     functions = [generator.block(3, ["return"]) for _ in range(3)]
     count = SIZE * GROUPS
-    uniform, divergent = random_integers(rng, np.uint32, (GROUPS, 3)), random_integers(rng, np.uint32, (count, 3))
+    uniform = random_integers(rng, np.uint32, (GROUPS, 3))
+    divergent = random_integers(rng, np.uint32, (count, 3))
     results, traces = [], []
     for i in range(count):
         state = dict(zip(UNIFORM + DIVERGENT, map(int, [*uniform[i // SIZE], *divergent[i]])),
@@ -147,11 +153,14 @@ def program(rng, wave, seed):
         results.append([state[name] for name in UNIFORM + DIVERGENT + FLAGS] + state["slots"])
         traces.append(state["trace"])
 
-    kept = UNIFORM + DIVERGENT + [f"uint({flag})" for flag in FLAGS] + [f"slots[{k}]" for k in range(SLOTS)]
+    kept = UNIFORM + DIVERGENT + [f"uint({flag})" for flag in FLAGS]
+    kept += [f"slots[{k}]" for k in range(SLOTS)]
     declarations = (f"uint {', '.join(UNIFORM + DIVERGENT)};\nbool b0 = false, b1 = true;\n"
                     f"uint slots[{SLOTS}] = {{{', '.join(map(str, range(SLOTS)))}}};\n")
-    declarations += "".join(f"void part{k}(uint i)\n{{\n{indented(text)}}}\n" for k, (text, _) in enumerate(functions))
-    body = "".join(f"u{k} = uniforms[3 * gl_WorkGroupID.x + {k}];\nv{k} = divergents[3 * i + {k}];\n" for k in range(3))
+    declarations += "".join(f"void part{k}(uint i)\n{{\n{indented(text)}}}\n"
+                            for k, (text, _) in enumerate(functions))
+    body = "".join(f"u{k} = uniforms[3 * gl_WorkGroupID.x + {k}];\n"
+                   f"v{k} = divergents[3 * i + {k}];\n" for k in range(3))
     body += "".join(f"part{k}(i);\n" for k in range(len(functions)))
     body += "".join(f"result[{len(kept)} * i + {k}] = {text};\n" for k, text in enumerate(kept))
     trace = output(np.array(traces, np.uint32))

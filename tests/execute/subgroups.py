@@ -33,14 +33,17 @@ class Lanes:
         stores, outputs = store_rows(rows, SIZE)
         for buffer in outputs.values():
             buffer.expected[:, ~self.active] = buffer.initial[:, ~self.active]
-        loads = "".join(f"{type_name(array.dtype)} {name} = in_{name}[i];\n" for name, array in inputs.items())
+        loads = "".join(f"{type_name(array.dtype)} {name} = in_{name}[i];\n"
+                        for name, array in inputs.items())
         body = f"if (taking_part[i] != 0) {{\n{stores}\n}}" if self.flow == "divergent" else stores
         arrays = {f"in_{name}": array for name, array in inputs.items()}
-        return kernel(loads + body, arrays | outputs | dict(taking_part=self.active.astype(np.uint32)), SIZE, **fields)
+        return kernel(loads + body, arrays | outputs
+                      | dict(taking_part=self.active.astype(np.uint32)), SIZE, **fields)
 
 
 def fold(operation, identity, values, masks):
-    return np.array([operation.reduce(values[mask], initial=identity, dtype=values.dtype) for mask in masks],
+    return np.array([operation.reduce(values[mask], initial=identity, dtype=values.dtype)
+                     for mask in masks],
                     values.dtype)
 
 
@@ -67,7 +70,8 @@ def sample(rng, dtype):
 def reductions(rng, wave, dtype, flow):
     lanes, a = Lanes(rng, wave, flow), sample(rng, dtype)
     if dtype in FLOATS:
-        m = (rng.choice([-1, 1], SIZE) * np.where(INDEX % 7, np.where(INDEX % 11, 1, 0.5), 2)).astype(dtype)
+        m = (rng.choice([-1, 1], SIZE)
+             * np.where(INDEX % 7, np.where(INDEX % 11, 1, 0.5), 2)).astype(dtype)
         least, most, bitwise = -np.inf, np.inf, {}
     else:
         m, one = a | a.dtype.type(1), a.dtype.type(1)
@@ -77,7 +81,8 @@ def reductions(rng, wave, dtype, flow):
                    "Or": ("bit", bit, np.bitwise_or, 0), "Xor": ("a", a, np.bitwise_xor, 0)}
     operations = {"Add": ("a", a, np.add, 0), "Mul": ("m", m, np.multiply, 1),
                   "Min": ("a", a, np.minimum, most), "Max": ("a", a, np.maximum, least)} | bitwise
-    return lanes.case(reduction_rows(lanes, operations), dict(a=a, m=m) | (dict(bit=bit) if bitwise else {}))
+    return lanes.case(reduction_rows(lanes, operations),
+                      dict(a=a, m=m) | (dict(bit=bit) if bitwise else {}))
 
 
 @suite.case(flow=FLOWS)
@@ -87,7 +92,8 @@ def reductions_of_booleans_and_uniform_values(rng, wave, flow):
     rows = reduction_rows(lanes, {"And": ("a != 0", a != 0, np.logical_and, True),
                                   "Or": ("a == 0", a == 0, np.logical_or, False),
                                   "Xor": ("a < 8", a < 8, np.logical_xor, False)})
-    rows += reduction_rows(lanes, {"Add": ("in_a[0] + 3", u, np.add, 0), "Mul": ("in_a[0] + 3", u, np.multiply, 1),
+    rows += reduction_rows(lanes, {"Add": ("in_a[0] + 3", u, np.add, 0),
+                                   "Mul": ("in_a[0] + 3", u, np.multiply, 1),
                                    "Xor": ("in_a[0] + 3", u, np.bitwise_xor, 0),
                                    "Min": ("in_a[0] + 3", u, np.minimum, 2 ** 32 - 1)})
     rows += reduction_rows(lanes, {"Add": ("1.5", f, np.add, 0)})
@@ -100,8 +106,10 @@ def exchanges(rng, wave, dtype, flow):
     lanes, stored = Lanes(rng, wave, flow), sample(rng, "uint32" if dtype == "bool" else dtype)
     text, a = ("a % 2 == 0", stored % 2 == 0) if dtype == "bool" else ("a", stored)
     lane, other = lanes.lane, rng.integers(wave, size=SIZE, dtype=np.uint32)
-    sources = {"Shuffle({}, other)": other.astype(int), "Shuffle({}, in_other[0])": 0 * lane + other[0],
-               "Broadcast({}, 3)": 0 * lane + 3, f"Broadcast({{}}, {wave - 1})": 0 * lane + wave - 1,
+    sources = {"Shuffle({}, other)": other.astype(int),
+               "Shuffle({}, in_other[0])": 0 * lane + other[0],
+               "Broadcast({}, 3)": 0 * lane + 3,
+               f"Broadcast({{}}, {wave - 1})": 0 * lane + wave - 1,
                "BroadcastFirst({})": lanes.peers().argmax(1) % wave,
                "ShuffleXor({}, in_other[1])": lane ^ other[1],
                "QuadSwapHorizontal({})": lane ^ 1, "QuadSwapVertical({})": lane ^ 2,
@@ -110,8 +118,10 @@ def exchanges(rng, wave, dtype, flow):
     for k in (k for k in (1, 2, 5, 8, 16, 19, 32) if k < wave):
         sources |= {f"ShuffleXor({{}}, {k})": lane ^ k, f"ShuffleUp({{}}, {k})": lane - k,
                     f"ShuffleDown({{}}, {k})": lane + k}
-    rows = [("subgroup" + form.format(text), lanes.read(a, source)) for form, source in sources.items()]
-    rows += [(f"subgroupAllEqual({text})", np.array([len(set(a[mask])) <= 1 for mask in lanes.peers()])),
+    rows = [("subgroup" + form.format(text), lanes.read(a, source))
+            for form, source in sources.items()]
+    rows += [(f"subgroupAllEqual({text})",
+              np.array([len(set(a[mask])) <= 1 for mask in lanes.peers()])),
              (f"subgroupAllEqual(subgroupBroadcastFirst({text}))", np.full(SIZE, True))]
     return lanes.case(rows, dict(a=stored, other=other))
 
@@ -126,13 +136,17 @@ def votes_and_ballots(rng, wave, flow):
     no_voter = ~voters.any(1)
 
     def words(text, mask):
-        return [(f"{text}.x", mask.astype(np.uint32)), (f"{text}.y", (mask >> np.uint64(32)).astype(np.uint32)),
+        return [(f"{text}.x", mask.astype(np.uint32)),
+                (f"{text}.y", (mask >> np.uint64(32)).astype(np.uint32)),
                 (f"{text}.z | {text}.w", np.zeros(SIZE, np.uint32))]
 
     counts = {
-        "gl_SubgroupSize": 0 * INDEX + wave, "gl_SubgroupInvocationID": lane, "gl_SubgroupID": INDEX // wave,
-        "gl_NumSubgroups": 0 * INDEX - -SIZE // wave, "subgroupElect()": peers.argmax(1) == INDEX,
-        "subgroupAll(a % 2 == 1)": (voters == peers).all(1), "subgroupAny(a % 2 == 0)": (voters != peers).any(1),
+        "gl_SubgroupSize": 0 * INDEX + wave, "gl_SubgroupInvocationID": lane,
+        "gl_SubgroupID": INDEX // wave,
+        "gl_NumSubgroups": 0 * INDEX + (SIZE + wave - 1) // wave,
+        "subgroupElect()": peers.argmax(1) == INDEX,
+        "subgroupAll(a % 2 == 1)": (voters == peers).all(1),
+        "subgroupAny(a % 2 == 0)": (voters != peers).any(1),
         "subgroupAny(in_a[0] == 9)": 0 * INDEX, "subgroupInverseBallot(BALLOT)": odd,
         "subgroupBallotBitCount(BALLOT)": voters.sum(1),
         "subgroupBallotBitCount(uvec4(~0u))": 0 * INDEX + wave,
@@ -140,13 +154,16 @@ def votes_and_ballots(rng, wave, flow):
         "subgroupBallotExclusiveBitCount(BALLOT)": (voters & (INDEX < INDEX[:, None])).sum(1),
         "subgroupBallotBitExtract(BALLOT, a)": voters[INDEX, INDEX - lanes.lane + a],
         "subgroupBallotFindLSB(BALLOT)": np.ma.masked_where(no_voter, voters.argmax(1) % wave),
-        "subgroupBallotFindMSB(BALLOT)": np.ma.masked_where(no_voter, (voters * INDEX).max(1) % wave),
+        "subgroupBallotFindMSB(BALLOT)": np.ma.masked_where(no_voter,
+                                                            (voters * INDEX).max(1) % wave),
     }
     rows = [(text, value.astype(np.uint32)) for text, value in counts.items()]
     for text, mask in {"BALLOT": fold(np.bitwise_or, 0, bit, voters),
                        "subgroupBallot(true)": fold(np.bitwise_or, 0, bit, peers),
-                       "gl_SubgroupEqMask": bit, "gl_SubgroupLtMask": bit - one, "gl_SubgroupLeMask": bit | bit - one,
-                       "gl_SubgroupGeMask": ~(bit - one) & whole, "gl_SubgroupGtMask": ~(bit | bit - one) & whole}.items():
+                       "gl_SubgroupEqMask": bit, "gl_SubgroupLtMask": bit - one,
+                       "gl_SubgroupLeMask": bit | bit - one,
+                       "gl_SubgroupGeMask": ~(bit - one) & whole,
+                       "gl_SubgroupGtMask": ~(bit | bit - one) & whole}.items():
         rows += words(text, mask)
     return lanes.case(rows, dict(a=a), declarations="#define BALLOT subgroupBallot(a % 2 == 1)")
 
