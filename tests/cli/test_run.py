@@ -122,11 +122,13 @@ class Dispatches(ProgramTest):
             self.assertEqual(struct.unpack("8f", printed), tuple(scale * x + 0.5 for x in range(8)))
 
     def test_buffers_must_match_the_module(self):
-        for options, cause in {"": "binding 0:1 needs a --buffer",
-                               "--buffer 0:2=in": "no binding 0:2",
-                               "--buffer 0:1.1=in": "no element 1",
-                               "--buffer 0:1=none": "cannot read none",
-                               "--buffer 0:1=in --address 8=in --output 0:1=out": "the 4 bytes"}.items():
+        for options, cause in {
+            "": "binding 0:1 needs a --buffer",
+            "--buffer 0:2=in": "no binding 0:2",
+            "--buffer 0:1.1=in": "no element 1",
+            "--buffer 0:1=none": "cannot read none",
+            "--buffer 0:1=in --address 8=in --output 0:1=out": "beyond the 4 bytes",
+        }.items():
             with self.subTest(options):
                 self.dispatch(*options.split(), status=1, message=f"^a.comp: error: .*{cause}")
                 self.assertEqual(self.files(), {"a.comp", "in"})

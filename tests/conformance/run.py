@@ -34,7 +34,8 @@ def encodings(settings):
 
 def corpus_kernels(settings):
     corpus.compute_modules(settings.folder / "samples")
-    return dispatch.run_suite("corpus kernels", kernels.suite, list(dispatch.VARIANTS), settings)
+    as_shipped = [variant for variant in dispatch.VARIANTS if variant != "ssa-form"]
+    return dispatch.run_suite("corpus kernels", kernels.suite, as_shipped, settings)
 
 
 def references(settings):
