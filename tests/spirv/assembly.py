@@ -15,7 +15,7 @@ OpCapability Shader
 %glsl = OpExtInstImport "GLSL.std.450"
 {imports}
 OpMemoryModel {model}
-OpEntryPoint {stage} %main "main" {interface}
+OpEntryPoint {stage} %main "main" %index %results %inputs {interface}
 {modes}
 OpDecorate %index BuiltIn LocalInvocationIndex
 OpDecorate %words ArrayStride 4
@@ -23,6 +23,8 @@ OpDecorate %Buffer Block
 OpMemberDecorate %Buffer 0 Offset 0
 OpDecorate %results DescriptorSet 0
 OpDecorate %results Binding 0
+OpDecorate %inputs DescriptorSet 0
+OpDecorate %inputs Binding 1
 {decorations}
 %void = OpTypeVoid
 %bool = OpTypeBool
@@ -39,6 +41,7 @@ OpDecorate %results Binding 0
 %local_pointer = OpTypePointer Function %uint
 %index = OpVariable %input_pointer Input
 %results = OpVariable %buffer_pointer StorageBuffer
+%inputs = OpVariable %buffer_pointer StorageBuffer
 {declarations}
 %main = OpFunction %void None %Main
 %entry = OpLabel
@@ -59,7 +62,7 @@ DEFAULTS = dict(model="Logical GLSL450", stage="GLCompute", imports="", decorati
 def module(body="", capabilities="", extension="", **parts):
     parts = {**DEFAULTS, **parts, "body": body}
     numbers = {int(n) for n in re.findall(r"%u(\d+)\b", " ".join(parts.values()))} | {0}
-    interface = re.findall(r"(%\w+) = OpVariable", parts["declarations"]) + ["%index", "%results"]
+    interface = re.findall(r"(%\w+) = OpVariable", parts["declarations"])
     text = TEMPLATE.format(
         capabilities="\n".join(f"OpCapability {name}" for name in capabilities.split()),
         extension=extension and f'OpExtension "{extension}"',

@@ -169,19 +169,17 @@ shape("variable_pointers", lambda x: (1000 + x + 1 if x < 16 else 77) + 10000 * 
     %chosen = OpSelect %word_pointer %high %out %next;  %a = OpLoad %uint %chosen
     %same = OpPtrEqual %bool %chosen %out;  %b = OpSelect %uint %same %u10000 %u0
     %sum = OpIAdd %uint %a %b;  OpStore %out %sum""", capabilities="VariablePointers",
-      decorations="""OpDecorate %word_pointer ArrayStride 4
-    OpDecorate %inputs DescriptorSet 0;  OpDecorate %inputs Binding 1""",
-      declarations="%inputs = OpVariable %buffer_pointer StorageBuffer")
+      decorations="OpDecorate %word_pointer ArrayStride 4")
 
 shape("decoration_groups", lambda x: 1000 + x + 2, """
-    %cell = OpAccessChain %word_pointer %inputs %u0 %x;  %a = OpLoad %uint %cell
+    %cell = OpAccessChain %word_pointer %alias %u0 %x;  %a = OpLoad %uint %cell
     OpStore %out %a""",
       decorations="""OpDecorate %place DescriptorSet 0;  OpDecorate %place Binding 1
-    %place = OpDecorationGroup;  OpGroupDecorate %place %inputs;  OpDecorate %Late Block
+    %place = OpDecorationGroup;  OpGroupDecorate %place %alias;  OpDecorate %Late Block
     OpDecorate %late Offset 8;  %late = OpDecorationGroup;  OpGroupMemberDecorate %late %Late 0""",
       declarations="""%Late = OpTypeStruct %words
     %late_pointer = OpTypePointer StorageBuffer %Late
-    %inputs = OpVariable %late_pointer StorageBuffer""")
+    %alias = OpVariable %late_pointer StorageBuffer""")
 
 shape("atomics_that_count", lambda x: (100 + 1 - x - 1 - 1) + 1000 * (101 - x), """
     OpAtomicStore %out %u1 %u68 %u100
