@@ -51,6 +51,14 @@ static Field field_of_field(Field outer, Field inner)
     return (Field){both.value, both.offset, inner.width - outer.offset, inner.is_signed};
 }
 
+/* A mask such as 0x0f0f0f0f and four `byte2f` beat four extracts and four conversions. So it stands
+ * while SPIR-V is read, until those have formed. */
+static bool may_serve_conversions(const Match *m, const IrInstr *mask)
+{
+    uint64_t kept = constant_of(m, mask);
+    return m->b->shader->phase == IR_PHASE_READ && kept & (kept + (kept & -kept));
+}
+
 /* The same bits, one instruction nearer their source. */
 static inline Field step_back(const Match *m, Field field)
 {
@@ -58,7 +66,7 @@ static inline Field step_back(const Match *m, Field field)
     uint64_t wanted = low_mask(field.width) << field.offset;
     if (is_by_constant(def, IR_AND)) {
         uint64_t kept = (constant_of(m, def) & wanted) >> field.offset;
-        if (!kept || !is_power_of_two(kept + 1))
+        if (!kept || !is_power_of_two(kept + 1) || may_serve_conversions(m, def))
             return (Field){0};
         return field_of_field(field,
                               (Field){def->src[0], 0, field.offset + lowest_bit(kept + 1), 0});
@@ -79,15 +87,18 @@ static inline Field step_back(const Match *m, Field field)
     return field;
 }
 
-/* Stops at a word, or at a narrow value if that passes real work: extending it costs something. */
-static inline Field trace(const Match *m, Field field)
+/* Stops at a word, or at a narrow value if that passes real work: extending it costs something.
+ * A field that must stay `whole` keeps its width, and an offset that is a multiple of it. */
+static inline Field trace(const Match *m, Field field, bool whole)
 {
     Field best = field;
     for (unsigned steps = 0; steps < MAX_CHAIN && field.width; steps++) {
         IrRef passed = field.value;
         field = step_back(m, field);
-        if (!field.value || ir_bits(m->b, field.value) > 32)
+        if (!field.value || ir_bits(m->b, field.value) > 32 || (whole && field.width != best.width))
             break;
+        if (whole && field.offset % field.width)
+            continue;
         const IrInstr *def = producer(m->b, passed);
         if (ir_bits(m->b, field.value) == 32 || !(is_extension(def) || def->op == IR_TRUNC))
             best = field;
@@ -136,7 +147,7 @@ IrRef rule_field_chain(const Match *m)
     Field field = m->bits == 32 ? as_field(m, m->instr) : (Field){0};
     if (!field.value)
         return 0;
-    field = trace(m, field);
+    field = trace(m, field, false);
     return field.value == m->x ? 0 : build_field(m, field, cheapest_op(m, field));
 }
 
@@ -162,8 +173,8 @@ IrRef rule_select_half(const Match *m)
 {
     if (m->bits > 16)
         return 0;
-    Field field = trace(m, as_field(m, m->instr));
-    if (field.value == m->x || field.width != m->bits)
+    Field field = trace(m, as_field(m, m->instr), true);
+    if (field.value == m->x)
         return 0;
     if (!field.offset)
         return ir_resize(m->b, field.value, m->bits, false);
@@ -178,8 +189,8 @@ IrRef rule_byte_to_float(const Match *m)
     if (m->bits != 32 || from > 32 || !target(m)->has_byte_to_float || !seems_divergent(m, m->x) ||
         bounds_of(m, m->x).max > UINT8_MAX)
         return 0;
-    Field field = trace(m, (Field){m->x, 0, 8, false});
-    if (field.value == m->x || field.width != 8 || field.offset % 8)
+    Field field = trace(m, (Field){m->x, 0, 8, false}, true);
+    if (field.value == m->x)
         return 0;
     IrRef word = ir_resize(m->b, field.value, 32, false);
     return ir_op2(m->b, IR_BYTE2F, word, ir_word(m->b, field.offset / 8));

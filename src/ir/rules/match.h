@@ -73,6 +73,7 @@ RuleTable rules_place, rules_subgroup;
 RuleTable rules_binary; /* the table that every integer operation of two sources starts with */
 RuleTable rule_no_wrap, rule_split_halves, rule_narrow_sources, rule_field_chain, rule_select_half;
 RuleTable rule_clamp_i64_to_i16, rule_saturating_truncation, rule_byte_to_float;
+RuleTable rule_merge_moves, rule_test_in_place;
 RuleTable rule_scale_sum, rule_variable_field, rule_piece_in_place, rule_reunite, rule_join_logic;
 IrRef rule_funnel(const Match *m, const IrInstr *left, IrRef other);
 IrRef rule_join_halves(const Match *m, const IrInstr *shift, IrRef other);

@@ -88,6 +88,29 @@ IrRef rule_piece_in_place(const Match *m)
     return build_piece(m, piece);
 }
 
+/* (x >> 2 << 4) & 16  ->  (x << 2) & 16 */
+IrRef rule_merge_moves(const Match *m)
+{
+    if (m->bits != 32 || !is_by_constant(m->first, IR_SHL) || !has_one_use(m->first))
+        return 0;
+    Piece piece = trace(m, as_piece(m, m->instr));
+    bool shorter = piece.value != m->first->src[0] && ir_bits(m->b, piece.value) == 32;
+    return shorter ? build_piece(m, piece) : 0;
+}
+
+/* (x >> 4) & 8 == 0  ->  x & 128 == 0 */
+IrRef rule_test_in_place(const Match *m)
+{
+    const IrInstr *mask = m->first;
+    if (!is_by_constant(mask, IR_AND) || mask->bits != 32 || !has_one_use(mask) ||
+        !ir_is_value(m->b, m->y, 0))
+        return 0;
+    Piece piece = piece_of(m, m->x, 0);
+    if (!piece.shift || ir_bits(m->b, piece.value) != 32)
+        return 0;
+    return again(m, ir_op_constant(m->b, IR_AND, piece.value, shifted(piece.mask, -piece.shift)), m->y);
+}
+
 /* The two as one piece, if they are parts of one value that moved alike. */
 static Piece unite(const Match *m, IrRef low, IrRef high, unsigned place)
 {
