@@ -69,7 +69,9 @@ static bool parse_case(Case *added, const char *line)
     added->states_promises =
         strstr(rest, ":nowrap") || strstr(rest, ":exact") || strstr(rest, "no promises");
     added->setting = usual;
-    added->setting.phase = strstr(rest, "legalised") ? IR_PHASE_LEGAL : strstr(rest, "while reading") ? IR_PHASE_READ : IR_PHASE_COMBINE;
+    added->setting.phase = strstr(rest, "legalised")       ? IR_PHASE_LEGAL
+                           : strstr(rest, "while reading") ? IR_PHASE_READ
+                                                           : IR_PHASE_COMBINE;
     added->setting.float_mode.preserve_signed_zero = strstr(rest, "signed zeros") ? ALL_SIZES : 0;
     added->setting.float_mode.flush_denormals = strstr(rest, "flushing") ? ALL_SIZES : 0;
     return added->stays || (!strncmp(rest, "->", 2) && parse_expression(rest + 2, &added->after));

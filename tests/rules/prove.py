@@ -18,7 +18,8 @@ MUTANTS = "12"
 EFFORT = 20_000_000
 
 # Rules that touch floats or other lanes, which only the evaluator checks.
-NOT_INTEGER = """byte-to-float contract count-lanes float-identity float-median float-round-trip
+NOT_INTEGER = """accumulate byte-to-float compare-sum contract count-lanes float-identity
+    float-median float-round-trip
     merge-float-factors multiply-by-sign multiply-to-ldexp needless-rounding negate-producer
     negated-factors only-place own-lane reciprocal-root saturate
     select-to-float-bound sign-chain subgroup-constant""".split()

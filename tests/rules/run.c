@@ -115,18 +115,28 @@ static bool wraps(const IrOperation *o)
     return (o->op == IR_IADD ? x + y : o->op == IR_IMUL ? x * y : x << y % o->bits) >> o->bits;
 }
 
-/* For the operations whose rounding a rule may fuse away. */
+static bool is_sum(double sum, double x, double y)
+{
+    return !isfinite(x) || !isfinite(y) || (sum - x == y && sum - y == x);
+}
+
+/* For the operations that a rule may fuse or reorder. */
 static bool was_rounded(const IrOperation *o, uint64_t result)
 {
     double x = float_to_double(o->src[0], o->bits);
-    double y = o->op == IR_FMUL ? float_to_double(o->src[1], o->bits) : 1;
+    double y = ir_ops[o->op].source_count > 1 ? float_to_double(o->src[1], o->bits) : 1;
     double r = float_to_double(result, o->bits);
+    if (o->op == IR_FADD)
+        return !is_sum(r, x, y);
     if (!isfinite(x) || !isfinite(y) || x == 0 || y == 0)
         return false;
     int exponent;
     bool tiny = fabs(r) < 0x1p-900 || fabs(x) < 0x1p-900; /* the residue would underflow */
     switch (o->op) {
     case IR_FMUL: return tiny || fma(x, y, -r) != 0;
+    case IR_FFMA:
+        return fabs(x * y) < 0x1p-900 || fma(x, y, -(x * y)) != 0 ||
+               !is_sum(r, x * y, float_to_double(o->src[2], o->bits));
     case IR_FSQRT: return tiny || fma(r, r, -x) != 0;
     case IR_FRSQ: return frexp(r, &exponent) != 0.5 || r * r * x != 1;
     default: return false;
@@ -146,12 +156,15 @@ static void run_alu(Run *run, IrId id, unsigned lane, IrOperation *operation)
         result->undefined |= bit;
     if (instr->flags & IR_NO_WRAP && wraps(operation))
         *(as_written ? &run->excused : &run->dishonest) |= bit;
-    if (!as_written || !gives_float(instr->op))
+    if (!gives_float(instr->op))
         return;
-    if (run->may_round_less && was_rounded(operation, result->lanes[lane]))
+    bool reordered = trial->setting.switches.fired[SWITCH_ACCUMULATE];
+    bool fused = as_written && run->may_round_less && instr->op != IR_FADD && instr->op != IR_FFMA;
+    if ((reordered || fused) && was_rounded(operation, result->lanes[lane]))
         run->excused |= bit;
     /* What follows could magnify the free sign of a zero. */
-    if (ir_ref(id) != trial->before && !(result->lanes[lane] & low_mask(instr->bits - 1)) &&
+    if (as_written && ir_ref(id) != trial->before &&
+        !(result->lanes[lane] & low_mask(instr->bits - 1)) &&
         !trial->shader.float_mode.preserve_signed_zero)
         run->excused |= bit;
 }

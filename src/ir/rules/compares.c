@@ -88,7 +88,7 @@ IrRef rules_compare(const Match *m)
     RULE(m, COMPARE_TO_ZERO, compare_to_zero(m));
     RULE(m, COMPARE_DIFFERENCE, compare_difference(m));
     if (is_equality(m))
-RULE(m, TEST_IN_PLACE, rule_test_in_place(m));
-RULE(m, NARROW_SOURCES, rule_narrow_sources(m));
+        RULE(m, TEST_IN_PLACE, rule_test_in_place(m));
+    RULE(m, NARROW_SOURCES, rule_narrow_sources(m));
     return 0;
 }

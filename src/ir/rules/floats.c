@@ -5,6 +5,8 @@
 
 #include "base/float.h"
 
+enum { MAX_CHAIN = 8, MAX_CHAIN_SPAN = 32 };
+
 static double number(const Match *m, IrRef constant)
 {
     return float_to_double(ir_value(m->b, constant), ir_bits(m->b, constant));
@@ -115,11 +117,32 @@ static IrRef contract(const Match *m, const IrInstr *term, IrRef other)
     return ir_op3(m->b, IR_FFMA, product->src[0], factor, other);
 }
 
+/* fma(a, b, c * d) + z  ->  fma(a, b, fma(c, d, z))
+ * Only for the later source, so that the factors live no longer than they did. */
+static IrRef accumulate(const Match *m)
+{
+    IrRef sum = m->by_constant ? m->x : m->y;
+    const IrInstr *chain[MAX_CHAIN];
+    const IrInstr *def = producer(m->b, sum);
+    unsigned length = 0;
+    for (; def->op == IR_FFMA && has_one_use(def) && may_fuse(m, def) && length < MAX_CHAIN;
+         def = producer(m->b, def->src[2]))
+        chain[length++] = def;
+    if (!length || def->op != IR_FMUL || !has_one_use(def) || !may_fuse(m, def) ||
+        ir_id(chain[length - 1]->src[2]) + MAX_CHAIN_SPAN < m->b->code.instrs.count)
+        return 0;
+    sum = ir_op3(m->b, IR_FFMA, def->src[0], def->src[1], m->x ^ m->y ^ sum);
+    while (length--)
+        sum = ir_op3(m->b, IR_FFMA, chain[length]->src[0], chain[length]->src[1], sum);
+    return sum;
+}
+
 IrRef rules_float_add(const Match *m)
 {
     /* x + 0  ->  x */
     RULE(m, FLOAT_IDENTITY, adds_nothing(m, m->y) && !must_flush(m) ? m->x : 0);
     RULE_EITHER_WAY(m, CONTRACT, contract);
+    RULE(m, ACCUMULATE, accumulate(m));
     return 0;
 }
 
@@ -200,6 +223,24 @@ IrRef rules_float_fma(const Match *m)
 {
     RULE(m, FLOAT_IDENTITY, plain_fma(m));
     RULE(m, NEGATED_FACTORS, negated_factors(m));
+    return 0;
+}
+
+/* x + y < 0  ->  x < -y. Not so `<=`: opposite infinities add up to a NaN. */
+static IrRef compare_sum(const Match *m)
+{
+    bool sum_first = m->by_constant;
+    const IrInstr *sum = sum_first ? m->first : m->second;
+    if (sum->op != IR_FADD || !is_number(m, sum_first ? m->y : m->x, 0) || !has_one_use(sum) ||
+        m->b->shader->float_mode.flush_denormals & sum->bits)
+        return 0;
+    IrRef opposite = float_negate(m, sum->src[1]);
+    return sum_first ? again(m, sum->src[0], opposite) : again(m, opposite, sum->src[0]);
+}
+
+IrRef rules_float_less(const Match *m)
+{
+    RULE(m, COMPARE_SUM, compare_sum(m));
     return 0;
 }
 

@@ -99,7 +99,7 @@ IrRef rules_and(const Match *m)
     RULE(m, UNUSED_BITS, masked_source(m));
     RULE(m, FIELD_CHAIN, rule_field_chain(m));
     RULE(m, VARIABLE_FIELD, rule_variable_field(m));
-RULE(m, MERGE_MOVES, rule_merge_moves(m));
+    RULE(m, MERGE_MOVES, rule_merge_moves(m));
     return 0;
 }
 

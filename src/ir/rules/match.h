@@ -65,7 +65,7 @@ RuleTable rules_min_max;
 RuleTable rules_compare, rules_select;
 RuleTable rules_extend, rules_truncate, rules_high_half, rules_join;
 RuleTable rules_float_sign, rules_float_add, rules_float_multiply, rules_float_fma;
-RuleTable rules_float_min_max, rules_float_unary, rules_to_float;
+RuleTable rules_float_less, rules_float_min_max, rules_float_unary, rules_to_float;
 RuleTable rules_memory;
 RuleTable rules_place, rules_subgroup;
 

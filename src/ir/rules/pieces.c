@@ -108,7 +108,8 @@ IrRef rule_test_in_place(const Match *m)
     Piece piece = piece_of(m, m->x, 0);
     if (!piece.shift || ir_bits(m->b, piece.value) != 32)
         return 0;
-    return again(m, ir_op_constant(m->b, IR_AND, piece.value, shifted(piece.mask, -piece.shift)), m->y);
+    return again(m, ir_op_constant(m->b, IR_AND, piece.value, shifted(piece.mask, -piece.shift)),
+                 m->y);
 }
 
 /* The two as one piece, if they are parts of one value that moved alike. */

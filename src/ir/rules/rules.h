@@ -4,7 +4,8 @@
  * Every rule keeps this contract:
  *
  *  1. Its result equals the instruction's for all sources, NaNs and infinities included. Unless
- *     IR_EXACT or the float mode forbids it, a zero may change sign and a rounding may go.
+ *     IR_EXACT or the float mode forbids it, a zero may change sign, and floats may be contracted
+ *     and reassociated.
  *  2. It decides first and builds afterwards, and only through the builder, so that what it builds
  *     meets the rules in turn. No rule undoes another; `rule_depth` is only a bound on the work.
  *  3. It makes no code worse. Where the gain is that a source dies, it asks for IR_ONE_USE; where

@@ -110,6 +110,23 @@ static IrRef select_bit(const Match *m)
                   ir_word(m->b, 1));
 }
 
+/* p ? x + y : x + z  ->  x + (p ? y : z) */
+static IrRef factor_select(const Match *m)
+{
+    const IrInstr *upper = m->second;
+    const IrInstr *lower = producer(m->b, m->z);
+    if (upper->op != lower->op || upper->source_count != 2 ||
+        !ir_op_is(upper->op, IR_IS_COMMUTES) || ir_ops[upper->op].result != 'n' ||
+        !has_one_use(upper) || !has_one_use(lower) || (upper->flags | lower->flags) & IR_EXACT)
+        return 0;
+    for (unsigned i = 0; i < 2; i++) {
+        IrRef rest = other_source(lower, upper->src[i]);
+        if (rest)
+            return ir_op2(m->b, upper->op, upper->src[i], choose(m, m->x, upper->src[!i], rest));
+    }
+    return 0;
+}
+
 /* x < A ? x : A  ->  fmin(x, A). A NaN must choose the constant, as it does in fmin. */
 static IrRef select_to_float_bound(const Match *m)
 {
@@ -139,5 +156,6 @@ IrRef rules_select(const Match *m)
     RULE(m, SELECT_TO_ABS, select_to_abs(m));
     RULE(m, SELECT_BIT, select_bit(m));
     RULE(m, NESTED_SELECT, nested_select(m));
+    RULE(m, FACTOR_SELECT, factor_select(m));
     return 0;
 }

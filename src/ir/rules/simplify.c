@@ -22,6 +22,7 @@ static RuleTable *const tables[IR_OP_COUNT] = {
     [IR_IEQ] = rules_compare, [IR_INE] = rules_compare, [IR_ILT] = rules_compare,
     [IR_IGE] = rules_compare, [IR_ULT] = rules_compare, [IR_UGE] = rules_compare,
 
+    [IR_FLT] = rules_float_less, [IR_FGEU] = rules_float_less,
     [IR_FNEG] = rules_float_sign, [IR_FABS] = rules_float_sign,
     [IR_FADD] = rules_float_add, [IR_FMUL] = rules_float_multiply, [IR_FFMA] = rules_float_fma,
     [IR_FMIN] = rules_float_min_max, [IR_FMAX] = rules_float_min_max,

@@ -67,7 +67,7 @@ static IrRef lower(IrBuilder *b, const IrInstr *instr)
         return 0;
     /* A lowering counts on each of its roundings. */
     uint8_t flags = b->flags;
-    b->flags = IR_EXACT;
+    b->flags = IR_EXACT | (instr->flags & IR_ONE_USE);
     IrRef result = lowering(b, instr);
     b->flags = flags;
     return result;
