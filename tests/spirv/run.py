@@ -39,12 +39,13 @@ def run_shape(folder, binary, *options):
 
 
 def test_shapes(folder):
-    for name, (text, result_of) in SHAPES.items():
+    for name, (text, options, result_of) in SHAPES.items():
         binary = assemble(text)
         if subprocess.run(["spirv-val", "--target-env", "vulkan1.3", "-"], input=binary).returncode:
             yield f"{name} is not valid SPIR-V"
         expected = [result_of(x) for x in range(INVOCATIONS)]
-        for found in run_shape(folder, binary), run_shape(folder, byte_swapped(binary), "-O0"):
+        for found in (run_shape(folder, binary, *options),
+                      run_shape(folder, byte_swapped(binary), "-O0", *options)):
             if found != expected:
                 yield f"{name}: expected {expected}, found {found}"
 
@@ -57,7 +58,8 @@ def test_refusals(folder):
 
 
 def test_mutations(folder, program):
-    paths = [written(folder / f"{name}.spv", assemble(text)) for name, (text, _) in SHAPES.items()]
+    paths = [written(folder / f"{name}.spv", assemble(shape.text))
+             for name, shape in SHAPES.items() if not shape.options]
     paths.append(folder / "everything.spv")
     subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-o", paths[-1],
                     pathlib.Path(__file__).with_name("everything.comp")], check=True)

@@ -1,13 +1,16 @@
 """Valid modules that glslang does not write, each with the result of invocation x."""
+import math
 import struct
+from collections import namedtuple
 
 from assembly import module
 
+Shape = namedtuple("Shape", "text options result_of")
 SHAPES = {}
 
 
-def shape(name, expected, body, **parts):
-    SHAPES[name] = (module(body, **parts), expected)
+def shape(name, expected, body, options=(), **parts):
+    SHAPES[name] = Shape(module(body, **parts), options, expected)
 
 
 def bits_of(number):
@@ -250,3 +253,59 @@ shape("specialized_expressions", lambda x: 32 * 6 + x, """
     %swapped = OpSpecConstantOp %uint2 VectorShuffle %pair %pair 1 2
     %six = OpSpecConstantOp %uint CompositeExtract %swapped 1
     %product = OpSpecConstantOp %uint IMul %six %size""")
+
+# Each invocation checks one function at an extreme, to within a thousandth.
+INFINITY = "0x1p128"
+EXTREMES = [
+    ("Tanh", [INFINITY], 1), ("Tanh", ["-100"], -1), ("Atan", ["-" + INFINITY], -math.pi / 2),
+    ("Atan2", [INFINITY, "-" + INFINITY], 0.75 * math.pi), ("Atan2", ["0", "-1"], math.pi),
+    ("Atan2", ["-0x1p126", "0x1p127"], math.atan(-0.5)), ("Atan2", ["1", "0"], math.pi / 2),
+    ("Atan", ["1e-20"], 1e-20), ("Asin", ["-1"], -math.pi / 2), ("Asin", ["1e-20"], 1e-20),
+    ("Acos", ["-1"], math.pi), ("Acos", ["0x0.fffffp0"], math.acos(1 - 2**-20)),
+    ("Cosh", ["-89"], math.cosh(89)), ("Asinh", ["-1e30"], math.asinh(-1e30)),
+    ("Acosh", ["1e30"], math.acosh(1e30)), ("Exp", ["-" + INFINITY], 0),
+]
+
+
+def extreme(n, function, arguments, _):
+    """The arguments pass through a select, which keeps the function from being folded."""
+    operands = [f"%in{n}_{k}" for k in range(len(arguments))]
+    return (f"%mine{n} = OpIEqual %bool %x %u{n};"
+            + "".join(f"{name} = OpSelect %float %mine{n} {name}_value %real;" for name in operands)
+            + f"""%found{n} = OpExtInst %float %glsl {function} {' '.join(operands)}
+    %error{n} = OpExtInst %float %glsl Distance %found{n} %wanted{n}
+    %close{n} = OpFOrdLessThanEqual %bool %error{n} %margin{n}
+    %good{n} = OpLogicalAnd %bool %mine{n} %close{n}
+    %score{n + 1} = OpSelect %uint %good{n} %u1 %score{n};""")
+
+
+def extreme_constants(n, _, arguments, wanted):
+    values = {f"%in{n}_{k}_value": text for k, text in enumerate(arguments)}
+    values |= {f"%wanted{n}": wanted, f"%margin{n}": abs(wanted) / 1000}
+    return "".join(f"{name} = OpConstant %float {value};" for name, value in values.items())
+
+
+shape("functions_at_extremes", lambda x: int(x < len(EXTREMES)),
+      "%real = OpConvertUToF %float %x;  %score0 = OpCopyObject %uint %u0;"
+      + "".join(extreme(n, *row) for n, row in enumerate(EXTREMES))
+      + f"OpStore %out %score{len(EXTREMES)}",
+      declarations="".join(extreme_constants(n, *row) for n, row in enumerate(EXTREMES)))
+
+# ---- Options ----
+
+shape("chosen_entry_point", lambda x: 8, "OpStore %out %u8", options=["--entry", "main"],
+      modes="""OpEntryPoint Vertex %other "main";  OpEntryPoint GLCompute %other "other"
+    OpExecutionMode %main LocalSize 32 1 1""",
+      decorations="OpDecorate %size BuiltIn WorkgroupSize", declarations="""
+    %uint3 = OpTypeVector %uint 3;  %size = OpConstantComposite %uint3 %u32 %u1 %u1""",
+      functions="%other = OpFunction %void None %Main;  %start = OpLabel;  OpReturn; OpFunctionEnd")
+
+shape("specializations", lambda x: (bits_of(3.0) - 2) if x == 0 else 2**32 - 2, """
+    %first = OpIEqual %bool %x %u0;  %adds = OpLogicalAnd %bool %first %flag
+    %bits = OpBitcast %uint %real;  %a = OpSelect %uint %adds %bits %u0
+    %sum = OpIAdd %uint %a %number;  OpStore %out %sum""",
+      options=["--spec", "1=1", "--spec", "2=3", "--spec", "3=-2"],
+      decorations="""OpDecorate %flag SpecId 1;  OpDecorate %real SpecId 2
+    OpDecorate %number SpecId 3""", declarations="""
+    %flag = OpSpecConstantFalse %bool;  %real = OpSpecConstant %float 1
+    %number = OpSpecConstant %uint 7""")
