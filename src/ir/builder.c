@@ -73,10 +73,15 @@ static uint32_t hash_instr(const IrInstr *instr)
     return (uint32_t)(mixed >> 32 ^ mixed >> 48);
 }
 
-static bool same_value(const IrInstr *a, const IrInstr *b)
+static IrId *last_write(IrBuilder *b, const IrInstr *access)
 {
-    return a->op == b->op && a->bits == b->bits && a->components == b->components &&
-           !memcmp(a->src, b->src, sizeof a->src) && (a->op != IR_LOAD || a->payload == b->payload);
+    return &b->last_write[max_u32(access->access.space, IR_SPACE_GLOBAL)];
+}
+
+void ir_hide_loads(IrBuilder *b)
+{
+    for (unsigned space = IR_SPACE_GLOBAL; space <= IR_SPACE_PRIVATE; space++)
+        b->last_write[space] = b->code.instrs.count;
 }
 
 static IrRef number_value(IrBuilder *b, const IrInstr *instr)
@@ -88,7 +93,9 @@ static IrRef number_value(IrBuilder *b, const IrInstr *instr)
     for (uint32_t at = *bucket; at; at = b->numbered.items[at - 1].next) {
         const IrNumbered *entry = &b->numbered.items[at - 1];
         IrInstr *older = &b->code.instrs.items[entry->id];
-        if (entry->hash == hash && same_value(older, instr)) {
+        if (entry->hash == hash && ir_same_value(older, instr)) {
+            if (instr->op == IR_LOAD && !instr->access.flags && entry->id < *last_write(b, instr))
+                break;
             /* The older one now serves both: it is as strict as either, and promises no more. */
             older->flags = ((older->flags | instr->flags) & (IR_EXACT | IR_DIVERGENT)) |
                            (older->flags & instr->flags & IR_NO_WRAP);
@@ -128,7 +135,11 @@ static IrRef emit(IrBuilder *b, IrInstr *instr)
     if (simpler)
         return simpler;
     bool repeatable = properties & IR_IS_PURE ||
-                      (instr->op == IR_LOAD && instr->access.flags == IR_ACCESS_READ_ONLY);
+                      (instr->op == IR_LOAD && instr->access.flags <= IR_ACCESS_READ_ONLY);
+    if (!repeatable && instr->op == IR_STORE && !instr->access.flags)
+        *last_write(b, instr) = b->code.instrs.count;
+    else if (!repeatable && properties & (IR_IS_MEMORY | IR_IS_EFFECT))
+        ir_hide_loads(b);
     return repeatable && !b->shader->switches->off[SWITCH_VALUE_NUMBERING] ? number_value(b, instr)
                                                                            : ir_append(b, instr);
 }

@@ -38,6 +38,8 @@ struct IrBuilder {
     /* The values that dominate this place, oldest first. */
     LIST(IrNumbered) numbered;
     uint32_t *buckets, bucket_count;
+    /* By space, with buffers as global memory: a load before this id may be out of date. */
+    IrId last_write[IR_SPACE_CONSTANT + 1];
 
     LIST(IrVariableState) variables;
     LIST(IrAssignment) trail;   /* values to restore when a construct ends */
@@ -158,6 +160,8 @@ void ir_carry(IrBuilder *b, IrVariable variable);
 /* Promises that it is not used again, which spares its phis. */
 void ir_forget(IrBuilder *b, IrVariable variable);
 
+/* Stops it from offering any load so far of memory that can be written. */
+void ir_hide_loads(IrBuilder *b);
 /* Stops value numbering from offering the values numbered since `numbered.count` was `mark`. */
 void ir_hide_values(IrBuilder *b, uint32_t mark);
 

@@ -9,7 +9,8 @@
 #include "ir/known.h"
 
 /* The most instructions that an `if` may hold and still become selects. */
-enum { FLATTEN_LIMIT = 8, HINTED_FLATTEN_LIMIT = 64 };
+enum { UNIFORM_LIMIT = 8, DIVERGENT_LIMIT = 12, HINTED_LIMIT = 64 };
+enum { LOAD_COST = 4, NEVER = HINTED_LIMIT + 1 };
 
 struct IrVariableState {
     IrRef value;        /* 0 while undefined */
@@ -231,6 +232,7 @@ IrLabel ir_block(IrBuilder *b)
 
 IrLabel ir_loop(IrBuilder *b, unsigned hints)
 {
+    ir_hide_loads(b);
     return open_construct(b, &(IrInstr){.op = IR_LOOP, .flags = hints});
 }
 
@@ -299,17 +301,36 @@ void ir_else(IrBuilder *b)
     b->reachable = true;
 }
 
-static bool worth_flattening(IrBuilder *b, IrId start)
+static int cost_of_speculating(const IrBuilder *b, const IrInstr *instr, bool is_divergent)
 {
-    unsigned hints = instr_at(b, start)->flags;
-    int budget = hints & IR_HINT_EXPAND ? HINTED_FLATTEN_LIMIT : FLATTEN_LIMIT;
-    if (hints & IR_HINT_KEEP || b->shader->switches->off[SWITCH_IF_CONVERSION])
-        budget = 0;
+    if (ir_is_free(b->shader, instr))
+        return 0;
+    if (ir_is_checked_load(instr))
+        return ir_is_constant(instr->src[0]) ? LOAD_COST / 2 : is_divergent ? LOAD_COST : NEVER;
+    return ir_can_speculate(instr) && !ir_op_is(instr->op, IR_IS_COSTLY) ? 1 : NEVER;
+}
+
+/* Lanes that disagree run both arms anyway, and their branch costs more. Empty arms always go. */
+static bool worth_flattening(IrBuilder *b, const IrOpenConstruct *construct, IrId start)
+{
+    const IrInstr *branch = instr_at(b, start);
+    const IrEdge *second = &b->edges.items[construct->last_edge - 1];
+    const IrEdge *first = &b->edges.items[second->previous - 1];
+    uint32_t selects =
+        max_u32(first->end_change - first->first_change, second->end_change - second->first_change);
+    bool is_divergent = ir_seems_divergent(b, branch->src[0]);
+    int budget = branch->flags & IR_HINT_EXPAND ? HINTED_LIMIT
+                 : is_divergent                 ? DIVERGENT_LIMIT
+                                                : UNIFORM_LIMIT;
+    budget -= (int)selects / 2;
+    if (branch->flags & IR_HINT_KEEP || b->shader->switches->off[SWITCH_IF_CONVERSION])
+        budget = -1;
     for (IrId id = start + 1; id < b->code.instrs.count; id++) {
         const IrInstr *instr = instr_at(b, id);
         if (instr->op == IR_NOP || instr->op == IR_ELSE)
             continue;
-        if (!ir_can_speculate(instr) || ir_op_is(instr->op, IR_IS_COSTLY) || --budget < 0)
+        budget -= cost_of_speculating(b, instr, is_divergent);
+        if (budget < 0)
             return false;
     }
     return true;
@@ -319,7 +340,7 @@ static bool worth_flattening(IrBuilder *b, IrId start)
 static IrRef close_if(IrBuilder *b, const IrOpenConstruct *construct, IrId start)
 {
     IrInstr *opening = instr_at(b, start);
-    if (construct->edge_count == 2 && worth_flattening(b, start)) {
+    if (construct->edge_count == 2 && worth_flattening(b, construct, start)) {
         IrRef condition = opening->src[0];
         *instr_at(b, opening->middle) = (IrInstr){.op = IR_NOP};
         *opening = (IrInstr){.op = IR_NOP};

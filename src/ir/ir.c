@@ -109,6 +109,21 @@ bool ir_can_speculate(const IrInstr *instr)
     return ir_op_is(instr->op, IR_IS_PURE);
 }
 
+bool ir_is_free(const IrShader *shader, const IrInstr *instr)
+{
+    switch (instr->op) {
+    case IR_FNEG:
+    case IR_FABS: return shader->target->has_source_modifiers;
+    case IR_TRUNC:
+    case IR_MOV:
+    case IR_VEC: return true;
+    case IR_HIGH_HALF: return instr->bits == 32;
+    case IR_JOIN: return instr->bits == 64;
+    case IR_LOAD: return ir_can_speculate(instr);
+    default: return false;
+    }
+}
+
 uint64_t ir_identity(IrOp op, unsigned bits)
 {
     switch (op) {

@@ -201,6 +201,13 @@ static inline const IrRef *ir_sources(const IrCode *code, const IrInstr *instr)
     return instr->source_count > 4 ? code->long_sources.items + instr->src[0] : instr->src;
 }
 
+/* For pure instructions and loads, whatever their flags. */
+static inline bool ir_same_value(const IrInstr *a, const IrInstr *b)
+{
+    return a->op == b->op && a->bits == b->bits && a->components == b->components &&
+           !memcmp(a->src, b->src, sizeof a->src) && (a->op != IR_LOAD || a->payload == b->payload);
+}
+
 /* How many components of a source the instruction reads. */
 static inline unsigned ir_source_components(const IrInstr *instr, unsigned source)
 {
@@ -321,6 +328,16 @@ IrRef ir_pool_undef(IrShader *shader, unsigned bits);
 
 /* Whether it may run where the program would not have run it. */
 bool ir_can_speculate(const IrInstr *instr);
+
+/* A load that may run anywhere too, as the bounds check keeps it safe, but that takes time. */
+static inline bool ir_is_checked_load(const IrInstr *instr)
+{
+    return instr->op == IR_LOAD && instr->access.space == IR_SPACE_BUFFER &&
+           instr->access.flags == IR_ACCESS_READ_ONLY && ir_is_constant(instr->src[1]);
+}
+
+/* Whether it usually takes no machine instruction of its own. */
+bool ir_is_free(const IrShader *shader, const IrInstr *instr);
 
 /* The value that leaves the other source of a reduction's operation as it is. */
 uint64_t ir_identity(IrOp op, unsigned bits);

@@ -10,7 +10,7 @@
 
 /* The most values that hoisting may keep alive through one loop, and the most that sinking one
  * value may keep alive in its stead. */
-enum { HOISTED_PER_LOOP = 32, SUNK_WEIGHT = 2, SINK_DEPTH = 16 };
+enum { HOISTED_PER_LOOP = 32, SUNK_WEIGHT = 2, SINK_DEPTH = 16, RECENT_HOISTS = 64 };
 
 typedef struct {
     IrId start, end;
@@ -23,16 +23,18 @@ typedef struct {
 typedef struct {
     uint32_t slot, region;
     uint32_t effects;
+    IrId twin;      /* an equal value that was hoisted to the same place, and serves for it */
     uint8_t weight; /* how many values it needs, if all that only it uses sinks with it */
 } Place;
 
 typedef struct {
     IrShader *shader;
-    const IrInstr *instrs;
+    IrInstr *instrs;
     LIST(Region) regions; /* arms and loops; the first is the whole shader */
     Place *places;
     IrUseSpan *spans;
     uint32_t moved;
+    IrId hoisted[RECENT_HOISTS]; /* by hash */
 } Motion;
 
 static bool is_fixed_load(const IrInstr *instr)
@@ -47,15 +49,39 @@ static bool has_one_user(const Motion *m, IrId id)
 
 /* ---- Hoisting ---- */
 
-/* A boolean is cheapest next to its user. A buffer load is bounds-checked, if its buffer is real.
- */
+/* A boolean is cheapest next to its user. A buffer that a branch guards may not exist. */
 static bool may_hoist(const IrInstr *instr)
 {
-    if (is_fixed_load(instr) && instr->access.space == IR_SPACE_BUFFER)
-        return ir_is_constant(instr->src[1]);
+
     if (instr->op == IR_BUFFER_SIZE)
         return ir_is_constant(instr->src[0]);
-    return ir_can_speculate(instr) && instr->bits > 1;
+    return ir_is_checked_load(instr) || (ir_can_speculate(instr) && instr->bits > 1);
+}
+
+static IrRef through_twin(const Motion *m, IrRef ref)
+{
+    IrId twin = m->places[ir_id(ref)].twin;
+    return twin ? ir_ref(twin) | (ref & IR_REF_SWIZZLE) : ref;
+}
+
+/* Both arms of a branch often compute the same invariant. */
+static bool find_twin(Motion *m, IrId id, const Region *loop)
+{
+    IrInstr *instr = &m->instrs[id];
+    uint32_t hash = instr->op;
+    for (uint32_t i = 0; i < instr->source_count; i++) {
+        instr->src[i] = through_twin(m, instr->src[i]);
+        hash = hash * 31 + (instr->src[i] >> IR_REF_ID_SHIFT);
+    }
+    IrId *recent = &m->hoisted[hash % RECENT_HOISTS];
+    const IrInstr *other = &m->instrs[*recent];
+    if (m->places[*recent].slot == 2 * loop->start && ir_same_value(other, instr) &&
+        !((other->flags ^ instr->flags) & (IR_EXACT | IR_NO_WRAP))) {
+        m->places[id].twin = *recent;
+        return true;
+    }
+    *recent = id;
+    return false;
 }
 
 static void hoist(Motion *m, IrId id, uint32_t inside)
@@ -84,6 +110,8 @@ static void hoist(Motion *m, IrId id, uint32_t inside)
         return;
     m->places[id].slot = 2 * outermost->start;
     m->places[id].region = outermost->parent;
+    if (find_twin(m, id, outermost))
+        outermost->hoisted -= min_u32(outermost->hoisted, instr->components);
     m->moved++;
 }
 
@@ -119,7 +147,7 @@ static void place_and_hoist(Motion *m)
     m->places[0] = (Place){0};
     for (IrId id = 1; id < m->shader->code.instrs.count; id++) {
         const IrInstr *instr = &m->instrs[id];
-        m->places[id] = (Place){2 * id + 1, inside, effects, UINT8_MAX};
+        m->places[id] = (Place){2 * id + 1, inside, effects, 0, UINT8_MAX};
         if (ir_op_is(instr->op, IR_IS_CONTROL)) {
             if (id == m->regions.items[inside].end)
                 inside = m->regions.items[inside].parent;
@@ -180,6 +208,17 @@ static void sink(Motion *m, IrId id)
     place->slot = slot;
 }
 
+/* Such a value gains nothing from hoisting, unless a user is hoisted too. */
+static bool merges_into_user(const Motion *m, IrId id)
+{
+    const IrInstr *instr = &m->instrs[id];
+    if (instr->op != IR_LOAD && instr->op != IR_VEC && ir_is_free(m->shader, instr))
+        return true;
+    const IrInstr *user = &m->instrs[m->spans[id].first];
+    bool is_step = instr->op == IR_IADD || instr->op == IR_SHL;
+    return is_step && has_one_user(m, id) && user->op == IR_IADD && user->flags & IR_DIVERGENT;
+}
+
 /* Users come first, so each value's span is that of its users' final places. */
 static void sink_all(Motion *m, IrUseSpan *edge_uses)
 {
@@ -192,7 +231,14 @@ static void sink_all(Motion *m, IrUseSpan *edge_uses)
             place->slot = 0;
             continue;
         }
-        if (movable && place->slot & 1)
+        if (place->twin) {
+            ir_note_use(m->spans, ir_ref(place->twin), place->slot / 2);
+            place->slot = 0;
+            continue;
+        }
+        if (!(place->slot & 1) && m->spans[id].first > id && merges_into_user(m, id))
+            place->slot = 2 * id + 1;
+        else if (movable && place->slot & 1)
             sink(m, id);
         ir_note_uses(m->spans, instr, place->slot / 2);
     }
@@ -231,8 +277,10 @@ static void permute(Motion *m)
         next_in_slot[slot] = total - next_in_slot[slot];
     }
     IrId *new_ids = NEW_ARRAY(shader->context, IrId, count);
-    for (IrId id = 0; id < count; id++)
-        new_ids[id] = m->places[id].slot ? next_in_slot[m->places[id].slot]++ : 0;
+    new_ids[0] = 0;
+    for (IrId id = 1; id < count; id++)
+        new_ids[id] =
+            m->places[id].slot ? next_in_slot[m->places[id].slot]++ : new_ids[m->places[id].twin];
 
     IrInstrList sorted = shader->spare.instrs;
     sorted.count = 0;
@@ -240,7 +288,7 @@ static void permute(Motion *m)
     sorted.count = total;
     sorted.items[0] = m->instrs[0];
     for (IrId id = 1; id < count; id++) {
-        if (!new_ids[id])
+        if (!m->places[id].slot)
             continue;
         sorted.items[new_ids[id]] = m->instrs[id];
         renumber(&shader->code, &sorted.items[new_ids[id]], new_ids);
