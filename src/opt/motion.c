@@ -236,10 +236,12 @@ static void sink_all(Motion *m, IrUseSpan *edge_uses)
             place->slot = 0;
             continue;
         }
-        if (!(place->slot & 1) && m->spans[id].first > id && merges_into_user(m, id))
+        if (!(place->slot & 1) && m->spans[id].first > id && merges_into_user(m, id)) {
             place->slot = 2 * id + 1;
-        else if (movable && place->slot & 1)
+            m->moved--;
+        } else if (movable && place->slot & 1) {
             sink(m, id);
+        }
         ir_note_uses(m->spans, instr, place->slot / 2);
     }
 }
