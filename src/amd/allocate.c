@@ -2,9 +2,11 @@
  * spill into the lanes of vector registers; those spill to scratch memory. */
 #include "amd/amd.h"
 
+#include "codegen/schedule.h"
+
 static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFile *registers)
 {
-    mir_find_liveness(&program->mir, file);
+
     mir_allocate(&program->mir, file, registers);
     if (program->validate)
         mir_check_allocation(&program->mir, file, registers);
@@ -12,10 +14,8 @@ static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFi
 
 static void allocate_scalars(AmdProgram *program)
 {
-    MirRegisterFile registers = {.usable = set_below(AMD_VCC + 2),
-                                 .limit = AMD_SGPR_COUNT,
-                                 .step = AMD_SGPR_COUNT,
-                                 .max_align = 4};
+    MirRegisterFile registers = {
+        .usable = set_below(AMD_VCC + 2), .limit = AMD_SGPR_COUNT, .step = 24, .max_align = 4};
     for (unsigned reg = AMD_SPARE_MASK; reg <= amd_spare_sgpr(program); reg++)
         set_remove(&registers.usable, reg);
     allocate_file(program, MIR_SCALAR, &registers);
@@ -43,6 +43,20 @@ static void allocate_vectors(AmdProgram *program)
         set_remove(&registers.usable, reg);
     allocate_file(program, MIR_VECTOR, &registers);
     program->vgprs = max_u32(graphs[MIR_VECTOR].registers, reserved_end);
+}
+
+/* Loads may take the registers that cost no occupancy, less a few for tuples to find room. */
+void amd_schedule(AmdProgram *program)
+{
+    enum { SLACK = 4 };
+    mir_find_liveness(&program->mir);
+    uint32_t overhead = SLACK + (program->has_reductions ? AMD_REDUCTION_VGPRS : 0);
+    uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
+    uint32_t needed = min_u32(program->mir.graphs[MIR_VECTOR].pressure + overhead, limit);
+    uint32_t budget = min_u32(amd_vgprs_for_waves(program, amd_occupancy(program, needed)), limit);
+    mir_schedule(
+        &program->mir,
+        (uint32_t[]){[MIR_SCALAR] = AMD_SGPR_COUNT - 4 * SLACK, [MIR_VECTOR] = budget - overhead});
 }
 
 void amd_allocate(AmdProgram *program)

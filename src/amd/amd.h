@@ -54,6 +54,7 @@ typedef struct {
     bool waits;
     AmdWaitCounts counts;
     uint16_t dependencies; /* the fields of s_waitcnt_depctr to wait on */
+    uint8_t nops;          /* wait states */
     uint16_t delay;        /* the immediate of s_delay_alu */
     uint8_t clause;        /* the length of a clause that starts here */
 } AmdPrefix;
@@ -69,7 +70,7 @@ typedef struct {
     /* From selection */
     Mir mir;
     AmdArguments arguments;
-    bool uses_group_id[3], uses_group_counts, uses_constant_data, has_reductions;
+    bool uses_group_id[3], uses_group_counts, uses_constant_data, has_reductions, has_dpp_moves;
     uint8_t local_id_dimensions;
     uint32_t private_bytes;
 
@@ -108,6 +109,12 @@ static inline bool amd_is_branch(const AmdInstr *instr)
     return instr->opcode < AMD_OPCODE_COUNT && amd_opcodes[instr->opcode].flags & AMD_BRANCH;
 }
 
+/* A dual-issue pair has one prefix. */
+static inline AmdPrefix *amd_prefix_of(const AmdProgram *program, uint32_t index)
+{
+    return &program->prefixes[index - (index && program->instrs.items[index - 1].is_first_of_pair)];
+}
+
 /* The conditional branches stand in pairs. */
 static inline AmdOpcode amd_opposite_branch(AmdOpcode opcode)
 {
@@ -116,6 +123,14 @@ static inline AmdOpcode amd_opposite_branch(AmdOpcode opcode)
 
 /* Exchanges the first two sources, if the opcode or a twin of it allows. */
 bool amd_swap_sources(AmdInstr *instr);
+void amd_shorten_vector(AmdIsa isa, AmdInstr *instr);
+/* Whether `opsel` can pick the high half of the opcode's 16-bit sources. */
+bool amd_takes_halves(AmdIsa isa, AmdOpcode opcode);
+
+bool amd_may_pair(const AmdProgram *program, const AmdInstr *instr);
+/* Both must be able to pair, and the second must not read the first's result. */
+bool amd_make_pair(const AmdProgram *program, const AmdInstr *first, const AmdInstr *second,
+                   AmdInstr pair[2]);
 
 bool amd_has_packed_form(IrOp op, unsigned bits);
 IrTarget amd_describe_target(AmdIsa isa);
@@ -127,14 +142,19 @@ uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs);
 
 /* Legal IR to machine IR. */
 void amd_select(AmdProgram *program);
+void amd_schedule(AmdProgram *program);
 void amd_allocate(AmdProgram *program);
 /* Machine IR to a list of real instructions and labels. */
 void amd_lower(AmdProgram *program);
+void amd_optimise_post_ra(AmdProgram *program);
 void amd_tidy_branches(AmdProgram *program);
 /* Gives each instruction its shortest encoding. */
 void amd_shorten(AmdProgram *program);
+/* Fills the stalls of arithmetic with later instructions, and pairs them for dual issue. */
+void amd_reorder(AmdProgram *program);
 void amd_insert_waits(AmdProgram *program);
 void amd_avoid_hazards(AmdProgram *program);
+void amd_add_hints(AmdProgram *program);
 void amd_assemble(AmdProgram *program);
 
 /* How far before the code the constant data is loaded. */

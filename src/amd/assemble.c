@@ -26,11 +26,16 @@ static _Noreturn void report(const AmdProgram *program, const AmdInstr *instr,
 
 static inline void put(AmdProgram *program, const AmdInstr *instr)
 {
-    const char *complaint = program->validate ? amd_check(program->isa, instr) : NULL;
+    AmdIsa isa = program->isa;
+    bool dual = instr->is_first_of_pair;
+    const char *complaint = !program->validate ? NULL
+                            : dual             ? amd_check_dual(isa, instr, instr + 1)
+                                               : amd_check(isa, instr);
     if (complaint)
         report(program, instr, complaint);
+    uint32_t *words = program->words.items + program->words.count;
     program->words.count +=
-        amd_encode(program->isa, instr, program->words.items + program->words.count);
+        dual ? amd_encode_dual(isa, instr, instr + 1, words) : amd_encode(isa, instr, words);
     program->instruction_count++;
 }
 
@@ -66,6 +71,14 @@ static void put_far_branch(Assembler *a, const AmdInstr *branch, uint32_t index)
     put(program, &(AmdInstr){.opcode = AMD_S_SETPC_B64, .src = {PC}});
 }
 
+static void aim_at_constant_data(const AmdProgram *program, AmdInstr *get_pc)
+{
+    AmdInstr *subtract = get_pc;
+    while (subtract->opcode != AMD_S_SUB_U32 || subtract->dst != get_pc->dst)
+        subtract++;
+    subtract->literal = amd_constant_data_distance(program) + 4 * program->words.count;
+}
+
 static void put_all(Assembler *a)
 {
     AmdProgram *program = a->program;
@@ -79,8 +92,9 @@ static void put_all(Assembler *a)
                 a->labels[instr->literal] = program->words.count;
         } else if (!(amd_opcodes[instr->opcode].flags & AMD_BRANCH)) {
             put(program, instr);
+            i += instr->is_first_of_pair;
             if (instr->opcode == AMD_S_GETPC_B64)
-                instr[1].literal = amd_constant_data_distance(program) + 4 * program->words.count;
+                aim_at_constant_data(program, instr);
         } else if (a->is_far && a->is_far[i]) {
             put_far_branch(a, instr, i);
         } else {

@@ -86,8 +86,8 @@ static bool is_exec_restore(const AmdProgram *program, const AmdInstr *instr)
 
 static bool keeps(Tidier *t, AmdInstr *instr)
 {
-    if (is_label(instr))
-        return t->references[instr->literal];
+    if (instr->opcode >= AMD_OPCODE_COUNT)
+        return is_label(instr) && t->references[instr->literal];
     if (is_exec_restore(t->program, instr)) {
         const AmdInstr *then = past_labels(t, t->next);
         return !is_exec_restore(t->program, then) && then->opcode != AMD_S_ENDPGM;

@@ -40,10 +40,11 @@ static void avoid_trans_use(AmdProgram *program, Hazards *h, uint32_t index)
         /* Nothing is carried along a branch. */
         if (info->flags & AMD_BRANCH ||
             (amd_is_valu(info) && reads_fresh_result(program->isa, h, instr))) {
-            program->prefixes[index].dependencies |= AMD_DEPCTR_VA_VDST;
+            amd_prefix_of(program, index)->dependencies |= AMD_DEPCTR_VA_VDST;
             *h = (Hazards){0};
         }
-        for (unsigned i = 0; i < TRANS_SAFE_TRANS && amd_is_valu(info); i++)
+        for (unsigned i = 0; i < TRANS_SAFE_TRANS && amd_is_valu(info) && !instr->is_first_of_pair;
+             i++)
             h->recent[i].valus_left -= h->recent[i].valus_left > 0;
     }
     if (info->flags & AMD_TRANSCENDENTAL) {

@@ -47,6 +47,12 @@ static inline void lower_real(AmdProgram *program, const MirInstr *instr,
     real->fields.all = instr->fields;
     if (instr->def_count) {
         real->dst = register_of(operands);
+        uint32_t uses =
+            operands->kind == MIR_RAW ? 0 : program->mir.temps.items[operands->value].uses;
+        bool whole =
+            operands->size == 1 || uses == program->mir.temps.items[operands->value + 1].uses;
+        real->is_unread = whole && !uses && operands->kind != MIR_RAW;
+        real->readers = whole && uses <= UINT16_MAX ? uses : 0;
         if (instr->def_count > operands->size)
             real->carry = register_of(operands + operands->size);
     }

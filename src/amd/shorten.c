@@ -104,8 +104,14 @@ static bool fits_short(const AmdInstr *instr, const AmdOpcodeInfo *info)
            half_fits(instr->src[1], info->src[1], halves & 2);
 }
 
-static void shorten_vector(AmdInstr *instr)
+bool amd_takes_halves(AmdIsa isa, AmdOpcode opcode)
 {
+    return isa.generation >= AMD_GFX11 || amd_opcodes[opcode].format >= AMD_FORMAT_VOP3;
+}
+
+void amd_shorten_vector(AmdIsa isa, AmdInstr *instr)
+{
+    (void)isa;
     switch (instr->opcode) {
     case AMD_V_ADD_F32: make_subtraction(instr, AMD_V_SUB_F32, AMD_V_SUBREV_F32); break;
     case AMD_V_ADD_F16: make_subtraction(instr, AMD_V_SUB_F16, AMD_V_SUBREV_F16); break;
@@ -147,7 +153,7 @@ void amd_shorten(AmdProgram *program)
         if (instr->opcode == AMD_PSEUDO_LABEL)
             continue;
         if (amd_is_valu(&amd_opcodes[instr->opcode]))
-            shorten_vector(instr);
+            amd_shorten_vector(program->isa, instr);
         else
             shorten_scalar(instr);
     }

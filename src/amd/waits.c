@@ -91,8 +91,13 @@ static void wait_before(Waits *w, uint32_t index, AmdWaitCounts counts)
 {
     if (counts.vm == AMD_NO_WAIT && counts.lgkm == AMD_NO_WAIT)
         return;
-    w->program->prefixes[index].waits = true;
-    w->program->prefixes[index].counts = counts;
+    AmdPrefix *prefix = amd_prefix_of(w->program, index);
+    if (prefix->waits) {
+        counts.vm = min_u32(counts.vm, prefix->counts.vm);
+        counts.lgkm = min_u32(counts.lgkm, prefix->counts.lgkm);
+    }
+    prefix->waits = true;
+    prefix->counts = counts;
     retire(w, counts);
 }
 

@@ -98,7 +98,10 @@ unsigned coalesce_choose(Allocator *a, MirTemp temp, unsigned size)
         if (first != NO_REGISTER && slot % align == 0)
             return first + slot;
     }
-    unsigned first = set_find_run(unwished, size, align);
+    /* Taking turns leaves the later passes free to reorder neighbours. */
+    unsigned first = size == 1 ? set_next(&unwished, a->turn) : NO_REGISTER;
+    first = first != NO_REGISTER ? first : set_find_run(unwished, size, align);
+    a->turn = size == 1 ? first + 1 : a->turn;
     return first != NO_REGISTER ? first : set_find_run(room, size, align);
 }
 

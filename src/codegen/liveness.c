@@ -1,4 +1,4 @@
-/* Liveness for one register file, in one backward walk, with a second over each outermost loop.
+/* Liveness for each register file, in one backward walk, with a second over each outermost loop.
  *
  * In SSA form, what is live at a loop's header is live all through the loop. So the first walk of a
  * loop learns the headers' sets, and the second adds them at every edge that repeats a loop.
@@ -55,7 +55,7 @@ static void add_edge(Liveness *l, const MirEdge *edge)
 }
 
 /* Returns the registers that the instruction needs. */
-static inline uint32_t step_back(Liveness *l, const MirInstr *instr)
+static inline uint32_t step_back(Liveness *l, MirInstr *instr)
 {
     MirOperand *operands = mir_operands(l->mir, instr);
     uint32_t after = l->count;
@@ -72,10 +72,13 @@ static inline uint32_t step_back(Liveness *l, const MirInstr *instr)
         if (use->kind == l->file)
             use->flags = (use->flags & ~MIR_LAST_USE) | add(l, use->value);
     }
-    return max_u32(after, l->count);
+    uint32_t pressure = max_u32(after, l->count);
+    instr->pressure[l->file] = min_u32(pressure, UINT16_MAX);
+    return pressure;
 }
 
-static void visit_block(Liveness *l, uint32_t index)
+/* Leaves the block's live values in the set. */
+static void walk_block(Liveness *l, uint32_t index)
 {
     MirBlock *block = &l->mir->blocks.items[index];
     MirNode *node = &block->nodes[l->file];
@@ -90,16 +93,27 @@ static void visit_block(Liveness *l, uint32_t index)
         drop(l, l->graph->phis.items[node->first_phi + i].temp);
     node->pressure = pressure;
     l->graph->pressure = max_u32(l->graph->pressure, pressure);
+}
 
+static void clear(Liveness *l)
+{
+    while (l->count)
+        l->index[l->members[--l->count]] = 0;
+}
+
+static void visit_block(Liveness *l, uint32_t index)
+{
+    MirNode *node = &l->mir->blocks.items[index].nodes[l->file];
+    if (index && !node->first_in)
+        return;
+    walk_block(l, index);
     WordList *live = &l->graph->live;
     LIST_RESERVE(l->mir->context, *live, l->count);
     node->first_live = live->count;
     node->live_count = l->count;
-    for (uint32_t i = 0; i < l->count; i++) {
-        live->items[live->count++] = l->members[i];
-        l->index[l->members[i]] = 0;
-    }
-    l->count = 0;
+    memcpy(live->items + live->count, l->members, l->count * sizeof *l->members);
+    live->count += l->count;
+    clear(l);
 }
 
 /* Walks the outermost loop that ends with this block, and returns its header. */
@@ -112,19 +126,33 @@ static uint32_t survey_loop(Liveness *l, uint32_t last)
     }
 }
 
-void mir_find_liveness(Mir *mir, MirFile file)
+static Liveness liveness_of(Mir *mir, MirFile file)
 {
-    Liveness l = {.mir = mir,
-                  .file = file,
-                  .graph = &mir->graphs[file],
-                  .members = NEW_ARRAY(mir->context, MirTemp, mir->temps.count),
-                  .index = NEW_ZEROED(mir->context, uint32_t, mir->temps.count)};
-    l.index[0] = UINT32_MAX; /* the undefined value never joins the set */
-    LIST_RESERVE(mir->context, l.graph->live, 16 * (size_t)mir->blocks.count);
-    uint32_t surveyed = mir->blocks.count;
-    for (uint32_t index = mir->blocks.count; index--;) {
-        if (index < surveyed && mir->blocks.items[index].loop)
-            surveyed = survey_loop(&l, index);
-        visit_block(&l, index);
+    return (Liveness){mir, file, &mir->graphs[file], mir->live_members, mir->live_index, 0};
+}
+
+void mir_find_liveness(Mir *mir)
+{
+    mir->live_members = NEW_ARRAY(mir->context, MirTemp, mir->temps.count);
+    mir->live_index = NEW_ZEROED(mir->context, uint32_t, mir->temps.count);
+    mir->live_index[0] = UINT32_MAX; /* the undefined value never joins the set */
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
+        Liveness l = liveness_of(mir, file);
+        LIST_RESERVE(mir->context, l.graph->live, 16 * (size_t)mir->blocks.count);
+        uint32_t surveyed = mir->blocks.count;
+        for (uint32_t index = mir->blocks.count; index--;) {
+            if (index < surveyed && mir->blocks.items[index].loop)
+                surveyed = survey_loop(&l, index);
+            visit_block(&l, index);
+        }
+    }
+}
+
+void mir_update_liveness(Mir *mir, uint32_t block)
+{
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
+        Liveness l = liveness_of(mir, file);
+        walk_block(&l, block);
+        clear(&l);
     }
 }

@@ -52,6 +52,8 @@ enum {
     MIR_READS_GLOBAL = 1 << 8, /* private memory counts as global */
     MIR_WRITES_GLOBAL = 1 << 9,
     MIR_USES_TUPLES = 1 << 10,
+    MIR_IS_NEAR_LOAD = 1 << 11, /* tens of cycles */
+    MIR_IS_FAR_LOAD = 1 << 12,  /* hundreds */
     MIR_ORDERS_MEMORY = MIR_WRITES_SHARED | MIR_WRITES_GLOBAL,
 };
 
@@ -60,6 +62,7 @@ typedef struct {
     uint8_t form;                     /* with `fields`, the target's */
     uint8_t def_count, operand_count; /* definitions come first */
     uint32_t first_operand;
+    uint16_t pressure[MIR_FILE_COUNT]; /* from liveness, for the files that it uses */
     uint64_t fields;
 } MirInstr;
 
@@ -130,6 +133,7 @@ typedef struct {
     LIST(MirTempInfo) temps;
     LIST(MirBlock) blocks;
     MirGraph graphs[MIR_FILE_COUNT];
+    uint32_t *live_members, *live_index; /* liveness's own */
 } Mir;
 
 static inline MirOperand *mir_operands(const Mir *mir, const MirInstr *instr)
@@ -224,7 +228,9 @@ void mir_end_loop(Mir *mir);
 /* Drops the instructions and phis whose results nothing uses. */
 void mir_remove_dead_code(Mir *mir);
 
-/* Fills in live sets, pressures and MIR_LAST_USE for one file. */
-void mir_find_liveness(Mir *mir, MirFile file);
+/* Fills in live sets, pressures and MIR_LAST_USE. */
+void mir_find_liveness(Mir *mir);
+/* The same for a block whose instructions have changed their order. */
+void mir_update_liveness(Mir *mir, uint32_t block);
 
 #endif

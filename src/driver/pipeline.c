@@ -60,12 +60,16 @@ static void optimise(Job *job)
 static void generate_amd_code(AmdProgram *program)
 {
     amd_select(program);
+    amd_schedule(program);
     amd_allocate(program);
     amd_lower(program);
+    amd_optimise_post_ra(program);
     amd_tidy_branches(program);
     amd_shorten(program);
+    amd_reorder(program);
     amd_insert_waits(program);
     amd_avoid_hazards(program);
+    amd_add_hints(program);
     amd_assemble(program);
 }
 

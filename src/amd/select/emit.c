@@ -10,8 +10,12 @@ MirInstr *begin_instr(Selector *s, AmdOpcode opcode)
     unsigned flags = amd_opcodes[opcode].flags;
     if (flags & AMD_WRITES_SCC)
         s->scc = 0;
+    AmdFormat format = amd_opcodes[opcode].format;
+    unsigned load = format < AMD_FORMAT_SMEM || !amd_opcodes[opcode].dst ? 0
+                    : format <= AMD_FORMAT_DS                            ? MIR_IS_NEAR_LOAD
+                                                                         : MIR_IS_FAR_LOAD;
     return mir_add_instr(s->mir, opcode,
-                         (flags & AMD_READS_SCC ? MIR_READS_FLAG : 0) |
+                         load | (flags & AMD_READS_SCC ? MIR_READS_FLAG : 0) |
                              (flags & AMD_WRITES_SCC ? MIR_WRITES_FLAG : 0) |
                              (flags & AMD_WRITES_EXEC ? MIR_HAS_EFFECT | MIR_IS_FENCE : 0));
 }

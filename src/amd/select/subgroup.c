@@ -79,6 +79,7 @@ static Source move_dpp(Selector *s, Source value, unsigned form, uint32_t contro
         options.fields.row_mask = options.fields.bank_mask = ALL_ROWS;
         options.fields.bound_ctrl = true;
     }
+    s->program->has_dpp_moves = true;
     return alu_with(s, AMD_V_MOV_B32, &value, &options);
 }
 

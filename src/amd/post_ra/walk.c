@@ -1,0 +1,256 @@
+/* The walk, and what it knows of registers. */
+#include "amd/post_ra/post_ra.h"
+
+enum { SET_WORDS = AMD_REGISTER_NUMBERS / 64, SCC_REACH = 32 };
+
+typedef struct {
+    uint64_t *loop_writes; /* of a loop's header */
+    uint32_t first_branch; /* the position of the earliest forward branch to it, or 0 */
+    uint32_t position;     /* once it is passed */
+} Label;
+
+/* ---- Questions ---- */
+
+bool post_ra_unwritten_since(const PostRa *p, const AmdInstr *since, AmdOperand first,
+                             unsigned size)
+{
+    for (unsigned i = 0; i < size; i++)
+        if (p->written_at[first + i] > post_ra_position(p, since))
+            return false;
+    return true;
+}
+
+AmdInstr *post_ra_writer(const PostRa *p, AmdOperand first, unsigned size)
+{
+    if (first >= AMD_REGISTER_NUMBERS || !p->dominates[p->written_at[first]])
+        return NULL;
+    AmdInstr *writer = &p->code.items[p->written_at[first]];
+    if (writer->opcode >= AMD_OPCODE_COUNT)
+        return NULL;
+    if (first == AMD_SCC)
+        return writer;
+    return writer->dst == first && amd_dst_registers(p->isa, writer) == size &&
+                   post_ra_unwritten_since(p, writer, first, size)
+               ? writer
+               : NULL;
+}
+
+bool post_ra_sources_intact(const PostRa *p, const AmdInstr *instr)
+{
+    AmdAccess access;
+    amd_find_reads(p->isa, instr, &access);
+    /* One that overwrote its own source does not count. */
+    for (unsigned i = 0; i < access.read_count; i++)
+        if (p->written_at[access.reads[i]] >= post_ra_position(p, instr))
+            return false;
+    return true;
+}
+
+bool post_ra_is_read(const PostRa *p, const AmdInstr *first, const AmdInstr *end, AmdOperand reg)
+{
+    for (const AmdInstr *instr = first; instr < end; instr++) {
+        AmdAccess access = {.read_count = 0};
+        if (instr->opcode < AMD_OPCODE_COUNT)
+            amd_find_reads(p->isa, instr, &access);
+        for (unsigned i = 0; i < access.read_count; i++)
+            if (access.reads[i] == reg)
+                return true;
+    }
+    return false;
+}
+
+unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first)
+{
+    unsigned readers = 0;
+    for (const AmdInstr *instr = first; instr < p->end && instr->opcode < AMD_OPCODE_COUNT;
+         instr++) {
+        unsigned flags = amd_opcodes[instr->opcode].flags;
+        readers += (flags & AMD_READS_SCC) != 0;
+        if (readers == 2 || instr - first == SCC_REACH)
+            return 2;
+        if (flags & (AMD_WRITES_SCC | AMD_BRANCH))
+            break;
+    }
+    return readers;
+}
+
+/* ---- Changes ---- */
+
+/* Whether the scc that a finished instruction wrote is read, or may still be. */
+static bool scc_is_used(const PostRa *p, const AmdInstr *writer)
+{
+    const AmdInstr *end = p->code.items + p->code.count;
+    for (const AmdInstr *instr = writer + 1; instr < end; instr++) {
+        unsigned flags = instr->opcode < AMD_OPCODE_COUNT ? amd_opcodes[instr->opcode].flags : 0;
+        if (flags & AMD_READS_SCC || instr - writer == SCC_REACH)
+            return true;
+        if (flags & (AMD_WRITES_SCC | AMD_BRANCH))
+            return false;
+    }
+    return true;
+}
+
+void post_ra_release(PostRa *p, AmdInstr *writer)
+{
+    if (!writer->readers || --writer->readers)
+        return;
+    if (amd_opcodes[writer->opcode].flags & AMD_WRITES_SCC && scc_is_used(p, writer))
+        return;
+    bool read_scc = amd_opcodes[writer->opcode].flags & AMD_READS_SCC;
+    writer->opcode = AMD_PSEUDO_NOTHING;
+    AmdInstr *source = &p->code.items[p->scc_source[post_ra_position(p, writer)]];
+    if (read_scc && source->opcode < AMD_OPCODE_COUNT &&
+        amd_opcodes[source->opcode].format == AMD_FORMAT_SOPC && !scc_is_used(p, source))
+        source->opcode = AMD_PSEUDO_NOTHING;
+}
+
+void post_ra_retain_sources(const PostRa *p, const AmdInstr *instr)
+{
+    AmdAccess access;
+    amd_find_reads(p->isa, instr, &access);
+    for (unsigned i = 0; i < access.read_count; i++)
+        p->code.items[p->written_at[access.reads[i]]].readers = 0;
+}
+
+void post_ra_append(PostRa *p, const AmdInstr *instr)
+{
+    uint32_t position = p->code.count++;
+    p->code.items[position] = *instr;
+    p->dominates[position] = true;
+    p->scc_source[position] = p->written_at[AMD_SCC];
+    if (instr->opcode >= AMD_OPCODE_COUNT)
+        return;
+    AmdAccess access;
+    amd_find_writes(p->isa, instr, &access);
+    for (unsigned i = 0; i < access.write_count; i++)
+        p->written_at[access.writes[i]] = position;
+}
+
+/* ---- Loops ---- */
+
+static void add_writes(const PostRa *p, const AmdInstr *instr, uint64_t *set)
+{
+    AmdAccess access;
+    amd_find_writes(p->isa, instr, &access);
+    for (unsigned i = 0; i < access.write_count; i++)
+        set[access.writes[i] / 64] |= (uint64_t)1 << access.writes[i] % 64;
+}
+
+/* Backward, a loop opens at the branch that repeats it. */
+static void find_loop_writes(const PostRa *p, Label *labels)
+{
+    const AmdProgram *program = p->program;
+    bool *passed = NEW_ZEROED(program->context, bool, program->label_count);
+    WordList open = {0};
+    for (const AmdInstr *instr = p->end; instr-- > p->next;) {
+        if (instr->opcode == AMD_PSEUDO_LABEL) {
+            passed[instr->literal] = true;
+            const uint64_t *inner = labels[instr->literal].loop_writes;
+            open.count -= inner != NULL;
+            for (unsigned i = 0; i < SET_WORDS && inner && open.count; i++)
+                labels[LIST_LAST(open)].loop_writes[i] |= inner[i];
+        } else if (amd_is_branch(instr) && !passed[instr->literal]) {
+            labels[instr->literal].loop_writes = NEW_ZEROED(program->context, uint64_t, SET_WORDS);
+            *LIST_ADD(program->context, open) = instr->literal;
+        } else if (open.count) {
+            add_writes(p, instr, labels[LIST_LAST(open)].loop_writes);
+        }
+    }
+}
+
+/* ---- The walk ---- */
+
+static void visit_label(PostRa *p, const AmdInstr *instr, Label *label, WordList *skippable)
+{
+    if (!label->first_branch && !label->loop_writes) {
+        p->previous_block_start = p->block_start;
+        p->block_start = p->code.count;
+        return;
+    }
+    /* `skippable` has the starts of the runs of code that still dominate. */
+    for (uint32_t end = p->code.count;
+         label->first_branch && skippable->count && LIST_LAST(*skippable) > label->first_branch;) {
+        uint32_t start = skippable->items[--skippable->count];
+        for (uint32_t i = start; i < end && p->dominates[i]; i++)
+            p->dominates[i] = false;
+    }
+    if (label->loop_writes)
+        post_ra_append(p, &(AmdInstr){.opcode = AMD_PSEUDO_NOTHING}); /* room for a hoisted save */
+    p->previous_block_start = p->block_start = label->position = p->code.count;
+    *LIST_ADD(p->program->context, *skippable) = label->position;
+    post_ra_append(p, instr);
+    for (unsigned i = 0; i < SET_WORDS && label->loop_writes; i++)
+        for (uint64_t word = label->loop_writes[i]; word; word &= word - 1)
+            p->written_at[64 * i + lowest_bit(word)] = label->position;
+}
+
+static inline bool try_rule(PostRa *p, Switch rule, PostRaRule *apply, AmdInstr *instr)
+{
+    Switches *switches = p->program->shader->switches;
+    bool fired = !switches->off[rule] && apply(p, instr);
+    switches->fired[rule] += fired;
+    return fired;
+}
+
+static void apply_rules(PostRa *p, AmdInstr *instr)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    if (amd_is_valu(info)) {
+        try_rule(p, SWITCH_READ_THROUGH_SPLIT, post_ra_read_through_split, instr);
+        try_rule(p, SWITCH_FOLD_DPP, post_ra_fold_dpp, instr);
+    } else if (info->format == AMD_FORMAT_SOPC) {
+        if (!try_rule(p, SWITCH_SCC_REMATERIALISE, post_ra_scc_rematerialise, instr))
+            try_rule(p, SWITCH_SCC_NO_COMPARE, post_ra_scc_no_compare, instr);
+    } else if (info->flags & AMD_BRANCH) {
+        if (!try_rule(p, SWITCH_BRANCH_ON_VCC, post_ra_branch_on_vcc, instr))
+            try_rule(p, SWITCH_SKIP_CONSTANT_BRANCH, post_ra_skip_constant_branch, instr);
+    } else if (instr->dst == AMD_EXEC || info->flags & AMD_WRITES_EXEC) {
+        try_rule(p, SWITCH_WRITE_EXEC_DIRECTLY, post_ra_write_exec_directly, instr);
+    }
+}
+
+static void visit_branch(PostRa *p, Label *label, WordList *skippable)
+{
+    Switches *switches = p->program->shader->switches;
+    if (label->position && !switches->off[SWITCH_HOIST_EXEC_SAVE])
+        switches->fired[SWITCH_HOIST_EXEC_SAVE] += post_ra_hoist_exec_save(p, label->position);
+    else if (!label->position && !label->first_branch)
+        label->first_branch = p->code.count;
+    *LIST_ADD(p->program->context, *skippable) = p->code.count + 1;
+}
+
+void amd_optimise_post_ra(AmdProgram *program)
+{
+    if (program->shader->switches->off[SWITCH_POST_RA])
+        return;
+    Context *context = program->context;
+    /* No rule adds more than one instruction, and each such instruction has a label after it. */
+    size_t room = program->instrs.count + 2 * (size_t)program->label_count + 2;
+    PostRa *p = NEW_ZEROED(context, PostRa, 1);
+    p->program = program;
+    p->isa = program->isa;
+    p->mask_size = amd_mask_size(program);
+    p->next = program->instrs.items;
+    p->end = p->next + program->instrs.count;
+    p->scc_source = NEW_ARRAY(context, uint32_t, room);
+    p->dominates = NEW_ARRAY(context, bool, room);
+    LIST_RESERVE(context, p->code, room);
+    post_ra_append(p, &(AmdInstr){.opcode = AMD_PSEUDO_NOTHING});
+
+    Label *labels = NEW_ZEROED(context, Label, program->label_count);
+    WordList skippable = {0};
+    find_loop_writes(p, labels);
+    while (p->next < p->end) {
+        AmdInstr instr = *p->next++;
+        if (instr.opcode == AMD_PSEUDO_LABEL) {
+            visit_label(p, &instr, &labels[instr.literal], &skippable);
+            continue;
+        }
+        /* A branch that a rule drops still marks where lanes were turned off. */
+        if (amd_is_branch(&instr))
+            visit_branch(p, &labels[instr.literal], &skippable);
+        apply_rules(p, &instr);
+        post_ra_append(p, &instr);
+    }
+    program->instrs = p->code;
+}

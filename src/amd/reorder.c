@@ -1,0 +1,191 @@
+/* List scheduling in a small window that slides over the finished code. The oldest instruction goes
+ * whenever its sources are ready; otherwise a younger one fills the stall. On hardware that can
+ * issue two vector instructions at once, each that goes looks for a partner in the window.
+ *
+ * Sets of instructions are bit masks, by position modulo the window. A register's stale readers can
+ * only add an order that was not needed.
+ */
+#include "amd/operands.h"
+
+enum { WINDOW = 16, NONE = WINDOW, MEMORY_ORDER = AMD_LITERAL }; /* a number that no register has */
+
+typedef struct {
+    AmdInstr instr;
+    AmdAccess access;
+    uint16_t after; /* what must go before it */
+    uint32_t ready; /* 0 until all of those have gone */
+    bool may_pair;
+} Candidate;
+
+typedef struct {
+    uint32_t writer; /* a position plus one */
+    uint32_t ready;
+    uint16_t readers;
+} RegisterState;
+
+typedef struct {
+    AmdProgram *program;
+    Candidate window[WINDOW];
+    RegisterState registers[AMD_REGISTER_NUMBERS];
+    uint32_t oldest, next; /* positions in the old order */
+    uint32_t out;
+    unsigned waiting;
+    uint32_t now;
+    bool pairs, reorders, in_clause;
+} Reorderer;
+
+static unsigned bit_of(uint32_t position)
+{
+    return 1U << position % WINDOW;
+}
+
+static bool is_memory(const AmdInstr *instr)
+{
+    return amd_opcodes[instr->opcode].format >= AMD_FORMAT_SMEM;
+}
+
+static void admit(Reorderer *r)
+{
+    Candidate *c = &r->window[r->next % WINDOW];
+    c->instr = r->program->instrs.items[r->next];
+    const AmdOpcodeInfo *info = &amd_opcodes[c->instr.opcode];
+    AmdAccess *access = &c->access;
+    amd_find_access(r->program->isa, &c->instr, access);
+    if (!amd_is_salu(info) && info->format != AMD_FORMAT_SMEM)
+        access->reads[access->read_count++] = AMD_EXEC;
+    if (is_memory(&c->instr) || info->format == AMD_FORMAT_SOPP ||
+        c->instr.opcode == AMD_S_WAITCNT_VSCNT)
+        access->writes[access->write_count++] = MEMORY_ORDER;
+
+    unsigned after = 0;
+    for (unsigned i = 0; i < access->read_count; i++) {
+        RegisterState *state = &r->registers[access->reads[i]];
+        after |= state->writer > r->oldest ? bit_of(state->writer - 1) : 0;
+        state->readers |= bit_of(r->next);
+    }
+    for (unsigned i = 0; i < access->write_count; i++) {
+        RegisterState *state = &r->registers[access->writes[i]];
+        after |= state->readers | (state->writer > r->oldest ? bit_of(state->writer - 1) : 0);
+        state->writer = r->next + 1;
+        state->readers = 0;
+    }
+    c->after = after & r->waiting;
+    c->ready = 0;
+    c->may_pair = r->pairs && amd_may_pair(r->program, &c->instr);
+    r->waiting |= bit_of(r->next++);
+}
+
+static uint32_t ready_time(const Reorderer *r, Candidate *c)
+{
+    if (!c->ready) {
+        c->ready = 1;
+        for (unsigned i = 0; i < c->access.read_count; i++)
+            c->ready = max_u32(c->ready, r->registers[c->access.reads[i]].ready);
+    }
+    return c->ready;
+}
+
+/* The waiting instructions as a mask by age, oldest lowest. */
+static unsigned by_age(const Reorderer *r)
+{
+    return (r->waiting | r->waiting << WINDOW) >> r->oldest % WINDOW & low_mask(WINDOW);
+}
+
+static unsigned choose(Reorderer *r)
+{
+    unsigned best = r->oldest % WINDOW;
+    uint32_t best_ready = UINT32_MAX;
+    for (unsigned ages = r->reorders ? by_age(r) : 0; ages; ages &= ages - 1) {
+        unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
+        Candidate *c = &r->window[slot];
+        if (c->after & r->waiting)
+            continue;
+        /* Nothing comes between the members of a clause. */
+        uint32_t ready = ready_time(r, c);
+        if (ready <= r->now + (r->in_clause && is_memory(&c->instr) ? 8 : 0))
+            return slot;
+        if (ready < best_ready) {
+            best = slot;
+            best_ready = ready;
+        }
+    }
+    return best;
+}
+
+static bool reads_result(const Candidate *reader, const Candidate *writer)
+{
+    for (unsigned i = 0; i < reader->access.read_count; i++)
+        if (reader->access.reads[i] == writer->instr.dst)
+            return true;
+    return false;
+}
+
+static unsigned find_partner(Reorderer *r, const Candidate *first, AmdInstr pair[2])
+{
+    for (unsigned ages = by_age(r); ages; ages &= ages - 1) {
+        unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
+        Candidate *c = &r->window[slot];
+        if (c->may_pair && !(c->after & r->waiting) && (c->instr.dst ^ first->instr.dst) & 1 &&
+            !reads_result(c, first) && ready_time(r, c) <= r->now + 1 &&
+            amd_make_pair(r->program, &first->instr, &c->instr, pair))
+            return slot;
+    }
+    return NONE;
+}
+
+static void complete(Reorderer *r, unsigned slot)
+{
+    const Candidate *c = &r->window[slot];
+    uint32_t ready = r->now + amd_latency(&c->instr);
+    for (unsigned i = 0; i < c->access.write_count; i++)
+        r->registers[c->access.writes[i]].ready = ready;
+    for (unsigned other = 0; other < WINDOW; other++)
+        r->window[other].after &= ~(1U << slot);
+}
+
+static void issue_one(Reorderer *r)
+{
+    AmdInstr *out = r->program->instrs.items + r->out;
+    unsigned slot = choose(r);
+    Candidate *c = &r->window[slot];
+    r->program->shader->switches->fired[SWITCH_REORDER] += slot != r->oldest % WINDOW;
+    r->now = max_u32(r->now, ready_time(r, c));
+    r->waiting &= ~(1U << slot);
+    r->in_clause = is_memory(&c->instr);
+    unsigned partner = c->may_pair ? find_partner(r, c, out) : NONE;
+    if (partner == NONE) {
+        *out = c->instr;
+    } else {
+        r->waiting &= ~(1U << partner);
+        complete(r, partner);
+    }
+    complete(r, slot);
+    r->out += partner == NONE ? 1 : 2;
+    r->now++;
+    r->oldest = r->waiting ? r->oldest + lowest_bit(by_age(r)) : r->next;
+}
+
+static bool ends_run(const AmdInstr *instr)
+{
+    return instr->opcode >= AMD_OPCODE_COUNT || amd_is_branch(instr) ||
+           instr->opcode == AMD_S_ENDPGM;
+}
+
+void amd_reorder(AmdProgram *program)
+{
+    const bool *off = program->shader->switches->off;
+    Reorderer *r = NEW_ZEROED(program->context, Reorderer, 1);
+    r->program = program;
+    r->pairs = !off[SWITCH_DUAL_ISSUE] && program->isa.generation >= AMD_GFX11 &&
+               program->isa.wave_size == 32;
+    r->reorders = !off[SWITCH_REORDER];
+    r->now = 1;
+    while (r->out < program->instrs.count && (r->pairs || r->reorders)) {
+        while (r->next < r->oldest + WINDOW && !ends_run(&program->instrs.items[r->next]))
+            admit(r);
+        if (r->waiting)
+            issue_one(r);
+        else
+            r->oldest = r->out = ++r->next;
+    }
+}
