@@ -1,5 +1,6 @@
 /* The AMD tables against llvm-mc: seeded instructions of every opcode, in every form that the
  * checker accepts, must decode to themselves and print as text that assembles to the same words. */
+#include <elf.h>
 #include <stdlib.h>
 
 #include "base/bits.h"
@@ -8,8 +9,24 @@
 
 enum { SAMPLES = 40, MAX_TRIES = 400000 };
 
-static const AmdIsa wave32 = {AMD_GFX11, 32}, wave64 = {AMD_GFX11, 64};
+typedef struct {
+    const char *processor;
+    unsigned wave_size;
+} Target;
+
+static Target target;
+static AmdIsa isa;
 static Context context;
+
+static const AmdProcessor *choose(Target chosen)
+{
+    const AmdProcessor *processor = amd_processors;
+    while (strcmp(processor->identity.name, chosen.processor) != 0)
+        processor++;
+    target = chosen;
+    isa = amd_isa(processor, chosen.wave_size);
+    return processor;
+}
 
 static uint32_t below(uint32_t limit)
 {
@@ -23,9 +40,9 @@ static uint32_t seldom(uint32_t limit)
 
 static AmdOperand random_operand(void)
 {
-    static const AmdOperand special[] = {AMD_VCC,        AMD_VCC, AMD_VCC + 1, AMD_EXEC,
-                                         AMD_M0,         AMD_SCC, AMD_LITERAL, AMD_LITERAL,
-                                         AMD_NO_OPERAND, AMD_NULL};
+    static const AmdOperand special[] = {AMD_VCC,        AMD_VCC,  AMD_VCC + 1, AMD_EXEC,
+                                         AMD_M0,         AMD_SCC,  AMD_LITERAL, AMD_LITERAL,
+                                         AMD_NO_OPERAND, AMD_NULL, AMD_TTMP + 8};
     switch (below(8)) {
     case 0: return below(AMD_SGPR_COUNT);
     case 1: return below(AMD_SGPR_COUNT) & ~3U;
@@ -36,10 +53,19 @@ static AmdOperand random_operand(void)
     }
 }
 
+static void randomise_sdwa(const AmdOpcodeInfo *info, AmdInstr *instr)
+{
+    instr->form = AMD_FORM_SDWA;
+    if (info->format != AMD_FORMAT_VOPC)
+        instr->fields.alu.parts.dst = below(32);
+    for (unsigned i = 0; i < 2 && info->src[i]; i++)
+        instr->fields.alu.parts.src[i] = below(16);
+}
+
 static void randomise_alu(const AmdOpcodeInfo *info, AmdInstr *instr)
 {
     AmdAluFields *alu = &instr->fields.alu;
-    instr->form = info->format < AMD_FORMAT_VOP3 && below(2) ? AMD_FORM_E64 : 0;
+    instr->form = amd_format(isa, instr->opcode) < AMD_FORMAT_VOP3 && below(2) ? AMD_FORM_E64 : 0;
     if (info->flags & AMD_HAS_CARRY)
         instr->carry = below(2) ? AMD_VCC : below(AMD_INLINE_ZERO);
     if (info->format == AMD_FORMAT_VOPC && below(2))
@@ -54,6 +80,10 @@ static void randomise_alu(const AmdOpcodeInfo *info, AmdInstr *instr)
             alu->opsel_hi |= below(2) << i;
     if (below(2))
         return;
+    if (amd_limits[isa.generation].has_sdwa && below(2)) {
+        randomise_sdwa(info, instr);
+        return;
+    }
     alu->fetch_inactive = below(2);
     instr->form |= below(2) ? AMD_FORM_DPP8 : AMD_FORM_DPP16;
     alu->lanes = below(instr->form & AMD_FORM_DPP8 ? 1 << 24 : 1 << 9);
@@ -67,12 +97,21 @@ static void randomise_alu(const AmdOpcodeInfo *info, AmdInstr *instr)
 static void randomise_memory(const AmdOpcodeInfo *info, AmdInstr *instr)
 {
     AmdMemoryFields *memory = &instr->fields.memory;
-    memory->offset = (int32_t)sign_extend(random_word(), 1 + below(22));
+    memory->offset = (int32_t)sign_extend(random_word(), 1 + below(25));
     if (info->format == AMD_FORMAT_DS)
         return;
     memory->glc = below(2);
     memory->slc = below(2);
     memory->dlc = below(2);
+    /* The decoder gives one of the ways to ask for the same policy. */
+    if (isa.generation == AMD_GFX12) {
+        static const uint8_t scopes[] = {AMD_SCOPE_IMPLIED, AMD_SCOPE_ENGINE, AMD_SCOPE_SYSTEM};
+        memory->scope = memory->glc && !(info->flags & AMD_ATOMIC) ? 0 : scopes[below(3)];
+        memory->last_use = !memory->slc && below(2);
+    } else if (isa.generation == AMD_GFX10_3 && info->flags & AMD_LOAD) {
+        memory->dlc &= !memory->glc;
+        memory->scope = !memory->glc && !memory->dlc && below(2) ? AMD_SCOPE_ENGINE : 0;
+    }
     /* Where null and `off` are the same bits, take the one that the decoder gives. */
     unsigned scalar = info->format == AMD_FORMAT_SMEM    ? 1
                       : info->format == AMD_FORMAT_MUBUF ? 3
@@ -80,6 +119,8 @@ static void randomise_memory(const AmdOpcodeInfo *info, AmdInstr *instr)
     if (instr->src[scalar] == AMD_NULL || instr->src[scalar] == AMD_NO_OPERAND)
         instr->src[scalar] = scalar == 2 ? AMD_NO_OPERAND : AMD_NULL;
     if (info->format == AMD_FORMAT_MUBUF) {
+        if (instr->src[3] == (isa.generation == AMD_GFX9 ? AMD_NULL : AMD_INLINE_ZERO))
+            instr->src[3] = isa.generation == AMD_GFX9 ? AMD_INLINE_ZERO : AMD_NULL;
         memory->offen = instr->src[0] != AMD_NO_OPERAND && below(2);
         memory->idxen = instr->src[0] != AMD_NO_OPERAND && below(2);
         instr->dst = info->flags & AMD_ATOMIC ? instr->src[1] : instr->dst;
@@ -112,7 +153,7 @@ static AmdInstr random_instruction(AmdOpcode opcode)
     else if (info->flags & AMD_BRANCH) /* a far label ahead would take the blame for later faults */
         instr.fields.immediate = below(2) ? (int32_t)below(64) : -(int32_t)below(1 << 15);
     else if (info->flags & AMD_IMMEDIATE)
-        instr.fields.immediate = (int32_t)below(1 << 16);
+        instr.fields.immediate = (int32_t)below(below(4) ? 1 << 16 : 16);
     else if (!amd_is_salu(info) && info->src[0])
         randomise_memory(info, &instr);
     if (amd_has_literal(&instr))
@@ -120,7 +161,7 @@ static AmdInstr random_instruction(AmdOpcode opcode)
     return instr;
 }
 
-static AmdInstr legal_instruction(AmdIsa isa, AmdOpcode opcode, bool dual)
+static AmdInstr legal_instruction(AmdOpcode opcode, bool dual)
 {
     for (unsigned try = 0; try < MAX_TRIES; try++) {
         AmdInstr instr = random_instruction(opcode);
@@ -142,13 +183,13 @@ static void assert_same(const AmdInstr *a, const AmdInstr *b)
         a->fields.all == b->fields.all)
         return;
     Text text = {0};
-    amd_print(&context, wave32, a, &text);
+    amd_print(&context, isa, a, &text);
     text_append(&context, &text, " decodes as ");
-    amd_print(&context, wave32, b, &text);
+    amd_print(&context, isa, b, &text);
     fail_msg("%s", text.items);
 }
 
-static void add(AmdIsa isa, const AmdInstr *instrs, unsigned count, WordList *code)
+static void add(const AmdInstr *instrs, unsigned count, WordList *code)
 {
     LIST_RESERVE(&context, *code, 4);
     uint32_t *words = code->items + code->count;
@@ -164,14 +205,15 @@ static void add(AmdIsa isa, const AmdInstr *instrs, unsigned count, WordList *co
     code->count += size;
 }
 
-static void assert_llvm_agrees(AmdIsa isa, WordList code)
+static void assert_llvm_agrees(WordList code)
 {
     Text text = {0};
     amd_disassemble(&context, isa, code.items, code.count, &text);
     write_file("code.s", "%s", text.items);
-    run_tool("'" LLVM_MC
-             "' -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 %s -filetype=obj code.s -o code.o",
-             isa.wave_size == 64 ? "-mattr=+wavefrontsize64" : "");
+    run_tool("'" LLVM_MC "' -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s "
+                         "-filetype=obj code.s -o code.o",
+             target.processor, target.wave_size,
+             isa.generation == AMD_GFX12 ? ",+real-true16" : "");
     File object = read_file("code.o");
     const uint32_t *theirs = (const uint32_t *)object.bytes + 16; /* .text follows the header */
     assert_true(object.size > 64 + 4 * code.count);
@@ -192,46 +234,51 @@ static void assert_llvm_agrees(AmdIsa isa, WordList code)
 
 static void every_opcode_agrees_with_llvm(void **state)
 {
-    AmdIsa isa = *(const AmdIsa *)*state;
+    choose(*(const Target *)*state);
     WordList code = {0};
     for (AmdOpcode opcode = 0; opcode < AMD_OPCODE_COUNT; opcode++) {
-        for (unsigned i = 0; i < SAMPLES; i++) {
-            AmdInstr instr = legal_instruction(isa, opcode, false);
-            add(isa, &instr, 1, &code);
+        for (unsigned i = 0; i < SAMPLES && amd_has_opcode(isa, opcode); i++) {
+            AmdInstr instr = legal_instruction(opcode, false);
+            add(&instr, 1, &code);
         }
     }
-    assert_llvm_agrees(isa, code);
+    assert_llvm_agrees(code);
+}
+
+static bool is_dual(AmdOpcode opcode)
+{
+    return amd_dual_code(opcode) != AMD_DUAL_NONE && amd_has_opcode(isa, opcode);
 }
 
 static void every_pair_agrees_with_llvm(void **state)
 {
-    (void)state;
+    choose(*(const Target *)*state);
     WordList code = {0};
     for (AmdOpcode x = 0; x < AMD_OPCODE_COUNT; x++) {
-        if (amd_dual_code(x) == AMD_DUAL_NONE || amd_dual_code(x) >= AMD_DUAL_Y_ONLY)
+        if (!is_dual(x) || amd_dual_code(x) >= AMD_DUAL_Y_ONLY)
             continue;
         for (AmdOpcode y = 0; y < AMD_OPCODE_COUNT; y++) {
-            for (unsigned found = 0; amd_dual_code(y) != AMD_DUAL_NONE && found < 4;) {
-                AmdInstr pair[] = {legal_instruction(wave32, x, true),
-                                   legal_instruction(wave32, y, true)};
+            for (unsigned found = 0; is_dual(y) && found < 4;) {
+                AmdInstr pair[] = {legal_instruction(x, true), legal_instruction(y, true)};
                 if (amd_has_literal(&pair[0]) && amd_has_literal(&pair[1]))
                     pair[1].literal = pair[0].literal;
-                if (!amd_check_dual(wave32, &pair[0], &pair[1])) {
-                    add(wave32, pair, 2, &code);
+                if (!amd_check_dual(isa, &pair[0], &pair[1])) {
+                    add(pair, 2, &code);
                     found++;
                 }
             }
         }
     }
-    assert_llvm_agrees(wave32, code);
+    assert_llvm_agrees(code);
 }
 
 static void disassembly_has_labels_and_keeps_unknown_words(void **state)
 {
     (void)state;
+    choose((Target){"gfx1100", 32});
     const uint32_t words[] = {0xbfa50002, 0xffffffff, 0xbfa0fffd, 0xbf890007, 0xbfa00009};
     Text text = {0};
-    amd_disassemble(&context, wave32, words, COUNT_OF(words), &text);
+    amd_disassemble(&context, isa, words, COUNT_OF(words), &text);
     assert_string_equal(text.items, ".L1:\n    s_cbranch_execz .L2\n    .long 0xffffffff\n"
                                     "    s_branch .L1\n.L2:\n    s_waitcnt vmcnt(0) lgkmcnt(0)\n"
                                     "    s_branch 9\n");
@@ -255,6 +302,7 @@ static void inline_constants_depend_on_the_type(void **state)
 static void the_checker_names_each_fault(void **state)
 {
     (void)state;
+    choose((Target){"gfx1100", 32});
     enum { V = AMD_VGPR };
     static const struct {
         AmdInstr instr;
@@ -274,19 +322,66 @@ static void the_checker_names_each_fault(void **state)
         {{AMD_GLOBAL_LOAD_B32, .dst = V, .src = {V}, .fields.memory.offset = 4096}, "offset"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_contains(amd_check(wave32, &cases[i].instr), cases[i].complaint);
+        assert_contains(amd_check(isa, &cases[i].instr), cases[i].complaint);
     AmdInstr x = {AMD_V_MOV_B32, .dst = V, .src = {V + 1}}, y = x;
-    assert_contains(amd_check_dual(wave32, &x, &y), "one even and one odd");
+    assert_contains(amd_check_dual(isa, &x, &y), "one even and one odd");
     y.dst++;
-    assert_contains(amd_check_dual(wave32, &x, &y), "bank");
+    assert_contains(amd_check_dual(isa, &x, &y), "bank");
 }
+
+/* llvm-mc has to give a row's ELF flags, and accept exactly the features' opcodes. */
+static void every_processor_agrees_with_llvm(void **state)
+{
+    (void)state;
+    for (const AmdProcessor *row = amd_processors; row->identity.name; row++) {
+        choose((Target){row->identity.name, 64});
+        write_file("features.s", ".text\n");
+        run_tool("'" LLVM_MC
+                 "' -triple=amdgcn-amd-amdhsa -mcpu=%s %s -filetype=obj features.s -o code.o",
+                 target.processor, row->elf_features ? "-mattr=-xnack" : "");
+        File object = read_file("code.o");
+        assert_int_equal(((const Elf64_Ehdr *)object.bytes)->e_flags,
+                         row->elf_machine | row->elf_features);
+        free(object.bytes);
+        static const struct {
+            AmdOpcode opcode;
+            const char *text;
+        } probes[] = {
+            {AMD_V_DOT4_U32_U8, "v_dot4_u32_u8 v0, v0, v0, v0"},
+            {AMD_V_FMAC_F32, "v_fmac_f32 v0, v0, v0"},
+            {AMD_V_FMA_MIX_F32, "v_fma_mix_f32 v0, v0, v0, v0"},
+            {AMD_V_MAD_MIX_F32, "v_mad_mix_f32 v0, v0, v0, v0"},
+            {AMD_S_ADD_F32, "s_add_f32 s0, s0, s0"},
+        };
+        for (size_t i = 0; i < COUNT_OF(probes); i++)
+            run_tool("echo '%s' | '" LLVM_MC
+                     "' -triple=amdgcn -mcpu=%s >/dev/null 2>&1; [ $? = %d ]",
+                     probes[i].text, target.processor, !amd_has_opcode(isa, probes[i].opcode));
+    }
+}
+
+#define ON(test, processor, wave_size)                                          \
+    {                                                                           \
+#test " on " processor ", wave" #wave_size, test, NULL, NULL, &(Target) \
+        {                                                                       \
+            processor, wave_size                                                \
+        }                                                                       \
+    }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(every_opcode_agrees_with_llvm, (void *)&wave32),
-        cmocka_unit_test_prestate(every_opcode_agrees_with_llvm, (void *)&wave64),
-        cmocka_unit_test(every_pair_agrees_with_llvm),
+        ON(every_opcode_agrees_with_llvm, "gfx900", 64),
+        ON(every_opcode_agrees_with_llvm, "gfx906", 64),
+        ON(every_opcode_agrees_with_llvm, "gfx1030", 32),
+        ON(every_opcode_agrees_with_llvm, "gfx1030", 64),
+        ON(every_opcode_agrees_with_llvm, "gfx1100", 32),
+        ON(every_opcode_agrees_with_llvm, "gfx1150", 64),
+        ON(every_opcode_agrees_with_llvm, "gfx1200", 32),
+        ON(every_opcode_agrees_with_llvm, "gfx1200", 64),
+        ON(every_pair_agrees_with_llvm, "gfx1100", 32),
+        ON(every_pair_agrees_with_llvm, "gfx1200", 32),
+        cmocka_unit_test(every_processor_agrees_with_llvm),
         cmocka_unit_test(disassembly_has_labels_and_keeps_unknown_words),
         cmocka_unit_test(inline_constants_depend_on_the_type),
         cmocka_unit_test(the_checker_names_each_fault),

@@ -141,14 +141,14 @@ static AmdInstr any_instruction(AmdIsa isa, AmdOpcode opcode)
 static void every_alu_opcode_runs(void **state)
 {
     (void)state;
-    const AmdIsa isa = {AMD_GFX11, 32};
+    const AmdIsa isa = {AMD_GFX11, 32, AMD_FEATURE_DOT | AMD_FEATURE_FMAC | AMD_FEATURE_FMA_MIX};
     const uint32_t nops[] = {0xbf800005, 0xbf800005, 0xbf800005};
     File object = assemble("s_mov_b32 m0, 1\ns_nop 5\ns_nop 5\ns_nop 5", 32, NULL);
     uint8_t *slot = find_bytes(object, nops, sizeof nops);
     for (AmdOpcode opcode = 0; opcode < AMD_OPCODE_COUNT; opcode++) {
         const AmdOpcodeInfo *info = &amd_opcodes[opcode];
         bool is_control = opcode >= AMD_S_BRANCH && amd_is_salu(info);
-        if (is_control || info->format >= AMD_FORMAT_SMEM)
+        if (is_control || info->format >= AMD_FORMAT_SMEM || !amd_has_opcode(isa, opcode))
             continue;
         AmdInstr instr = any_instruction(isa, opcode);
         uint32_t words[4];

@@ -2,11 +2,31 @@
  * means something is ever silently ignored. */
 #include "isa/amd/layout.h"
 
-enum { CODE_LIMIT = 1024, DUAL_CODE_LIMIT = 32 };
+enum {
+    DUAL_CODE_LIMIT = 32,
+    SHORT_CODE_LIMIT = 256, /* in every format but VOP3 */
+    VOP3_SLOTS = AMD_FORMAT_COUNT * SHORT_CODE_LIMIT,
+    SPARE_SLOTS = VOP3_SLOTS + (1 << AMD_CODE_BITS),
+};
+
+#define SLOT(format, code) \
+    (((format) == AMD_FORMAT_VOP3 ? VOP3_SLOTS : (format)*SHORT_CODE_LIMIT) + (code))
+/* A missing opcode needs a slot too, and so does v_mad_mix, which has the codes of v_fma_mix. */
+#define ENTRY(generation, opcode, flags, code)                                         \
+    [generation][(code) >> AMD_CODE_BITS == AMD_FORMAT_COUNT || (flags)&NEEDS(MAD_MIX) \
+                     ? SPARE_SLOTS + (opcode)                                          \
+                     : SLOT((code) >> AMD_CODE_BITS, (code) % (1 << AMD_CODE_BITS))] = \
+        (opcode) + 1,
+#define ENTRIES(opcode, format, flags, a, b, c, d)            \
+    ENTRY(AMD_GFX9, opcode, flags, WITH_FORMAT(format, a))    \
+    ENTRY(AMD_GFX10_3, opcode, flags, WITH_FORMAT(format, b)) \
+    ENTRY(AMD_GFX11, opcode, flags, WITH_FORMAT(format, c))   \
+    ENTRY(AMD_GFX12, opcode, flags, WITH_FORMAT(format, d))
 
 /* These two give an opcode plus one, or zero. */
-static const uint16_t opcodes_by_code[AMD_FORMAT_COUNT][CODE_LIMIT] = {
-#define OP(name, format, gfx11, ...) [AMD_FORMAT_##format][gfx11] = AMD_##name + 1,
+static const uint16_t opcodes_by_code[AMD_GENERATION_COUNT][SPARE_SLOTS + AMD_OPCODE_COUNT] = {
+#define OP(name, format, codes, flags, ...) \
+    CALL(ENTRIES, AMD_##name, AMD_FORMAT_##format, flags, SPREAD codes)
 #include "isa/amd/opcodes.def"
 };
 
@@ -34,12 +54,12 @@ static void drop_absent_operands(AmdInstr *instr)
 }
 
 /* Some prefixes begin with others, and the longest that matches wins. */
-static AmdFormat find_format(uint32_t word)
+static AmdFormat find_format(const FormatLayout *layouts, uint32_t word)
 {
     AmdFormat found = AMD_FORMAT_COUNT;
     uint32_t longest = 0;
     for (AmdFormat format = 0; format < AMD_FORMAT_COUNT; format++) {
-        const FormatLayout *layout = &format_layouts[format];
+        const FormatLayout *layout = &layouts[format];
         if ((word & layout->mask) == layout->value && layout->mask > longest) {
             found = format;
             longest = layout->mask;
@@ -48,17 +68,27 @@ static AmdFormat find_format(uint32_t word)
     return found;
 }
 
-static bool decode_opcode(uint32_t word, AmdInstr *instr)
+static bool begin_with_code(AmdIsa isa, AmdFormat format, uint32_t code, AmdInstr *instr)
 {
-    AmdFormat format = find_format(word);
+    if (!begin(instr, opcodes_by_code[isa.generation][SLOT(format, code)]))
+        return false;
+    if (amd_opcodes[instr->opcode].flags & AMD_MIXED && isa.features & AMD_FEATURE_MAD_MIX)
+        instr->opcode += AMD_V_MAD_MIX_F32 - AMD_V_FMA_MIX_F32;
+    return amd_has_opcode(isa, instr->opcode);
+}
+
+static bool decode_opcode(AmdIsa isa, uint32_t word, AmdInstr *instr)
+{
+    const FormatLayout *layouts = amd_format_layouts[isa.generation];
+    AmdFormat format = find_format(layouts, word);
     if (format == AMD_FORMAT_COUNT)
         return false;
-    uint32_t code = get(format_layouts[format].code, word);
-    if (begin(instr, opcodes_by_code[format][code]) || format != AMD_FORMAT_VOP3)
-        return instr->opcode < AMD_OPCODE_COUNT;
-    for (format = AMD_FORMAT_VOP1; format <= AMD_FORMAT_VOPC; format++) {
-        uint32_t base = format_layouts[format].e64_base;
-        if (code >= base && begin(instr, opcodes_by_code[format][code - base])) {
+    uint32_t code = get(layouts[format].code, word);
+    if (begin_with_code(isa, format, code, instr))
+        return true;
+    for (AmdFormat other = AMD_FORMAT_VOP1; format == AMD_FORMAT_VOP3 && other < format; other++) {
+        uint32_t short_code = code - layouts[other].e64_base;
+        if (short_code < SHORT_CODE_LIMIT && begin_with_code(isa, other, short_code, instr)) {
             instr->form = AMD_FORM_E64;
             return true;
         }
@@ -75,20 +105,26 @@ static void decode_scalar(const AmdOpcodeInfo *info, uint64_t bits, AmdInstr *in
 {
     instr->dst = get(SOP_DST, bits);
     instr->src[0] = get(SOP_SRC0, bits);
-    instr->src[1] = get(SOP_SRC1, bits);
+    instr->src[1] = instr->src[2] = AMD_LITERAL;
+    instr->src[short_second_source(info)] = get(SOP_SRC1, bits);
     if (!(info->flags & (AMD_IMMEDIATE | AMD_BRANCH)))
         return;
+    if (info->format == AMD_FORMAT_SOPC) {
+        instr->fields.immediate = instr->src[1];
+        return;
+    }
     instr->src[0] = instr->opcode == AMD_S_SETREG_IMM32_B32 ? AMD_LITERAL : instr->dst;
     instr->fields.immediate = (int32_t)get(SOP_IMMEDIATE, bits);
     if (info->flags & AMD_BRANCH)
         instr->fields.immediate = (int32_t)sign_extend(bits, 16);
 }
 
-static void decode_short(const AmdOpcodeInfo *info, uint64_t bits, AmdInstr *instr)
+static void decode_short(AmdIsa isa, const AmdOpcodeInfo *info, uint64_t bits, AmdInstr *instr)
 {
     instr->dst = info->flags & AMD_SCALAR_DST ? get(VOP_DST, bits) : vgpr(VOP_DST, bits);
     if (info->format == AMD_FORMAT_VOPC)
-        instr->dst = info->flags & AMD_WRITES_EXEC ? AMD_EXEC : AMD_VCC;
+        instr->dst =
+            info->flags & AMD_WRITES_EXEC && isa.generation != AMD_GFX9 ? AMD_EXEC : AMD_VCC;
     if (info->flags & AMD_HAS_CARRY)
         instr->carry = AMD_VCC;
     instr->src[0] = get(VOP_SRC0, bits);
@@ -152,41 +188,115 @@ static void decode_dpp(uint32_t word, AmdInstr *instr)
     instr->src[0] = vgpr(DPP_SRC0, word);
 }
 
-static void decode_memory(const AmdOpcodeInfo *info, uint64_t bits, AmdInstr *instr)
+static void decode_sdwa(const AmdOpcodeInfo *info, uint32_t word, AmdInstr *instr)
 {
-    AmdMemoryFields *memory = &instr->fields.memory;
-    instr->dst = vgpr(MEMORY_DST, bits);
-    instr->src[0] = vgpr(MEMORY_ADDRESS, bits);
-    instr->src[1] = vgpr(MEMORY_DATA, bits);
-    if (info->format == AMD_FORMAT_DS) {
-        instr->src[2] = vgpr(DS_DATA1, bits);
-        memory->offset = (int32_t)get(DS_OFFSET, bits);
+    AmdAluFields *alu = &instr->fields.alu;
+    instr->form = AMD_FORM_SDWA;
+    instr->src[0] = vgpr(SDWA_SRC0, word);
+    if (info->format != AMD_FORMAT_VOPC) {
+        alu->parts.dst = (uint8_t)get(SDWA_DST_PART, word);
+        alu->clamp = get(SDWA_CLAMP, word);
+        alu->omod = get(SDWA_OMOD, word);
+    } else if (get(SDWA_HAS_MASK_DST, word)) {
+        instr->dst = get(SDWA_MASK_DST, word);
+    }
+    for (unsigned i = 0; i < 2 && info->src[i]; i++) {
+        uint32_t byte = word >> (16 + 8 * i);
+        alu->parts.src[i] = (uint8_t)get(SDWA_PART, byte);
+        alu->neg |= get(SDWA_NEG, byte) << i;
+        alu->abs |= get(SDWA_ABS, byte) << i;
+        instr->src[i] -= get(SDWA_SCALAR, byte) * AMD_VGPR;
+    }
+}
+
+static void decode_vector(AmdIsa isa, uint64_t bits, uint32_t next_word, AmdInstr *instr)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    const AmdLimits *limits = &amd_limits[isa.generation];
+    if (!amd_is_short(isa, instr)) {
+        decode_long(info, bits, instr);
+        decode_dpp(next_word, instr);
         return;
     }
-    memory->glc = get(MEMORY_GLC, bits);
-    memory->dlc = get(MEMORY_DLC, bits);
+    decode_short(isa, info, bits, instr);
+    if (instr->src[0] == SOURCE_SDWA && limits->has_sdwa)
+        decode_sdwa(info, next_word, instr);
+    else
+        decode_dpp(next_word, instr);
+    if (!limits->has_halves)
+        return;
+    split_half(instr, &instr->dst, info->dst, 3);
+    for (unsigned i = 0; i < 3; i++)
+        split_half(instr, &instr->src[i], info->src[i], i);
+}
+
+/* Rewrites the words of gfx9's other way to say "no immediate" into the encoder's. */
+static void decode_gfx9_scalar_offset(const MemoryLayout *layout, uint32_t *words, AmdInstr *instr)
+{
+    if (!get_from(words, GFX9_SMEM_HAS_IMMEDIATE)) {
+        instr->src[1] = instr->fields.memory.offset & 127;
+        instr->fields.memory.offset = 0;
+    } else if (!get_from(words, GFX9_SMEM_HAS_BOTH)) {
+        instr->src[1] = null_number(AMD_GFX9);
+    } else if (!instr->fields.memory.offset) {
+        words[0] ^= put(GFX9_SMEM_HAS_IMMEDIATE, 1) | put(GFX9_SMEM_HAS_BOTH, 1);
+        words[1] ^= (uint32_t)(put(layout->scalar_offset, instr->src[1]) >> 32) | instr->src[1];
+    }
+}
+
+static void decode_segment(AmdIsa isa, const MemoryLayout *layout, const uint32_t *words,
+                           AmdInstr *instr)
+{
+    uint32_t base = get_from(words, layout->base), null = null_number(isa.generation);
+    bool has_base = base != null && (base != NO_SCALAR_ADDRESS || isa.generation >= AMD_GFX11);
+    bool has_address = layout->has_address          ? get_from(words, layout->has_address)
+                       : isa.generation == AMD_GFX9 ? !has_base
+                                                    : base == null;
+    instr->src[2] = has_base ? base : AMD_NO_OPERAND;
+    if (amd_opcodes[instr->opcode].format == AMD_FORMAT_SCRATCH && !has_address)
+        instr->src[0] = AMD_NO_OPERAND;
+}
+
+static void decode_memory(AmdIsa isa, uint32_t *words, AmdInstr *instr)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    const MemoryLayout *layout =
+        &amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM];
+    AmdMemoryFields *memory = &instr->fields.memory;
+    AmdOperand base = get_from(words, layout->base) * layout->base_unit;
+    instr->dst = AMD_VGPR + get_from(words, layout->dst);
+    instr->src[0] = AMD_VGPR + get_from(words, layout->address);
+    instr->src[1] = AMD_VGPR + get_from(words, layout->data);
+    memory->offset = (int32_t)get_from(words, layout->offset);
+    if (info->format == AMD_FORMAT_DS) {
+        instr->src[2] = AMD_VGPR + get_from(words, layout->data1);
+        return;
+    }
+    if (info->format != AMD_FORMAT_MUBUF)
+        memory->offset = (int32_t)sign_extend((uint64_t)memory->offset, layout->offset >> 8);
     if (info->format == AMD_FORMAT_SMEM) {
-        instr->dst = get(SMEM_DST, bits);
-        instr->src[0] = get(SMEM_BASE, bits) * 2;
-        instr->src[1] = get(SMEM_SOFFSET, bits);
-        memory->offset = (int32_t)sign_extend(get(SMEM_OFFSET, bits), 21);
+        instr->dst -= AMD_VGPR;
+        instr->src[0] = base;
+        instr->src[1] = get_from(words, layout->scalar_offset);
+        if (isa.generation == AMD_GFX9 && info->dst)
+            decode_gfx9_scalar_offset(layout, words, instr);
     } else if (info->format == AMD_FORMAT_MUBUF) {
         instr->dst = instr->src[1];
-        instr->src[2] = get(MUBUF_DESCRIPTOR, bits) * 4;
-        instr->src[3] = get(MUBUF_SOFFSET, bits);
-        memory->offset = (int32_t)get(MUBUF_OFFSET, bits);
-        memory->slc = get(MUBUF_SLC, bits);
-        memory->offen = get(MUBUF_OFFEN, bits);
-        memory->idxen = get(MUBUF_IDXEN, bits);
+        instr->src[2] = base;
+        instr->src[3] = get_from(words, layout->scalar_offset);
+        memory->offen = get_from(words, layout->offen);
+        memory->idxen = get_from(words, layout->idxen);
         if (!memory->offen && !memory->idxen)
             instr->src[0] = AMD_NO_OPERAND;
     } else {
-        instr->src[2] = get(FLAT_SADDR, bits) == AMD_NULL ? AMD_NO_OPERAND : get(FLAT_SADDR, bits);
-        memory->offset = (int32_t)sign_extend(get(FLAT_OFFSET, bits), 13);
-        memory->slc = get(FLAT_SLC, bits);
-        if (info->format == AMD_FORMAT_SCRATCH && !get(FLAT_HAS_ADDRESS, bits))
-            instr->src[0] = AMD_NO_OPERAND;
+        decode_segment(isa, layout, words, instr);
     }
+    if (info->src[0] || info->format == AMD_FORMAT_GLOBAL)
+        amd_set_cache_policy(
+            isa.generation, instr,
+            (CachePolicy){get_from(words, layout->glc), get_from(words, layout->slc),
+                          get_from(words, layout->dlc), (uint8_t)get_from(words, layout->hint),
+                          (uint8_t)get_from(words, layout->scope)});
     if (info->flags & AMD_ATOMIC && !memory->glc)
         instr->dst = AMD_NO_OPERAND;
 }
@@ -198,52 +308,54 @@ static void finish(AmdInstr *instr, uint32_t next_word)
         instr->literal = next_word;
 }
 
-static bool decode_single(const uint32_t *words, uint64_t bits, AmdInstr *instr)
+static bool decode_single(AmdIsa isa, uint32_t *words, uint64_t bits, AmdInstr *instr)
 {
-    if (!decode_opcode(words[0], instr))
+    if (!decode_opcode(isa, words[0], instr))
         return false;
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    uint32_t next_word = words[amd_is_short(instr) ? 1 : 2];
-    if (amd_is_salu(info)) {
+    uint32_t next_word = words[amd_is_short(isa, instr) ? 1 : 2];
+    if (amd_is_salu(info))
         decode_scalar(info, bits, instr);
-    } else if (!amd_is_valu(info)) {
-        decode_memory(info, bits, instr);
-    } else if (amd_is_short(instr)) {
-        decode_short(info, bits, instr);
-        decode_dpp(next_word, instr);
-        split_half(instr, &instr->dst, info->dst, 3);
-        for (unsigned i = 0; i < 3; i++)
-            split_half(instr, &instr->src[i], info->src[i], i);
-    } else {
-        decode_long(info, bits, instr);
-        decode_dpp(next_word, instr);
-    }
+    else if (amd_is_valu(info))
+        decode_vector(isa, bits, next_word, instr);
+    else
+        decode_memory(isa, words, instr);
     finish(instr, next_word);
+    if (isa.generation < AMD_GFX11) {
+        amd_renumber(instr);
+        amd_reorder(instr);
+    }
     return true;
 }
 
-static bool decode_dual_half(uint32_t code, uint32_t dst, uint32_t sources, uint32_t literal,
-                             AmdInstr *instr)
+static bool decode_dual_half(AmdIsa isa, uint32_t code, uint32_t dst, uint32_t sources,
+                             uint32_t literal, AmdInstr *instr)
 {
     if (!begin(instr, opcodes_by_dual_code[code]))
         return false;
-    decode_short(&amd_opcodes[instr->opcode], sources, instr);
+    decode_short(isa, &amd_opcodes[instr->opcode], sources, instr);
     instr->dst = (AmdOperand)(AMD_VGPR + dst);
     finish(instr, literal);
     return true;
 }
 
-/* Fields of absent operands, which hardware ignores and compilers fill differently. */
-static uint64_t ignored_bits(const AmdInstr *instr)
+/* Marks the fields of absent operands, which hardware ignores and compilers fill differently. */
+static void mark_ignored(AmdIsa isa, const AmdInstr *instr, uint32_t *ignored)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    if (amd_is_short(instr))
-        return 0;
-    if (!amd_is_valu(info))
-        return info->format != AMD_FORMAT_SMEM && instr->src[0] == AMD_NO_OPERAND
-                   ? put(MEMORY_ADDRESS, ~0U)
-                   : 0;
-    return put(VOP3_SRC1, info->src[1] ? 0 : ~0U) | put(VOP3_SRC2, info->src[2] ? 0 : ~0U);
+    if (instr->form & AMD_FORM_SDWA) {
+        ignored[1] = info->src[1] ? 0 : (uint32_t)put(SDWA_PART, ~0U) << 24;
+    } else if (info->format >= AMD_FORMAT_SMEM) {
+        if (instr->src[0] == AMD_NO_OPERAND)
+            put_in(ignored,
+                   amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM].address, ~0U);
+        if (info->format == AMD_FORMAT_MUBUF && isa.generation == AMD_GFX12)
+            put_in(ignored, GFX12_BUFFER_FORMAT, ~0U);
+    } else if (!amd_is_short(isa, instr)) {
+        put_in(ignored, VOP3_SRC1, info->src[1] ? 0 : ~0U);
+        put_in(ignored, VOP3_SRC2, info->src[2] ? 0 : ~0U);
+        put_in(ignored, VOP3P_OPSEL_HI2, info->format == AMD_FORMAT_VOP3P && !info->src[2]);
+    }
 }
 
 /* Clang sign-extends a 16-bit literal, and its assembler does not. */
@@ -260,24 +372,29 @@ static void trim_literal(AmdInstr *instr)
 
 bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *decoded)
 {
-    uint32_t padded[3] = {0}, again[4];
+    uint32_t padded[3] = {0}, ignored[3] = {0}, again[4];
     memcpy(padded, words, (count < 3 ? count : 3) * sizeof *words);
     uint64_t bits = padded[0] | (uint64_t)padded[1] << 32;
     AmdInstr *x = &decoded->instrs[0], *y = &decoded->instrs[1];
-    if (get(VOPD_PREFIX, bits) == VOPD_PREFIX_VALUE) {
+    if (get(VOPD_PREFIX, bits) == VOPD_PREFIX_VALUE && amd_limits[isa.generation].has_dual_issue) {
         uint32_t dst_x = get(VOPD_DST_X, bits), dst_y = get(VOPD_DST_Y, bits) << 1 | (~dst_x & 1);
-        if (!decode_dual_half(get(VOPD_CODE_X, bits), dst_x, padded[0], padded[2], x) ||
-            !decode_dual_half(get(VOPD_CODE_Y, bits), dst_y, padded[1], padded[2], y))
+        if (!decode_dual_half(isa, get(VOPD_CODE_X, bits), dst_x, padded[0], padded[2], x) ||
+            !decode_dual_half(isa, get(VOPD_CODE_Y, bits), dst_y, padded[1], padded[2], y))
             return false;
         decoded->count = 2;
         decoded->words = (uint8_t)amd_encode_dual(isa, x, y, again);
     } else {
-        if (!decode_single(padded, bits, x))
+        if (!decode_single(isa, padded, bits, x))
             return false;
         decoded->count = 1;
         decoded->words = (uint8_t)amd_encode(isa, x, again);
-        again[1] ^= (again[1] ^ padded[1]) & (uint32_t)(ignored_bits(x) >> 32);
+        mark_ignored(isa, x, ignored);
         trim_literal(x);
     }
-    return decoded->words <= count && !memcmp(words, again, decoded->words * sizeof *words);
+    if (decoded->words > count || decoded->words > COUNT_OF(padded))
+        return false;
+    for (unsigned i = 0; i < decoded->words; i++)
+        if ((padded[i] ^ again[i]) & ~ignored[i])
+            return false;
+    return true;
 }

@@ -11,27 +11,31 @@ static inline uint32_t destination(const AmdOpcodeInfo *info, const AmdInstr *in
     return info->dst ? instr->dst : 0;
 }
 
-static inline uint32_t scalar_or_null(AmdOperand operand)
+static inline uint32_t scalar_or_null(AmdIsa isa, AmdOperand operand)
 {
-    return operand == AMD_NO_OPERAND ? AMD_NULL : operand;
+    return operand == AMD_NO_OPERAND ? null_number(isa.generation) : operand;
 }
 
-static inline uint64_t opcode_bits(AmdFormat format, uint32_t code)
+static inline uint64_t opcode_bits(AmdIsa isa, AmdFormat format, uint32_t code)
 {
-    return format_layouts[format].value | (uint64_t)code << (format_layouts[format].code & 63);
+    const FormatLayout *layout = &amd_format_layouts[isa.generation][format];
+    return layout->value | (uint64_t)code << (layout->code & 63);
 }
 
-static inline uint64_t encode_scalar(const AmdOpcodeInfo *info, const AmdInstr *instr)
+static inline uint64_t encode_scalar(AmdIsa isa, const AmdOpcodeInfo *info, const AmdInstr *instr)
 {
+    uint32_t immediate = (uint32_t)instr->fields.immediate;
     if (!(info->flags & (AMD_IMMEDIATE | AMD_BRANCH)))
         return put(SOP_DST, destination(info, instr)) | put(SOP_SRC0, source(info, instr, 0)) |
-               put(SOP_SRC1, source(info, instr, 1));
+               put(SOP_SRC1, source(info, instr, short_second_source(info)));
+    if (info->format == AMD_FORMAT_SOPC)
+        return put(SOP_SRC0, instr->src[0]) | put(SOP_SRC1, immediate);
     uint32_t operand = destination(info, instr) | source(info, instr, 0);
-    if (instr->opcode == AMD_S_WAITCNT_VSCNT)
-        operand = AMD_NULL;
+    if (instr->opcode == AMD_S_WAITCNT_VSCNT && isa.generation < AMD_GFX12)
+        operand = null_number(isa.generation);
     else if (instr->opcode == AMD_S_SETREG_IMM32_B32)
         operand = 0;
-    return put(SOP_DST, operand) | put(SOP_IMMEDIATE, (uint32_t)instr->fields.immediate);
+    return put(SOP_DST, operand) | put(SOP_IMMEDIATE, immediate);
 }
 
 static inline uint32_t half_bit(const AmdInstr *instr, unsigned opsel_bit)
@@ -48,7 +52,8 @@ static inline uint64_t encode_short(const AmdOpcodeInfo *info, const AmdInstr *i
            put(VOP_DST, dst | half_bit(instr, 3));
 }
 
-static inline uint64_t encode_long(const AmdOpcodeInfo *info, const AmdInstr *instr, uint32_t src0)
+static inline uint64_t encode_long(AmdIsa isa, const AmdOpcodeInfo *info, const AmdInstr *instr,
+                                   uint32_t src0)
 {
     AmdAluFields alu = instr->fields.alu;
     uint64_t bits = put(VOP3_DST, destination(info, instr)) | put(VOP3_SRC0, src0) |
@@ -56,7 +61,7 @@ static inline uint64_t encode_long(const AmdOpcodeInfo *info, const AmdInstr *in
                     put(VOP3_SRC2, source(info, instr, 2)) | put(VOP3_NEG, alu.neg) |
                     put(VOP3_CLAMP, alu.clamp);
     if (info->flags & AMD_HAS_CARRY)
-        return bits | put(VOP3_CARRY, scalar_or_null(instr->carry)) | put(VOP3_OMOD, alu.omod);
+        return bits | put(VOP3_CARRY, scalar_or_null(isa, instr->carry)) | put(VOP3_OMOD, alu.omod);
     bits |= put(VOP3_ABS, alu.abs);
     if (info->format != AMD_FORMAT_VOP3P)
         return bits | put(VOP3_OPSEL, alu.opsel) | put(VOP3_OMOD, alu.omod);
@@ -65,7 +70,7 @@ static inline uint64_t encode_long(const AmdOpcodeInfo *info, const AmdInstr *in
            put(VOP3P_OPSEL_HI2, opsel_hi >> 2);
 }
 
-static uint32_t encode_dpp(const AmdInstr *instr, uint32_t src0)
+static uint32_t encode_dpp(const AmdInstr *instr, uint32_t src0, bool is_short)
 {
     AmdAluFields alu = instr->fields.alu;
     if (instr->form & AMD_FORM_DPP8)
@@ -74,9 +79,25 @@ static uint32_t encode_dpp(const AmdInstr *instr, uint32_t src0)
                     put(DPP16_FETCH_INACTIVE, alu.fetch_inactive) |
                     put(DPP16_BOUND_CTRL, alu.bound_ctrl) | put(DPP16_BANK_MASK, alu.bank_mask) |
                     put(DPP16_ROW_MASK, alu.row_mask);
-    if (amd_is_short(instr))
+    if (is_short)
         bits |= put(DPP16_NEG0, alu.neg) | put(DPP16_ABS0, alu.abs) |
                 put(DPP16_NEG1, alu.neg >> 1) | put(DPP16_ABS1, alu.abs >> 1);
+    return (uint32_t)bits;
+}
+
+static uint32_t encode_sdwa(const AmdOpcodeInfo *info, const AmdInstr *instr)
+{
+    AmdAluFields alu = instr->fields.alu;
+    uint64_t bits = put(SDWA_SRC0, instr->src[0]);
+    if (info->format != AMD_FORMAT_VOPC)
+        bits |= put(SDWA_DST_PART, alu.parts.dst) | put(SDWA_CLAMP, alu.clamp) |
+                put(SDWA_OMOD, alu.omod);
+    else if (instr->dst != AMD_VCC && !(info->flags & AMD_WRITES_EXEC && instr->dst == AMD_EXEC))
+        bits |= put(SDWA_MASK_DST, instr->dst) | put(SDWA_HAS_MASK_DST, 1);
+    for (unsigned i = 0; i < 2 && info->src[i]; i++)
+        bits |= (put(SDWA_PART, alu.parts.src[i]) | put(SDWA_NEG, alu.neg >> i) |
+                 put(SDWA_ABS, alu.abs >> i) | put(SDWA_SCALAR, !amd_is_vgpr(instr->src[i])))
+                << (16 + 8 * i);
     return (uint32_t)bits;
 }
 
@@ -93,72 +114,129 @@ static inline unsigned append_literal(const AmdInstr *instr, uint32_t *words, un
     return count + amd_has_literal(instr);
 }
 
-static inline unsigned encode_vector(const AmdOpcodeInfo *info, const AmdInstr *instr,
-                                     uint32_t code, uint32_t *words)
+static inline unsigned encode_vector(AmdIsa isa, const AmdInstr *instr, uint32_t code,
+                                     uint32_t *words)
 {
-    bool is_short = amd_is_short(instr);
-    bool has_dpp = instr->form & (AMD_FORM_DPP16 | AMD_FORM_DPP8);
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    AmdFormat format = amd_format(isa, instr->opcode);
+    bool is_short = amd_is_short(isa, instr);
     uint32_t src0 = source(info, instr, 0) | (is_short ? half_bit(instr, 0) : 0);
-    uint32_t field = src0;
-    if (has_dpp)
-        field = instr->form & AMD_FORM_DPP16 ? SOURCE_DPP16
-                                             : SOURCE_DPP8 + instr->fields.alu.fetch_inactive;
+    uint32_t field = instr->form & AMD_FORM_DPP16 ? SOURCE_DPP16
+                     : instr->form & AMD_FORM_DPP8
+                         ? SOURCE_DPP8 + (uint32_t)instr->fields.alu.fetch_inactive
+                     : instr->form & AMD_FORM_SDWA ? SOURCE_SDWA
+                                                   : src0;
     unsigned count;
     if (is_short) {
-        count = emit(words, opcode_bits(info->format, code) | encode_short(info, instr, field), 1);
+        count = emit(words, opcode_bits(isa, format, code) | encode_short(info, instr, field), 1);
     } else {
-        AmdFormat format = info->format == AMD_FORMAT_VOP3P ? AMD_FORMAT_VOP3P : AMD_FORMAT_VOP3;
-        code += format_layouts[info->format].e64_base;
-        count = emit(words, opcode_bits(format, code) | encode_long(info, instr, field), 2);
+        code += amd_format_layouts[isa.generation][format].e64_base;
+        format = format == AMD_FORMAT_VOP3P ? AMD_FORMAT_VOP3P : AMD_FORMAT_VOP3;
+        count =
+            emit(words, opcode_bits(isa, format, code) | encode_long(isa, info, instr, field), 2);
     }
-    if (!has_dpp)
+    if (!(instr->form & ~AMD_FORM_E64))
         return append_literal(instr, words, count);
-    words[count] = encode_dpp(instr, src0);
+    words[count] =
+        instr->form & AMD_FORM_SDWA ? encode_sdwa(info, instr) : encode_dpp(instr, src0, is_short);
     return count + 1;
 }
 
-static inline uint64_t encode_memory(const AmdOpcodeInfo *info, const AmdInstr *instr)
+static inline void encode_scalar_load(AmdIsa isa, const MemoryLayout *layout, const AmdInstr *instr,
+                                      uint32_t *words)
 {
-    AmdMemoryFields memory = instr->fields.memory;
-    uint32_t offset = (uint32_t)memory.offset;
-    uint32_t dst = destination(info, instr);
-    uint64_t cache = put(MEMORY_GLC, memory.glc) | put(MEMORY_DLC, memory.dlc);
-    uint64_t vectors =
-        put(MEMORY_ADDRESS, source(info, instr, 0)) | put(MEMORY_DATA, source(info, instr, 1));
-    if (!info->src[0])
-        return 0;
-    switch (info->format) {
-    case AMD_FORMAT_SMEM:
-        return cache | put(SMEM_DST, dst) | put(SMEM_BASE, instr->src[0] / 2) |
-               put(SMEM_OFFSET, offset) | put(SMEM_SOFFSET, scalar_or_null(instr->src[1]));
-    case AMD_FORMAT_DS:
-        return vectors | put(DS_DATA1, source(info, instr, 2)) | put(MEMORY_DST, dst) |
-               put(DS_OFFSET, offset);
-    case AMD_FORMAT_MUBUF:
-        return cache | vectors | put(MEMORY_DATA, info->src[1] ? 0 : dst) |
-               put(MUBUF_OFFSET, offset) | put(MUBUF_SLC, memory.slc) |
-               put(MUBUF_OFFEN, memory.offen) | put(MUBUF_IDXEN, memory.idxen) |
-               put(MUBUF_DESCRIPTOR, instr->src[2] / 4) |
-               put(MUBUF_SOFFSET, scalar_or_null(instr->src[3]));
-    default:
-        return cache | vectors | put(MEMORY_DST, dst) | put(FLAT_OFFSET, offset) |
-               put(FLAT_SLC, memory.slc) |
-               put(FLAT_SADDR, info->src[2] ? scalar_or_null(instr->src[2]) : AMD_NULL) |
-               put(FLAT_HAS_ADDRESS,
-                   info->format == AMD_FORMAT_SCRATCH && instr->src[0] != AMD_NO_OPERAND);
+    uint32_t offset = scalar_or_null(isa, instr->src[1]);
+    put_in(words, layout->base, instr->src[0] / layout->base_unit);
+    if (isa.generation != AMD_GFX9) {
+        put_in(words, layout->scalar_offset, offset);
+    } else if (offset == null_number(AMD_GFX9)) {
+        put_in(words, GFX9_SMEM_HAS_IMMEDIATE, 1);
+    } else if (instr->fields.memory.offset) {
+        put_in(words, GFX9_SMEM_HAS_IMMEDIATE, 1);
+        put_in(words, GFX9_SMEM_HAS_BOTH, 1);
+        put_in(words, layout->scalar_offset, offset);
+    } else {
+        put_in(words, layout->offset, offset);
     }
+}
+
+/* For no scalar offset, gfx9 has only the constant zero, and gfx12 only null. */
+static inline void encode_buffer(AmdIsa isa, const MemoryLayout *layout, const AmdInstr *instr,
+                                 uint32_t *words)
+{
+    uint32_t offset = scalar_or_null(isa, instr->src[3]);
+    if (isa.generation == AMD_GFX9 && offset == null_number(AMD_GFX9))
+        offset = AMD_INLINE_ZERO;
+    if (isa.generation == AMD_GFX12) {
+        offset = offset == AMD_INLINE_ZERO ? AMD_NULL : offset;
+        put_in(words, GFX12_BUFFER_FORMAT, 1);
+    }
+    if (!amd_opcodes[instr->opcode].src[1])
+        put_in(words, layout->data, instr->dst);
+    put_in(words, layout->offen, instr->fields.memory.offen);
+    put_in(words, layout->idxen, instr->fields.memory.idxen);
+    put_in(words, layout->base, instr->src[2] / layout->base_unit);
+    put_in(words, layout->scalar_offset, offset);
+}
+
+static inline uint32_t scalar_address(AmdIsa isa, const AmdOpcodeInfo *info, const AmdInstr *instr)
+{
+    uint32_t null = null_number(isa.generation);
+    if (info->src[2] && scalar_or_null(isa, instr->src[2]) != null)
+        return instr->src[2];
+    if (isa.generation == AMD_GFX9)
+        return info->format == AMD_FORMAT_FLAT ? 0 : NO_SCALAR_ADDRESS;
+    return isa.generation == AMD_GFX10_3 && instr->src[0] == AMD_NO_OPERAND ? NO_SCALAR_ADDRESS
+                                                                            : null;
+}
+
+static inline unsigned encode_memory(AmdIsa isa, const AmdInstr *instr, uint32_t *words)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    const MemoryLayout *layout =
+        &amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM];
+    if (!info->src[0] && info->format != AMD_FORMAT_GLOBAL)
+        return layout->words;
+    put_in(words, layout->dst, destination(info, instr));
+    put_in(words, layout->address, source(info, instr, 0));
+    put_in(words, layout->data, source(info, instr, 1));
+    put_in(words, layout->offset, (uint32_t)instr->fields.memory.offset);
+    switch (info->format) {
+    case AMD_FORMAT_DS: put_in(words, layout->data1, source(info, instr, 2)); return layout->words;
+    case AMD_FORMAT_SMEM: encode_scalar_load(isa, layout, instr, words); break;
+    case AMD_FORMAT_MUBUF: encode_buffer(isa, layout, instr, words); break;
+    default:
+        put_in(words, layout->base, scalar_address(isa, info, instr));
+        put_in(words, layout->has_address, instr->src[0] != AMD_NO_OPERAND);
+    }
+    CachePolicy policy = amd_cache_policy(isa.generation, instr);
+    put_in(words, layout->glc, policy.glc);
+    put_in(words, layout->slc, policy.slc);
+    put_in(words, layout->dlc, policy.dlc);
+    put_in(words, layout->hint, policy.hint);
+    put_in(words, layout->scope, policy.scope);
+    return layout->words;
 }
 
 unsigned amd_encode(AmdIsa isa, const AmdInstr *instr, uint32_t words[4])
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    uint32_t code = info->codes[isa.generation];
+    uint32_t code = info->codes[isa.generation] & low_mask(AMD_CODE_BITS);
+    AmdInstr translated;
+    if (isa.generation < AMD_GFX11) {
+        translated = *instr;
+        amd_renumber(&translated);
+        amd_reorder(&translated);
+        instr = &translated;
+    }
     if (amd_is_valu(info))
-        return encode_vector(info, instr, code, words);
-    uint64_t bits = opcode_bits(info->format, code);
+        return encode_vector(isa, instr, code, words);
+    uint64_t bits = opcode_bits(isa, amd_format(isa, instr->opcode), code);
     if (amd_is_salu(info))
-        return append_literal(instr, words, emit(words, bits | encode_scalar(info, instr), 1));
-    return emit(words, bits | encode_memory(info, instr), 2);
+        return append_literal(instr, words, emit(words, bits | encode_scalar(isa, info, instr), 1));
+    emit(words, bits, 2);
+    words[2] = 0;
+    return encode_memory(isa, instr, words);
 }
 
 static uint64_t encode_dual_sources(const AmdInstr *instr)
@@ -176,29 +254,4 @@ unsigned amd_encode_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y, uint3
         put(VOPD_CODE_Y, (uint32_t)amd_dual_code(y->opcode)) | put(VOPD_DST_X, x->dst) |
         put(VOPD_DST_Y, y->dst >> 1) | encode_dual_sources(x) | encode_dual_sources(y) << 32;
     return append_literal(amd_has_literal(x) ? x : y, words, emit(words, bits, 2));
-}
-
-static uint64_t put_count(Field field, uint8_t count)
-{
-    return put(field, min_u32(count, field_max(field)));
-}
-
-static uint8_t get_count(Field field, uint16_t immediate)
-{
-    uint32_t count = get(field, immediate);
-    return count == field_max(field) ? AMD_NO_WAIT : (uint8_t)count;
-}
-
-uint16_t amd_pack_waitcnt(AmdIsa isa, AmdWaitCounts counts)
-{
-    (void)isa;
-    return (uint16_t)(put_count(WAIT_VM, counts.vm) | put_count(WAIT_LGKM, counts.lgkm) |
-                      put_count(WAIT_EXP, counts.exp));
-}
-
-AmdWaitCounts amd_unpack_waitcnt(AmdIsa isa, uint16_t immediate)
-{
-    (void)isa;
-    return (AmdWaitCounts){get_count(WAIT_VM, immediate), get_count(WAIT_LGKM, immediate),
-                           get_count(WAIT_EXP, immediate)};
 }

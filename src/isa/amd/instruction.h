@@ -10,7 +10,9 @@
 typedef uint16_t AmdOperand;
 enum {
     AMD_SGPR = 0,
+    AMD_FLAT_SCRATCH = 102, /* on gfx9 only */
     AMD_VCC = 106,
+    AMD_TTMP = 108, /* sixteen registers that belong to the system */
     AMD_NULL = 124,
     AMD_M0 = 125,
     AMD_EXEC = 126,
@@ -27,6 +29,19 @@ enum {
     AMD_FORM_E64 = 1 << 0, /* VOP3, for an opcode that also has a short encoding */
     AMD_FORM_DPP16 = 1 << 1,
     AMD_FORM_DPP8 = 1 << 2,
+    AMD_FORM_SDWA = 1 << 3,
+    AMD_FORM_DPP = AMD_FORM_DPP16 | AMD_FORM_DPP8,
+};
+
+/* The part of a register that an SDWA operand is. */
+enum {
+    AMD_PART_BYTE0 = 0, /* then bytes 1 to 3 */
+    AMD_PART_WORD0 = 4,
+    AMD_PART_WORD1 = 5,
+    AMD_PART_WHOLE = 6,
+    AMD_PART_MASK = 7,
+    AMD_PART_SIGNED = 1 << 3,   /* added to an integer source or the destination: sign-extend */
+    AMD_PART_PRESERVE = 1 << 4, /* added to the destination: keep the other bits */
 };
 
 /* Bit i of a mask is for source i. Bit 3 of `opsel` is for the destination. `opsel` also picks the
@@ -36,12 +51,28 @@ typedef struct {
     uint8_t opsel : 4, omod : 2;
     uint8_t opsel_hi : 3, bound_ctrl : 1, fetch_inactive : 1;
     uint8_t row_mask : 4, bank_mask : 4;
-    uint32_t lanes; /* dpp_ctrl, or the eight lane selects of DPP8 */
+    union {
+        uint32_t lanes; /* dpp_ctrl, or the eight lane selects of DPP8 */
+        struct {
+            uint8_t dst, src[2]; /* zero for an absent source, or a lane mask */
+        } parts;
+    };
 } AmdAluFields;
 
+/* Who an access is coherent with. The device is implied by `glc`, atomics and cache operations. */
+typedef enum {
+    AMD_SCOPE_IMPLIED,
+    AMD_SCOPE_UNIT,
+    AMD_SCOPE_ENGINE, /* enough for a workgroup that spans two compute units */
+    AMD_SCOPE_DEVICE,
+    AMD_SCOPE_SYSTEM,
+} AmdScope;
+
+/* `glc` makes an atomic return, and any other access coherent in the device. `slc` streams. */
 typedef struct {
     int32_t offset; /* for a paired LDS access: offset0 | offset1 << 8 */
-    bool glc : 1, slc : 1, dlc : 1, offen : 1, idxen : 1;
+    bool glc : 1, slc : 1, dlc : 1, offen : 1, idxen : 1, last_use : 1;
+    uint8_t scope; /* an AmdScope */
 } AmdMemoryFields;
 
 typedef union {
@@ -55,7 +86,8 @@ typedef union {
  *
  *   ALU              dst, src[] in assembly order. A compare's mask and v_readlane's result are
  *                    `dst`; a carry out is `carry`; a carry in or select mask is src[2]. A short
- *                    encoding's implied vcc is stated, and so is v_cmpx's exec. An accumulator
+ *                    encoding's implied vcc is stated, and so is v_cmpx's exec. On gfx9 v_cmpx
+ *                    writes `dst` besides exec, and in a short encoding that is vcc. An accumulator
  *                    (v_fmac, v_writelane) is `dst` alone. The K of v_fmaak and v_fmamk is a
  *                    source.
  *   SMEM             dst, src = {base, offset register or AMD_NULL}

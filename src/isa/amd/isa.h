@@ -5,14 +5,7 @@
 
 #include "base/text.h"
 #include "isa/amd/instruction.h"
-
-typedef enum { AMD_GFX9, AMD_GFX10_3, AMD_GFX11, AMD_GFX12 } AmdGeneration;
-enum { AMD_GENERATION_COUNT = AMD_GFX12 + 1 };
-
-typedef struct {
-    AmdGeneration generation;
-    uint8_t wave_size;
-} AmdIsa;
+#include "isa/amd/processor.h"
 
 /* ---- Opcodes ---- */
 
@@ -94,6 +87,8 @@ enum {
     AMD_D16_HI = 1 << 26,
     AMD_TWO_ADDRESSES = 1 << 27,
     AMD_STRIDE64 = 1 << 28,
+
+    AMD_CLEARS_HIGH = 1 << 29, /* a 16-bit VOP3 opcode with no `opsel` */
 };
 
 typedef enum {
@@ -119,14 +114,17 @@ typedef enum {
     AMD_ATOMIC_FMAX,
 } AmdAtomic;
 
+enum { AMD_CODE_BITS = 10 };
+
 typedef struct {
-    const char *name; /* the mnemonic, in capitals */
+    const char *name; /* gfx11's mnemonic, in capitals */
     uint32_t flags;
-    uint16_t codes[AMD_GENERATION_COUNT];
-    uint8_t format;      /* an AmdFormat */
+    uint16_t codes[AMD_GENERATION_COUNT]; /* the format above the code */
+    uint8_t format;      /* an AmdFormat; amd_format has the exact one of a generation */
     uint8_t dst, src[4]; /* AmdTypes */
     uint8_t bytes;       /* of memory, at each address */
     uint8_t atomic;      /* an AmdAtomic */
+    uint8_t features;    /* that a processor needs for it */
 } AmdOpcodeInfo;
 
 extern const AmdOpcodeInfo amd_opcodes[AMD_OPCODE_COUNT];
@@ -141,16 +139,46 @@ static inline bool amd_is_valu(const AmdOpcodeInfo *info)
     return info->format >= AMD_FORMAT_VOP1 && info->format <= AMD_FORMAT_VOP3P;
 }
 
-/* Whether a vector ALU instruction is in a 32-bit encoding, DPP and literal aside. */
-static inline bool amd_is_short(const AmdInstr *instr)
+/* A vector opcode that works on one scalar value, whatever exec holds. */
+static inline bool amd_is_pseudo_scalar(const AmdOpcodeInfo *info)
 {
-    return amd_opcodes[instr->opcode].format < AMD_FORMAT_VOP3 && !(instr->form & AMD_FORM_E64);
+    return info->flags & AMD_SCALAR_DST && info->flags & AMD_TRANSCENDENTAL;
 }
+
+/* It differs from the opcode's `format` only within the scalar or within the vector ALU formats,
+ * or is AMD_FORMAT_COUNT in a generation that lacks the opcode. */
+static inline AmdFormat amd_format(AmdIsa isa, AmdOpcode opcode)
+{
+    return amd_opcodes[opcode].codes[isa.generation] >> AMD_CODE_BITS;
+}
+
+static inline bool amd_has_opcode(AmdIsa isa, AmdOpcode opcode)
+{
+    return amd_format(isa, opcode) != AMD_FORMAT_COUNT &&
+           !(amd_opcodes[opcode].features & ~isa.features);
+}
+
+/* Whether an ALU instruction is in a 32-bit encoding, DPP, SDWA and literal aside. */
+static inline bool amd_is_short(AmdIsa isa, const AmdInstr *instr)
+{
+    return amd_format(isa, instr->opcode) < AMD_FORMAT_VOP3 && !(instr->form & AMD_FORM_E64);
+}
+
+/* The immediate offsets that a memory opcode can have. */
+AmdRange amd_offset_range(AmdIsa isa, AmdOpcode opcode);
+
+/* The bits of `opsel` that pick a high half. Before gfx11 few opcodes have any, and SDWA serves. */
+unsigned amd_high_halves(AmdIsa isa, AmdOpcode opcode);
+
+/* Whether a 16-bit result clears the high half of its register, unless SDWA preserves it. */
+bool amd_clears_high_half(AmdIsa isa, AmdOpcode opcode);
+
+bool amd_has_sdwa_form(AmdIsa isa, AmdOpcode opcode);
 
 /* ---- Operands ---- */
 
 enum {
-    AMD_SGPR_COUNT = 106,
+    AMD_SGPR_COUNT = 106, /* the most; AmdLimits has each generation's */
     AMD_VGPR_COUNT = 256,
     AMD_SHARED_BASE = 235, /* the bounds of LDS and of scratch in the flat address space */
     AMD_SHARED_LIMIT,
@@ -164,9 +192,15 @@ enum {
     AMD_DPP_ROW_SHL = 0x100, /* these three add 1 to 15 */
     AMD_DPP_ROW_SHR = 0x110,
     AMD_DPP_ROW_ROR = 0x120,
+    AMD_DPP_WAVE_SHL = 0x130, /* these four move by one lane, on gfx9 only */
+    AMD_DPP_WAVE_ROL = 0x134,
+    AMD_DPP_WAVE_SHR = 0x138,
+    AMD_DPP_WAVE_ROR = 0x13c,
     AMD_DPP_ROW_MIRROR = 0x140,
     AMD_DPP_ROW_HALF_MIRROR = 0x141,
-    AMD_DPP_ROW_SHARE = 0x150, /* these two add 0 to 15 */
+    AMD_DPP_ROW_BCAST15 = 0x142, /* these two on gfx9 only */
+    AMD_DPP_ROW_BCAST31 = 0x143,
+    AMD_DPP_ROW_SHARE = 0x150, /* these two add 0 to 15, from gfx10 on */
     AMD_DPP_ROW_XMASK = 0x160,
 };
 
@@ -256,6 +290,7 @@ typedef struct {
 
 enum { AMD_NO_WAIT = 0xff }; /* as does any count that its field cannot hold */
 
+/* The immediate of s_waitcnt. gfx12 has an opcode for each counter instead. */
 uint16_t amd_pack_waitcnt(AmdIsa isa, AmdWaitCounts counts);
 AmdWaitCounts amd_unpack_waitcnt(AmdIsa isa, uint16_t immediate);
 
@@ -267,7 +302,19 @@ enum {
     AMD_DEPCTR_VA_VDST = 0xf000,
 };
 
-enum { AMD_MESSAGE_DEALLOC_VGPRS = 3 };
+enum {
+    AMD_MESSAGE_DEALLOC_VGPRS = 3,
+    AMD_WORKGROUP_BARRIER = 0xffff, /* -1, for s_barrier_wait; s_barrier_signal takes it inline */
+    AMD_WAIT_PAIR_SHIFT = 8,        /* of the first count of s_wait_loadcnt_dscnt and its twin */
+};
+
+/* The immediate of s_getreg and s_setreg is one of these, a shift << 6 and a width - 1 << 11. */
+enum {
+    AMD_HWREG_MODE = 1,
+    AMD_HWREG_FLAT_SCRATCH_LO = 20, /* gfx10 */
+    AMD_HWREG_FLAT_SCRATCH_HI = 21,
+    AMD_HWREG_WHOLE = 31 << 11,
+};
 
 /* ---- Encoding, decoding, printing, checking ---- */
 
@@ -295,36 +342,10 @@ typedef struct {
  * aside. Absent operands become AMD_NO_OPERAND. */
 bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *decoded);
 
-/* These append text that llvm-mc assembles to the same words; the first two add no line end. */
+/* These append text that llvm-mc assembles to the same words, with -mattr=+real-true16 on gfx12.
+ * The first two add no line end. */
 void amd_print(Context *context, AmdIsa isa, const AmdInstr *instr, Text *text);
 void amd_print_decoded(Context *context, AmdIsa isa, const AmdDecoded *decoded, Text *text);
 void amd_disassemble(Context *context, AmdIsa isa, const uint32_t *words, size_t count, Text *text);
-
-/* ---- Processors ---- */
-
-/* docs/simulator.md describes each. */
-enum {
-    AMD_HAZARD_CMPX_PERMLANE = 1 << 0,
-    AMD_HAZARD_TRANS_USE = 1 << 1,
-    AMD_HAZARD_PARTIAL_FORWARDING = 1 << 2, /* wave64 only */
-    AMD_HAZARD_MASK_WRITE = 1 << 3,         /* wave64 only */
-    AMD_HAZARD_DEALLOC_NOP = 1 << 4,
-    AMD_HAZARD_MAD64_OVERLAP = 1 << 5, /* the destination must overlap no source */
-    AMD_HAZARD_SCRATCH_CARRY = 1 << 6,
-    AMD_HAZARD_SIXTEEN_SGPRS = 1 << 7, /* wave32 needs 16 user and system SGPRs or more */
-};
-
-typedef struct {
-    lathe_target identity;
-    AmdGeneration generation;
-    uint8_t elf_machine;  /* EF_AMDGPU_MACH */
-    uint8_t max_waves;    /* on one SIMD */
-    uint16_t vgpr_file;   /* on one SIMD, in wave32; wave64 has half */
-    uint8_t vgpr_granule; /* of allocation, in wave32; wave64 has half */
-    uint32_t hazards;
-} AmdProcessor;
-
-/* Ends with a row that has no name. */
-extern const AmdProcessor amd_processors[];
 
 #endif

@@ -1,4 +1,4 @@
-/* Where gfx11 keeps each field in an instruction's first 64 bits, for the encoder and decoder. */
+/* Where each generation keeps each field of an instruction, for the encoder and the decoder. */
 #ifndef ISA_AMD_LAYOUT_H
 #define ISA_AMD_LAYOUT_H
 
@@ -29,27 +29,28 @@ typedef enum {
     DPP16_NEG0 = BITS(20, 20), DPP16_ABS0 = BITS(21, 21), DPP16_NEG1 = BITS(22, 22),
     DPP16_ABS1 = BITS(23, 23), DPP16_BANK_MASK = BITS(27, 24), DPP16_ROW_MASK = BITS(31, 28),
 
-    MEMORY_DLC = BITS(13, 13), MEMORY_GLC = BITS(14, 14), MEMORY_ADDRESS = BITS(39, 32),
-    MEMORY_DATA = BITS(47, 40), MEMORY_DST = BITS(63, 56),
-    SMEM_BASE = BITS(5, 0), SMEM_DST = BITS(12, 6), SMEM_OFFSET = BITS(52, 32),
-    SMEM_SOFFSET = BITS(63, 57),
-    DS_OFFSET = BITS(15, 0), DS_DATA1 = BITS(55, 48),
-    MUBUF_OFFSET = BITS(11, 0), MUBUF_SLC = BITS(12, 12), MUBUF_DESCRIPTOR = BITS(52, 48),
-    MUBUF_OFFEN = BITS(54, 54), MUBUF_IDXEN = BITS(55, 55), MUBUF_SOFFSET = BITS(63, 56),
-    FLAT_OFFSET = BITS(12, 0), FLAT_SLC = BITS(15, 15), FLAT_SADDR = BITS(54, 48),
-    FLAT_HAS_ADDRESS = BITS(55, 55),
+    SDWA_SRC0 = BITS(7, 0), SDWA_DST_PART = BITS(12, 8), SDWA_CLAMP = BITS(13, 13),
+    SDWA_OMOD = BITS(15, 14), SDWA_MASK_DST = BITS(14, 8), SDWA_HAS_MASK_DST = BITS(15, 15),
+    /* In byte 2 of that word for the first source, and byte 3 for the second. */
+    SDWA_PART = BITS(3, 0), SDWA_NEG = BITS(4, 4), SDWA_ABS = BITS(5, 5), SDWA_SCALAR = BITS(7, 7),
 
-    /* In the immediate of s_waitcnt. */
-    WAIT_EXP = BITS(2, 0), WAIT_LGKM = BITS(9, 4), WAIT_VM = BITS(15, 10),
+    /* A scalar load on gfx9 with no immediate keeps its offset register in the offset's place. */
+    GFX9_SMEM_HAS_BOTH = BITS(14, 14), GFX9_SMEM_HAS_IMMEDIATE = BITS(17, 17),
+    GFX12_BUFFER_FORMAT = BITS(61, 55),
 } Field;
 // clang-format on
 
 enum {
     VOPD_PREFIX_VALUE = 0x32,
-    /* First sources that announce a DPP word. */
+    /* First sources that announce a DPP or SDWA word. */
     SOURCE_DPP8 = 233,
     SOURCE_DPP8_FETCH_INACTIVE = 234,
+    SOURCE_SDWA = 249,
     SOURCE_DPP16 = 250,
+    NO_SCALAR_ADDRESS = 127, /* on gfx9; on gfx10 it means no scratch address at all */
+    HINT_LAST_USE = 3,
+    BOTH_SIGNED = 3, /* in `neg` of a dot product */
+    MNEMONIC_SIZE = 48,
     HIGH_HALF = 128, /* in the number of a 16-bit vector register in a short encoding */
 };
 
@@ -59,24 +60,40 @@ typedef struct {
     uint16_t e64_base;    /* what the VOP3 form adds to the opcode */
 } FormatLayout;
 
-static const FormatLayout format_layouts[AMD_FORMAT_COUNT] = {
-    [AMD_FORMAT_SOP1] = {0xff800000, 0xbe800000, BITS(15, 8), 0},
-    [AMD_FORMAT_SOP2] = {0xc0000000, 0x80000000, BITS(29, 23), 0},
-    [AMD_FORMAT_SOPK] = {0xf0000000, 0xb0000000, BITS(27, 23), 0},
-    [AMD_FORMAT_SOPC] = {0xff800000, 0xbf000000, BITS(22, 16), 0},
-    [AMD_FORMAT_SOPP] = {0xff800000, 0xbf800000, BITS(22, 16), 0},
-    [AMD_FORMAT_VOP1] = {0xfe000000, 0x7e000000, BITS(16, 9), 384},
-    [AMD_FORMAT_VOP2] = {0x80000000, 0x00000000, BITS(30, 25), 256},
-    [AMD_FORMAT_VOPC] = {0xfe000000, 0x7c000000, BITS(24, 17), 0},
-    [AMD_FORMAT_VOP3] = {0xfc000000, 0xd4000000, BITS(25, 16), 0},
-    [AMD_FORMAT_VOP3P] = {0xff000000, 0xcc000000, BITS(22, 16), 0},
-    [AMD_FORMAT_SMEM] = {0xfc000000, 0xf4000000, BITS(25, 18), 0},
-    [AMD_FORMAT_DS] = {0xfc000000, 0xd8000000, BITS(25, 18), 0},
-    [AMD_FORMAT_MUBUF] = {0xfc000000, 0xe0000000, BITS(25, 18), 0},
-    [AMD_FORMAT_FLAT] = {0xfc030000, 0xdc000000, BITS(24, 18), 0},
-    [AMD_FORMAT_SCRATCH] = {0xfc030000, 0xdc010000, BITS(24, 18), 0},
-    [AMD_FORMAT_GLOBAL] = {0xfc030000, 0xdc020000, BITS(24, 18), 0},
-};
+extern const FormatLayout amd_format_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_COUNT];
+
+/* The Fields of a memory format, in up to 96 bits. One that it lacks is zero, and so holds none.
+ * `base` is a scalar address or descriptor; a buffer's `data` is its result, too. */
+typedef struct {
+    uint16_t dst, address, has_address, data, data1, base, scalar_offset, offset;
+    uint16_t offen, idxen, glc, slc, dlc, hint, scope;
+    uint8_t base_unit, words;
+} MemoryLayout;
+
+/* From AMD_FORMAT_SMEM on. */
+extern const MemoryLayout amd_memory_layouts[AMD_GENERATION_COUNT]
+                                            [AMD_FORMAT_COUNT - AMD_FORMAT_SMEM];
+
+/* names.c */
+void amd_mnemonic(AmdGeneration generation, AmdOpcode opcode, char name[MNEMONIC_SIZE]);
+
+/* variants.c. These two go from gfx11's conventions to the earlier ones, and back: the numbers of
+ * null and m0; the data of a compare-and-store in LDS, and the signs of a dot product. */
+void amd_renumber(AmdInstr *instr);
+void amd_reorder(AmdInstr *instr);
+
+typedef struct {
+    bool glc, slc, dlc;
+    uint8_t hint, scope;
+} CachePolicy;
+
+CachePolicy amd_cache_policy(AmdGeneration generation, const AmdInstr *instr);
+void amd_set_cache_policy(AmdGeneration generation, AmdInstr *instr, CachePolicy policy);
+
+static inline uint32_t null_number(AmdGeneration generation)
+{
+    return generation < AMD_GFX11 ? AMD_M0 : AMD_NULL;
+}
 
 static inline uint32_t field_max(Field field)
 {
@@ -92,6 +109,17 @@ static inline uint64_t put(Field field, uint32_t value)
 static inline uint32_t get(Field field, uint64_t bits)
 {
     return (uint32_t)(bits >> (field & 63)) & field_max(field);
+}
+
+/* The same for a Field anywhere in the words. None spans two. */
+static inline void put_in(uint32_t *words, Field field, uint32_t value)
+{
+    words[(field & 127) / 32] |= (value & field_max(field)) << (field & 31);
+}
+
+static inline uint32_t get_from(const uint32_t *words, Field field)
+{
+    return words[(field & 127) / 32] >> (field & 31) & field_max(field);
 }
 
 /* Which source a short encoding keeps in VOP_SRC1. */

@@ -1,6 +1,4 @@
 /* Instructions to text in LLVM's syntax. */
-#include <ctype.h>
-
 #include "isa/amd/layout.h"
 
 typedef struct {
@@ -14,12 +12,12 @@ typedef struct {
 
 #define PRINT(printer, ...) text_append((printer)->context, (printer)->text, __VA_ARGS__)
 
-static void print_lowercase(Printer *p, const char *name)
+/* Leaves out the first `skipped` letters. */
+static void print_mnemonic(Printer *p, unsigned skipped)
 {
-    uint32_t start = p->text->count;
-    PRINT(p, "%s", name);
-    for (uint32_t i = start; i < p->text->count; i++)
-        p->text->items[i] = (char)tolower(p->text->items[i]);
+    char name[MNEMONIC_SIZE];
+    amd_mnemonic(p->isa.generation, p->instr->opcode, name);
+    PRINT(p, "%s", name + skipped);
 }
 
 static void separate(Printer *p)
@@ -28,8 +26,10 @@ static void separate(Printer *p)
     p->separator = ", ";
 }
 
-static const char *special_name(AmdOperand operand, unsigned size)
+static const char *special_name(AmdIsa isa, AmdOperand operand, unsigned size)
 {
+    if (isa.generation == AMD_GFX9 && operand / 2 == AMD_FLAT_SCRATCH / 2)
+        return size == 2 ? "flat_scratch" : operand % 2 ? "flat_scratch_hi" : "flat_scratch_lo";
     switch (operand) {
     case AMD_VCC: return size == 2 ? "vcc" : "vcc_lo";
     case AMD_VCC + 1: return "vcc_hi";
@@ -49,15 +49,16 @@ static const char *special_name(AmdOperand operand, unsigned size)
 
 static void print_registers(Printer *p, AmdOperand operand, unsigned size)
 {
-    const char *name = special_name(operand, size);
-    char file = amd_is_vgpr(operand) ? 'v' : 's';
-    unsigned first = operand % AMD_VGPR;
+    const char *name = special_name(p->isa, operand, size);
+    bool is_ttmp = operand >= AMD_TTMP && operand < AMD_NULL;
+    const char *file = amd_is_vgpr(operand) ? "v" : is_ttmp ? "ttmp" : "s";
+    unsigned first = is_ttmp ? operand - AMD_TTMP : operand % AMD_VGPR;
     if (name)
         PRINT(p, "%s", name);
     else if (size > 1)
-        PRINT(p, "%c[%u:%u]", file, first, first + size - 1);
+        PRINT(p, "%s[%u:%u]", file, first, first + size - 1);
     else
-        PRINT(p, "%c%u", file, first);
+        PRINT(p, "%s%u", file, first);
 }
 
 static void print_constant(Printer *p, AmdOperand operand, AmdType type)
@@ -74,7 +75,8 @@ static void print_constant(Printer *p, AmdOperand operand, AmdType type)
         PRINT(p, could_inline ? "lit(0x%x)" : "0x%x", literal);
     } else if (operand < AMD_INLINE_HALF) {
         PRINT(p, "%d", (int32_t)amd_constant_value(operand, 0, AMD_TYPE_B32));
-    } else if (p->instr->opcode == AMD_V_PK_FMAC_F16) { /* it gives both halves the constant */
+    } else if (p->instr->opcode == AMD_V_PK_FMAC_F16 && p->isa.generation >= AMD_GFX11) {
+        /* It gives both halves the constant. */
         PRINT(p, "0x%x", (uint32_t)amd_constant_value(operand, 0, type) * 0x10001);
     } else if (operand == AMD_INLINE_HALF + 8 && amd_type_registers(p->isa, type) == 2) {
         PRINT(p, "0.15915494309189532");
@@ -90,7 +92,8 @@ static void print_value(Printer *p, AmdOperand operand, AmdType type, unsigned s
         return;
     }
     print_registers(p, operand, size);
-    if (amd_is_vgpr(operand) && amd_type_is_16_bit(type) && p->info->format != AMD_FORMAT_VOP3P)
+    if (amd_is_vgpr(operand) && amd_type_is_16_bit(type) && p->info->format != AMD_FORMAT_VOP3P &&
+        amd_limits[p->isa.generation].has_halves)
         PRINT(p, high ? ".h" : ".l");
 }
 
@@ -110,11 +113,13 @@ static void print_source_with(Printer *p, unsigned index, AmdAluFields alu)
     bool neg = alu.neg >> index & 1, abs = alu.abs >> index & 1;
     /* A minus sign would become part of a number. */
     bool spelled = neg && !abs && (operand == AMD_LITERAL || amd_is_inline(operand));
+    bool extends =
+        p->instr->form & AMD_FORM_SDWA && index < 2 && alu.parts.src[index] & AMD_PART_SIGNED;
     separate(p);
-    PRINT(p, "%s%s", spelled ? "neg(" : neg ? "-" : "", abs ? "|" : "");
+    PRINT(p, "%s%s", extends ? "sext(" : spelled ? "neg(" : neg ? "-" : "", abs ? "|" : "");
     print_value(p, operand, p->info->src[index], amd_src_registers(p->isa, p->instr, index),
                 alu.opsel >> index & 1);
-    PRINT(p, "%s", spelled ? ")" : abs ? "|" : "");
+    PRINT(p, "%s", spelled || extends ? ")" : abs ? "|" : "");
 }
 
 static void print_source(Printer *p, unsigned index)
@@ -165,8 +170,10 @@ static void print_scalar(Printer *p)
     uint16_t immediate = (uint16_t)p->instr->fields.immediate;
     if (opcode == AMD_S_WAITCNT && print_waitcnt(p, immediate))
         return;
-    if (opcode == AMD_S_WAITCNT_VSCNT) {
+    if (opcode == AMD_S_WAITCNT_VSCNT && p->isa.generation < AMD_GFX12) {
         PRINT(p, " null, %u", immediate);
+    } else if (opcode == AMD_S_BARRIER_WAIT) {
+        PRINT(p, " %d", (int16_t)immediate);
     } else if (opcode == AMD_S_SETREG_B32) {
         PRINT(p, " 0x%x,", immediate);
         print_source(p, 0);
@@ -176,8 +183,8 @@ static void print_scalar(Printer *p)
         PRINT(p, " %d", p->instr->fields.immediate);
     } else {
         print_dst(p, false);
-        print_source(p, 0);
-        print_source(p, 1);
+        for (unsigned i = 0; i < 3; i++)
+            print_source(p, i);
         if (p->info->flags & AMD_IMMEDIATE) {
             separate(p);
             PRINT(p, immediate < 10 ? "%u" : "0x%x", immediate);
@@ -214,7 +221,7 @@ static void print_packed_modifiers(Printer *p, AmdAluFields alu)
 static void print_opsel(Printer *p, unsigned opsel)
 {
     unsigned count = count_sources(p->info);
-    bool needed = false;
+    bool needed = opsel && !amd_limits[p->isa.generation].has_halves;
     for (unsigned i = 0; i < count; i++)
         needed |= opsel >> i & 1 &&
                   !(amd_is_vgpr(p->instr->src[i]) && amd_type_is_16_bit(p->info->src[i]));
@@ -232,14 +239,31 @@ static void print_opsel(Printer *p, unsigned opsel)
 static void print_dpp16(Printer *p, AmdAluFields alu)
 {
     static const char *const rows[] = {"shl", "shr", "ror", "", "", "share", "xmask", ""};
+    static const char *const waves[] = {"shl", "rol", "shr", "ror"};
     if (alu.lanes < AMD_DPP_ROW_SHL)
         print_list(p, "quad_perm", alu.lanes, 4, 2);
     else if (alu.lanes == AMD_DPP_ROW_MIRROR || alu.lanes == AMD_DPP_ROW_HALF_MIRROR)
         PRINT(p, alu.lanes == AMD_DPP_ROW_MIRROR ? " row_mirror" : " row_half_mirror");
+    else if (alu.lanes == AMD_DPP_ROW_BCAST15 || alu.lanes == AMD_DPP_ROW_BCAST31)
+        PRINT(p, " row_bcast:%u", alu.lanes == AMD_DPP_ROW_BCAST15 ? 15 : 31);
+    else if (alu.lanes / 16 == AMD_DPP_WAVE_SHL / 16)
+        PRINT(p, " wave_%s:1", waves[alu.lanes / 4 % 4]);
     else
         PRINT(p, " row_%s:%u", rows[alu.lanes / 16 % 8], alu.lanes % 16);
     PRINT(p, " row_mask:0x%x bank_mask:0x%x", alu.row_mask, alu.bank_mask);
     print_number(p, "bound_ctrl", alu.bound_ctrl);
+}
+
+static void print_sdwa(Printer *p, AmdAluFields alu)
+{
+    static const char *const parts[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
+                                        "WORD_0", "WORD_1", "DWORD",  "7"};
+    static const char *const rests[] = {"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE", "3"};
+    if (p->info->format != AMD_FORMAT_VOPC)
+        PRINT(p, " dst_sel:%s dst_unused:%s", parts[alu.parts.dst & AMD_PART_MASK],
+              rests[alu.parts.dst / AMD_PART_SIGNED % 4]);
+    for (unsigned i = 0; i < 2 && p->info->src[i]; i++)
+        PRINT(p, " src%u_sel:%s", i, parts[alu.parts.src[i] & AMD_PART_MASK]);
 }
 
 static void print_vector(Printer *p)
@@ -248,12 +272,12 @@ static void print_vector(Printer *p)
     const AmdInstr *instr = p->instr;
     AmdAluFields alu = instr->fields.alu;
     bool packed = p->info->format == AMD_FORMAT_VOP3P;
-    bool has_dpp = instr->form & (AMD_FORM_DPP16 | AMD_FORM_DPP8);
-    if (!amd_is_short(instr) && (has_dpp || p->info->format < AMD_FORMAT_VOP3))
+    bool has_dpp = instr->form & AMD_FORM_DPP;
+    if (!amd_is_short(p->isa, instr) &&
+        (has_dpp || amd_format(p->isa, instr->opcode) < AMD_FORMAT_VOP3))
         PRINT(p, "_e64");
-    if (has_dpp)
-        PRINT(p, "_dpp");
-    if (!(p->info->flags & AMD_WRITES_EXEC))
+    PRINT(p, "%s", has_dpp ? "_dpp" : instr->form & AMD_FORM_SDWA ? "_sdwa" : "");
+    if (!(p->info->flags & AMD_WRITES_EXEC) || p->isa.generation == AMD_GFX9)
         print_dst(p, alu.opsel & AMD_OPSEL_DST);
     if (p->info->flags & AMD_HAS_CARRY) {
         separate(p);
@@ -272,6 +296,8 @@ static void print_vector(Printer *p)
         print_dpp16(p, alu);
     else if (instr->form & AMD_FORM_DPP8)
         print_list(p, "dpp8", alu.lanes, 8, 3);
+    else if (instr->form & AMD_FORM_SDWA)
+        print_sdwa(p, alu);
     print_number(p, "fi", has_dpp && alu.fetch_inactive);
 }
 
@@ -279,10 +305,29 @@ static void print_vector(Printer *p)
 
 static void print_scalar_offset(Printer *p, unsigned index)
 {
-    if (p->instr->src[index] == AMD_NO_OPERAND)
-        PRINT(p, ", null");
+    AmdOperand offset = p->instr->src[index];
+    if (offset == AMD_NO_OPERAND || offset == AMD_NULL ||
+        (offset == AMD_INLINE_ZERO && p->isa.generation == AMD_GFX12))
+        PRINT(p, p->isa.generation == AMD_GFX9 ? ", 0" : ", null");
     else
         print_source(p, index);
+}
+
+static void print_cache_policy(Printer *p)
+{
+    static const char *const scopes[] = {"", " scope:SCOPE_SE", " scope:SCOPE_DEV",
+                                         " scope:SCOPE_SYS"};
+    static const char *const atomic_hints[] = {"", "RETURN", "NT", "NT_RETURN"};
+    CachePolicy policy = amd_cache_policy(p->isa.generation, p->instr);
+    print_flag(p, policy.glc, "glc");
+    print_flag(p, policy.slc, "slc");
+    print_flag(p, policy.dlc, "dlc");
+    if (policy.hint && p->info->flags & AMD_ATOMIC)
+        PRINT(p, " th:TH_ATOMIC_%s", atomic_hints[policy.hint]);
+    else if (policy.hint)
+        PRINT(p, " th:TH_%s_%s", p->info->flags & AMD_LOAD ? "LOAD" : "STORE",
+              policy.hint == HINT_LAST_USE ? "LU" : "NT");
+    PRINT(p, "%s", scopes[policy.scope]);
 }
 
 static void print_memory(Printer *p)
@@ -291,7 +336,12 @@ static void print_memory(Printer *p)
     if (p->info->format == AMD_FORMAT_SMEM) {
         print_dst(p, false);
         print_source(p, 0);
-        print_scalar_offset(p, 1);
+        if (p->isa.generation == AMD_GFX9 && !amd_is_sgpr(p->instr->src[1])) {
+            PRINT(p, ", %d", memory.offset);
+            memory.offset = 0;
+        } else {
+            print_scalar_offset(p, 1);
+        }
     } else if (p->info->format == AMD_FORMAT_MUBUF) {
         if (p->info->src[1])
             print_source(p, 1);
@@ -313,22 +363,24 @@ static void print_memory(Printer *p)
     } else {
         print_number(p, "offset", memory.offset);
     }
-    print_flag(p, memory.glc, "glc");
-    print_flag(p, memory.slc, "slc");
-    print_flag(p, memory.dlc, "dlc");
+    if (p->info->format != AMD_FORMAT_DS)
+        print_cache_policy(p);
 }
 
 /* ---- Whole instructions ---- */
 
 void amd_print(Context *context, AmdIsa isa, const AmdInstr *instr, Text *text)
 {
-    Printer printer = {context, text, isa, instr, &amd_opcodes[instr->opcode], " "};
-    print_lowercase(&printer, printer.info->name);
+    AmdInstr written = *instr;
+    if (isa.generation < AMD_GFX11)
+        amd_reorder(&written);
+    Printer printer = {context, text, isa, &written, &amd_opcodes[instr->opcode], " "};
+    print_mnemonic(&printer, 0);
     if (amd_is_salu(printer.info))
         print_scalar(&printer);
     else if (amd_is_valu(printer.info))
         print_vector(&printer);
-    else if (printer.info->src[0])
+    else if (printer.info->src[0] || printer.info->format == AMD_FORMAT_GLOBAL)
         print_memory(&printer);
 }
 
@@ -342,7 +394,7 @@ void amd_print_decoded(Context *context, AmdIsa isa, const AmdDecoded *decoded, 
         const AmdInstr *instr = &decoded->instrs[half];
         Printer printer = {context, text, isa, instr, &amd_opcodes[instr->opcode], " "};
         PRINT(&printer, "%sv_dual", half ? " :: " : "");
-        print_lowercase(&printer, printer.info->name + 1);
+        print_mnemonic(&printer, 1);
         print_dst(&printer, false);
         for (unsigned i = 0; i < count_sources(printer.info); i++)
             print_source(&printer, i);

@@ -1,17 +1,20 @@
-/* The tables of opcodes and of processors. */
+/* The table of opcodes, and the simplest questions about one. */
 #include "isa/amd/isa.h"
 
 #define TYPES(d, a, b, c, e, ...) \
     .dst = AMD_TYPE_##d, .src = {AMD_TYPE_##a, AMD_TYPE_##b, AMD_TYPE_##c, AMD_TYPE_##e}
+#define CODES(format, a, b, c, d) \
+    WITH_FORMAT(format, a), WITH_FORMAT(format, b), WITH_FORMAT(format, c), WITH_FORMAT(format, d)
 
 const AmdOpcodeInfo amd_opcodes[AMD_OPCODE_COUNT] = {
-#define OP(name_, format_, gfx11, flags_, bytes_, atomic_, ...) \
-    {.name = #name_,                                            \
-     .flags = (flags_),                                         \
-     .codes = {[AMD_GFX11] = (gfx11)},                          \
-     .format = AMD_FORMAT_##format_,                            \
-     .bytes = (bytes_),                                         \
-     .atomic = AMD_ATOMIC_##atomic_,                            \
+#define OP(name_, format_, codes_, flags_, bytes_, atomic_, ...)  \
+    {.name = #name_,                                              \
+     .flags = (uint32_t)(flags_),                                 \
+     .features = (uint64_t)(flags_) >> 32,                        \
+     .codes = {CALL(CODES, AMD_FORMAT_##format_, SPREAD codes_)}, \
+     .format = AMD_FORMAT_##format_,                              \
+     .bytes = (bytes_),                                           \
+     .atomic = AMD_ATOMIC_##atomic_,                              \
      TYPES(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE)},
 #include "isa/amd/opcodes.def"
 };
@@ -25,17 +28,27 @@ int amd_dual_code(AmdOpcode opcode)
     return codes_plus_one[opcode] - 1;
 }
 
-const AmdProcessor amd_processors[] = {
-    {
-        .identity = {"gfx1100", "AMD RDNA 3: Radeon RX 7900, Pro W7800 and W7900"},
-        .generation = AMD_GFX11,
-        .elf_machine = 0x41,
-        .max_waves = 16,
-        .vgpr_file = 1536,
-        .vgpr_granule = 24,
-        .hazards = AMD_HAZARD_CMPX_PERMLANE | AMD_HAZARD_TRANS_USE | AMD_HAZARD_PARTIAL_FORWARDING |
-                   AMD_HAZARD_MASK_WRITE | AMD_HAZARD_DEALLOC_NOP | AMD_HAZARD_MAD64_OVERLAP |
-                   AMD_HAZARD_SCRATCH_CARRY | AMD_HAZARD_SIXTEEN_SGPRS,
-    },
-    {.identity.name = NULL},
-};
+AmdRange amd_offset_range(AmdIsa isa, AmdOpcode opcode)
+{
+    const AmdLimits *limits = &amd_limits[isa.generation];
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    switch (info->format) {
+    case AMD_FORMAT_SMEM:
+        return info->src[0] == AMD_TYPE_B128 ? limits->scalar_buffer_offset : limits->scalar_offset;
+    case AMD_FORMAT_DS: return limits->lds_offset;
+    case AMD_FORMAT_MUBUF: return limits->buffer_offset;
+    case AMD_FORMAT_FLAT: return limits->flat_offset;
+    case AMD_FORMAT_SCRATCH: return limits->scratch_offset;
+    default: return limits->global_offset;
+    }
+}
+
+bool amd_has_sdwa_form(AmdIsa isa, AmdOpcode opcode)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    bool wide = amd_type_registers(isa, info->src[0]) > 1 ||
+                (info->dst != AMD_TYPE_MASK && amd_type_registers(isa, info->dst) > 1);
+    return amd_limits[isa.generation].has_sdwa && amd_is_valu(info) && !wide &&
+           amd_format(isa, opcode) < AMD_FORMAT_VOP3 && !amd_type_is_packed(info->dst) &&
+           !(info->flags & (AMD_NO_E64 | AMD_ACCUMULATES | AMD_READS_M0));
+}

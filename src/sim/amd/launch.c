@@ -75,7 +75,7 @@ static void read_resources(Machine *machine)
     const KernelDescriptor *descriptor = &machine->kernel.descriptor;
     const KernelMetadata *metadata = &machine->kernel.metadata;
     uint8_t wave_size = descriptor->properties & PROPERTY_WAVE32 ? 32 : 64;
-    machine->isa = (AmdIsa){machine->kernel.processor->generation, wave_size};
+    machine->isa = amd_isa(machine->kernel.processor, wave_size);
     if (metadata->wave_size != wave_size || metadata->lds_size != descriptor->lds_size ||
         metadata->scratch_size != descriptor->scratch_size)
         REFUSE(context, "the kernel descriptor and the metadata disagree on the size of a wave, "
