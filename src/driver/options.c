@@ -1,10 +1,16 @@
 /* Checks the caller's options, and turns them into a target and switches. */
 #include "driver/job.h"
 
+/* The processors that the back end generates code for. */
+static bool is_offered(const AmdProcessor *processor)
+{
+    return !strcmp(processor->identity.name, "gfx1100");
+}
+
 const lathe_target *lathe_target_at(size_t index)
 {
     for (const AmdProcessor *processor = amd_processors; processor->identity.name; processor++)
-        if (!index--)
+        if (is_offered(processor) && !index--)
             return &processor->identity;
     return NULL;
 }
@@ -17,7 +23,7 @@ static void choose_target(Job *job)
         context_fail(job->context, LATHE_INVALID_OPTIONS, "no target is given");
     while (processor->identity.name && strcmp(processor->identity.name, options->target) != 0)
         processor++;
-    if (!processor->identity.name)
+    if (!processor->identity.name || !is_offered(processor))
         context_fail(job->context, LATHE_INVALID_OPTIONS, "unknown target '%s'", options->target);
     uint32_t size = options->subgroup_size ? options->subgroup_size : 32;
     if (size != 32)
@@ -27,7 +33,7 @@ static void choose_target(Job *job)
         context_fail(job->context, LATHE_INVALID_OPTIONS, "%s needs at least %d vector registers",
                      options->target, AMD_MIN_VGPRS);
     job->processor = processor;
-    job->isa = (AmdIsa){processor->generation, size};
+    job->isa = amd_isa(processor, size);
     job->target = amd_describe_target(job->isa);
 }
 
