@@ -70,12 +70,33 @@ typedef enum {
 
 /* `glc` makes an atomic return, and any other access coherent in the device. `slc` streams. */
 typedef struct {
-    int32_t offset; /* for a paired LDS access: offset0 | offset1 << 8 */
+    union {
+        int32_t offset;       /* for a paired LDS access: offset0 | offset1 << 8 */
+        uint8_t addresses[4]; /* of an image: the VGPR numbers that `separate` counts */
+    };
+    uint8_t dmask : 4, dim : 3, unorm : 1; /* of an image; `dim` is an AmdDim */
+    uint8_t separate : 3, d16 : 1;
+    uint8_t format; /* of a tbuffer instruction */
     bool glc : 1, slc : 1, dlc : 1, offen : 1, idxen : 1, last_use : 1;
     uint8_t scope; /* an AmdScope */
 } AmdMemoryFields;
 
+typedef struct {
+    uint8_t target;
+    bool done;
+    bool valid_mask, compressed; /* before gfx11 */
+} AmdExportFields;
+
+typedef struct {
+    uint8_t attribute, channel;
+    uint8_t parameter;            /* of v_interp_mov_f32 */
+    uint8_t wait_vdst, wait_vsrc; /* of lds_param_load; the second is gfx12's */
+    uint8_t wait_exp;             /* of v_interp_p10_f32 and v_interp_p2_f32_inreg */
+} AmdInterpolationFields;
+
 typedef union {
+    AmdExportFields exp;
+    AmdInterpolationFields interpolation;
     AmdAluFields alu;
     AmdMemoryFields memory;
     int32_t immediate; /* SOPK and SOPP; a branch counts words from the next instruction */
@@ -95,6 +116,15 @@ typedef union {
  *   MUBUF            dst, src = {address, data, descriptor, scalar offset}. An atomic that returns
  *                    (glc) has dst equal to its data.
  *   global, scratch  dst, src = {address, data, scalar address}
+ *   MTBUF            as MUBUF
+ *   MIMG             dst, src = {address, data, descriptor, sampler}. With `separate` at n > 0,
+ *                    src[0] is the address's first word alone, addresses[0 to n - 2] are the next
+ *                    ones, and the rest run on from addresses[n - 1]. Atomics are as in MUBUF.
+ *   EXP              src[] in assembly order, AMD_NO_OPERAND for `off`. A compressed export names
+ *                    each of its two registers twice.
+ *   VINTRP           (gfx10.3) dst, src = {i or j}; v_interp_p2_f32 accumulates
+ *   LDSDIR           dst
+ *   VINTERP          dst, src[] in assembly order, all VGPRs
  */
 typedef struct {
     uint16_t opcode; /* an AmdOpcode */
