@@ -71,6 +71,8 @@ typedef struct {
     const char *disabled;   /* names of passes and rules, separated by commas */
     const char *ir_after;   /* with LATHE_EMIT_IR: the pass after which to print */
     bool unoptimised;
+    /* Plain addressing for buffers. An access out of bounds may then reach any memory. */
+    bool no_bounds_checks;
     bool validate; /* run every internal checker after every pass */
 } lathe_options;
 

@@ -28,12 +28,11 @@ static void allocate_vectors(AmdProgram *program)
     uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
     program->first_spill_vgpr =
         AMD_FIRST_RESERVED_VGPR + (program->has_reductions ? AMD_REDUCTION_VGPRS : 0);
-    uint32_t reserved_end =
-        program->first_spill_vgpr + divide_up(graphs[MIR_SCALAR].slots, program->isa.wave_size);
-    if (reserved_end >= limit)
-        context_fail(program->context, LATHE_LIMIT_EXCEEDED,
-                     "%u spilled scalar values do not fit in %u vector registers",
-                     graphs[MIR_SCALAR].slots, limit);
+    /* Lanes may have a quarter of the registers. The rest passes through one more, to memory. */
+    program->lane_slots = min_u32(graphs[MIR_SCALAR].slots, limit / 4 * program->isa.wave_size);
+    uint32_t reserved_end = program->first_spill_vgpr +
+                            divide_up(program->lane_slots, program->isa.wave_size) +
+                            (graphs[MIR_SCALAR].slots > program->lane_slots);
 
     MirRegisterFile registers = {.usable = set_below(limit),
                                  .limit = limit,
@@ -65,7 +64,8 @@ void amd_allocate(AmdProgram *program)
     allocate_vectors(program);
     /* One more slot keeps a register that a move between slots borrows. */
     uint32_t slots = program->mir.graphs[MIR_VECTOR].slots;
-    uint64_t bytes = program->private_bytes + 4 * (uint64_t)(slots ? slots + 1 : 0);
+    slots += (slots > 0) + program->mir.graphs[MIR_SCALAR].slots - program->lane_slots;
+    uint64_t bytes = program->private_bytes + 4 * (uint64_t)slots;
     if (bytes > AMD_MAX_SCRATCH_BYTES)
         context_fail(program->context, LATHE_LIMIT_EXCEEDED,
                      "arrays and spills take %llu bytes of scratch memory, and the limit is %d",

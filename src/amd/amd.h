@@ -66,6 +66,7 @@ typedef struct {
     AmdIsa isa;
     uint32_t max_vgprs;
     bool validate;
+    bool spans_two_units; /* WGP mode: a workgroup's waves may run on either of a pair */
 
     /* From selection */
     Mir mir;
@@ -76,6 +77,8 @@ typedef struct {
 
     /* From allocation */
     uint32_t first_spill_vgpr;
+    uint32_t
+        lane_slots; /* the scalar spill slots that are lanes; any others are in scratch memory */
     uint32_t vgprs, sgprs, scratch_bytes;
 
     /* From lowering on */
@@ -134,6 +137,7 @@ bool amd_make_pair(const AmdProgram *program, const AmdInstr *first, const AmdIn
 
 bool amd_has_packed_form(IrOp op, unsigned bits);
 IrTarget amd_describe_target(AmdIsa isa);
+bool amd_needs_two_units(const AmdProgram *program);
 uint32_t amd_vgpr_granule(const AmdProgram *program);
 /* The most registers that leave room for so many waves on a SIMD. */
 uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves);

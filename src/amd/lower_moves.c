@@ -1,4 +1,4 @@
-/* The allocator's moves, as instructions. None of them changes scc or exec. */
+/* The allocator's moves, as instructions. They leave scc and exec as they find them. */
 #include "amd/lower.h"
 
 enum { SCRATCH_OFFSET_LIMIT = 1 << 12 };
@@ -20,16 +20,9 @@ static void set_constant(AmdProgram *program, AmdOperand reg, uint32_t value)
         ->literal = value;
 }
 
-/* Stores a register in a slot, or loads it. */
-static void transfer(AmdProgram *program, AmdOperand reg, uint32_t slot, bool stores)
+static void transfer_scratch(AmdProgram *program, AmdOperand reg, uint32_t word, bool stores)
 {
-    if (!amd_is_vgpr(reg)) {
-        AmdOperand lanes = AMD_VGPR + program->first_spill_vgpr + slot / program->isa.wave_size;
-        amd_append(program, stores ? AMD_V_WRITELANE_B32 : AMD_V_READLANE_B32, stores ? lanes : reg,
-                   stores ? reg : lanes, AMD_INLINE_ZERO + slot % program->isa.wave_size);
-        return;
-    }
-    uint32_t offset = program->private_bytes + 4 * slot;
+    uint32_t offset = program->private_bytes + 4 * word;
     bool far = offset >= SCRATCH_OFFSET_LIMIT;
     if (far)
         set_constant(program, amd_spare_sgpr(program), offset);
@@ -38,6 +31,39 @@ static void transfer(AmdProgram *program, AmdOperand reg, uint32_t slot, bool st
                    stores ? AMD_NO_OPERAND : reg, AMD_NO_OPERAND, stores ? reg : AMD_NO_OPERAND);
     instr->src[2] = far ? amd_spare_sgpr(program) : AMD_NO_OPERAND;
     instr->fields.memory.offset = far ? 0 : (int32_t)offset;
+}
+
+/* The first lane carries it, whether that is active or not. */
+static void transfer_scalar_to_scratch(AmdProgram *program, AmdOperand reg, uint32_t word,
+                                       bool stores)
+{
+    AmdOperand carrier =
+        AMD_VGPR + program->first_spill_vgpr + program->lane_slots / program->isa.wave_size;
+    AmdOpcode move_mask = amd_mask_opcode(program, AMD_S_MOV_B32);
+    amd_append_unary(program, move_mask, AMD_SPARE_MASK, AMD_EXEC);
+    amd_append_unary(program, move_mask, AMD_EXEC, AMD_INLINE_ZERO + 1);
+    if (stores)
+        amd_append_unary(program, AMD_V_MOV_B32, carrier, reg);
+    transfer_scratch(program, carrier, word, stores);
+    if (!stores)
+        amd_append_unary(program, AMD_V_READFIRSTLANE_B32, reg, carrier);
+    amd_append_unary(program, move_mask, AMD_EXEC, AMD_SPARE_MASK);
+}
+
+/* Stores a register in a slot, or loads it. In scratch memory the scalar slots come first. */
+static void transfer(AmdProgram *program, AmdOperand reg, uint32_t slot, bool stores)
+{
+    if (amd_is_vgpr(reg)) {
+        transfer_scratch(program, reg,
+                         program->mir.graphs[MIR_SCALAR].slots - program->lane_slots + slot,
+                         stores);
+    } else if (slot >= program->lane_slots) {
+        transfer_scalar_to_scratch(program, reg, slot - program->lane_slots, stores);
+    } else {
+        AmdOperand lanes = AMD_VGPR + program->first_spill_vgpr + slot / program->isa.wave_size;
+        amd_append(program, stores ? AMD_V_WRITELANE_B32 : AMD_V_READLANE_B32, stores ? lanes : reg,
+                   stores ? reg : lanes, AMD_INLINE_ZERO + slot % program->isa.wave_size);
+    }
 }
 
 static void reload(AmdProgram *program, AmdOperand reg, MirPlace slot)

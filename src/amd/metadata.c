@@ -91,7 +91,7 @@ static void put_kernel(Writer *w, const AmdProgram *program, const char *symbol)
         {".uniform_work_group_size", 1},
         {".vgpr_count", program->vgprs},
         {".wavefront_size", program->isa.wave_size},
-        {".workgroup_processor_mode", 0},
+        {".workgroup_processor_mode", program->spans_two_units},
     };
     msgpack_pack_map(&w->packer, COUNT_OF(numbers) + 4);
     put_arguments(w, program);

@@ -56,7 +56,12 @@ static uint32_t float_modes(IrFloatMode mode)
 
 static KernelDescriptor describe_kernel(const AmdProgram *program, int64_t entry_offset)
 {
-    enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21, MEMORY_ORDERED = 1 << 30 };
+    enum {
+        FLOAT_MODE_SHIFT = 12,
+        DX10_CLAMP = 1 << 21,
+        WGP_MODE = 1 << 29,
+        MEMORY_ORDERED = 1 << 30
+    };
     enum { USER_SGPR_SHIFT = 1, GROUP_ID_SHIFT = 7, LOCAL_ID_SHIFT = 11 };
     enum { KERNARG_POINTER = 1 << 3, WAVE_32 = 1 << 10, PREFETCH_SHIFT = 4, MOST_PREFETCHED = 63 };
     const uint32_t forward_progress = 1U << 31;
@@ -72,7 +77,7 @@ static KernelDescriptor describe_kernel(const AmdProgram *program, int64_t entry
                  << PREFETCH_SHIFT,
         .rsrc1 = (divide_up(program->vgprs, 8 / amd_mask_size(program)) - 1) |
                  float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT | DX10_CLAMP |
-                 MEMORY_ORDERED | forward_progress,
+                 (program->spans_two_units ? WGP_MODE : 0) | MEMORY_ORDERED | forward_progress,
         .rsrc2 = (program->scratch_bytes > 0) |
                  (AMD_INITIAL_SGPRS - count_bits(group_ids)) << USER_SGPR_SHIFT |
                  group_ids << GROUP_ID_SHIFT |

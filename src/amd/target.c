@@ -40,22 +40,40 @@ uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves)
     return min_u32(share - share % amd_vgpr_granule(program), AMD_VGPR_COUNT);
 }
 
-/* All the waves of a workgroup must fit on one compute unit at once. */
+/* All the waves of a workgroup must fit at once. */
 uint32_t amd_vgpr_limit(const AmdProgram *program)
 {
-    return amd_vgprs_for_waves(program, divide_up(waves_per_group(program), SIMDS_PER_UNIT));
+    uint32_t simds = SIMDS_PER_UNIT << program->spans_two_units;
+    return amd_vgprs_for_waves(program, divide_up(waves_per_group(program), simds));
 }
 
-uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)
+static uint32_t occupancy_on(const AmdProgram *program, uint32_t units, uint32_t vgprs)
 {
     uint32_t file = program->processor->vgpr_file / amd_mask_size(program);
     uint32_t waves = min_u32(program->processor->max_waves,
                              file / round_up(max_u32(vgprs, 1), amd_vgpr_granule(program)));
     uint32_t per_group = waves_per_group(program);
-    uint32_t groups = waves * SIMDS_PER_UNIT / per_group;
+    uint32_t groups = waves * units * SIMDS_PER_UNIT / per_group;
     if (program->shader->shared_bytes)
-        groups = min_u32(groups, LDS_BYTES / round_up(program->shader->shared_bytes, LDS_GRANULE));
+        groups = min_u32(groups,
+                         units * LDS_BYTES / round_up(program->shader->shared_bytes, LDS_GRANULE));
     if (per_group > 1)
-        groups = min_u32(groups, GROUPS_PER_UNIT);
-    return divide_up(groups * per_group, SIMDS_PER_UNIT);
+        groups = min_u32(groups, units * GROUPS_PER_UNIT);
+    return divide_up(groups * per_group, units * SIMDS_PER_UNIT);
+}
+
+uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)
+{
+    return occupancy_on(program, 1 + program->spans_two_units, vgprs);
+}
+
+/* One unit has the faster shared memory and the cheaper barriers. Two can pool what each would
+ * leave over, and give a large workgroup all the registers. */
+bool amd_needs_two_units(const AmdProgram *program)
+{
+    enum { CROWDED = 4 * SIMDS_PER_UNIT };
+    return program->isa.generation >= AMD_GFX10_3 &&
+           program->shader->stage == LATHE_STAGE_COMPUTE &&
+           (waves_per_group(program) > CROWDED ||
+            occupancy_on(program, 2, 1) > occupancy_on(program, 1, 1));
 }

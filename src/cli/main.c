@@ -29,6 +29,7 @@ static const char help[] =
     "  --wave 32|64           the subgroup size on AMD\n"
     "  --simd 8|16|32         the subgroup size on Intel\n"
     "  --max-registers N      cap the vector registers, and spill the rest\n"
+    "  --no-bounds-checks     plain addressing, for shaders that stay within their buffers\n"
     "  -O0                    do not optimise\n"
     "  --disable NAME,...     switch off passes or rules\n"
     "  --validate             run every internal checker after every pass\n"

@@ -23,6 +23,7 @@ typedef enum {
     OPTION_GROUPS,
     OPTION_MAX_REGISTERS,
     OPTION_MAX_STEPS,
+    OPTION_NO_BOUNDS_CHECKS,
     OPTION_PASSES,
     OPTION_PUSH,
     OPTION_REPEAT,
@@ -58,6 +59,7 @@ static const Definition definitions[] = {
     {OPTION_GROUPS, "--groups", "three positive numbers X,Y,Z", COMMAND_RUN},
     {OPTION_MAX_REGISTERS, "--max-registers", "a positive number", COMPILING},
     {OPTION_MAX_STEPS, "--max-steps", "a positive 32-bit number", COMMAND_RUN},
+    {OPTION_NO_BOUNDS_CHECKS, "--no-bounds-checks", NULL, ALL},
     {OPTION_PASSES, "--passes", "names of passes", COMMAND_OPT},
     {OPTION_PUSH, "--push", "a file", COMMAND_RUN},
     {OPTION_REPEAT, "--repeat", "a number from 1 to 1000000", COMPILING},
@@ -193,6 +195,7 @@ static bool apply(Parser *parser, OptionId id, const char *value)
     lathe_options *compile = &options->compile;
     switch (id) {
     case OPTION_HELP: exit_with_help();
+    case OPTION_NO_BOUNDS_CHECKS: compile->no_bounds_checks = true; return true;
     case OPTION_VALIDATE: compile->validate = true; return true;
     case OPTION_OUTPUT: options->output = value; break;
     case OPTION_TARGET: compile->target = value; break;

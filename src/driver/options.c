@@ -74,6 +74,7 @@ void job_apply_options(Job *job)
                      options->emit);
     if (options->ir_after && strcmp(options->ir_after, "read") != 0)
         job_find_pass(job, options->ir_after, strlen(options->ir_after));
+    job->shader.unchecked_buffers = options->no_bounds_checks;
     memset(job->switches.off, options->unoptimised, sizeof job->switches.off);
     for (const char *name = options->disabled; name && *name; name += *name == ',') {
         size_t length = strcspn(name, ",");

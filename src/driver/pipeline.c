@@ -5,13 +5,25 @@
 #include "ir/validate.h"
 #include "opt/opt.h"
 
-enum { COMBINE, UNROLL, PROMOTE_ARRAYS, UNIFORM, MEMORY, VECTORIZE, LEGALISE, MOTION, PASS_COUNT };
+enum {
+    COMBINE,
+    UNROLL,
+    PROMOTE_ARRAYS,
+    UNIFORM,
+    PACK_SHARED,
+    MEMORY,
+    VECTORIZE,
+    LEGALISE,
+    MOTION,
+    PASS_COUNT
+};
 
 const IrPass ir_passes[PASS_COUNT + 1] = {
     [COMBINE] = {"combine", opt_combine},
     [UNROLL] = {"unroll", opt_unroll},
     [PROMOTE_ARRAYS] = {"promote-arrays", opt_promote_arrays},
     [UNIFORM] = {"uniform", opt_uniform},
+    [PACK_SHARED] = {"pack-shared", opt_pack_shared},
     [MEMORY] = {"memory", opt_memory},
     [VECTORIZE] = {"vectorize", opt_vectorize},
     [LEGALISE] = {"legalise", opt_legalise},
@@ -51,6 +63,7 @@ static void optimise(Job *job)
     job_run_pass(job, &ir_passes[UNROLL]);
     job_run_pass(job, &ir_passes[PROMOTE_ARRAYS]);
     job_run_pass(job, &ir_passes[UNIFORM]);
+    job_run_pass(job, &ir_passes[PACK_SHARED]);
     job_run_pass(job, &ir_passes[MEMORY]);
     job_run_pass(job, &ir_passes[VECTORIZE]);
     job_run_pass(job, &ir_passes[LEGALISE]);

@@ -305,7 +305,7 @@ static int cost_of_speculating(const IrBuilder *b, const IrInstr *instr, bool is
 {
     if (ir_is_free(b->shader, instr))
         return 0;
-    if (ir_is_checked_load(instr))
+    if (ir_is_checked_load(b->shader, instr))
         return ir_is_constant(instr->src[0]) ? LOAD_COST / 2 : is_divergent ? LOAD_COST : NEVER;
     return ir_can_speculate(instr) && !ir_op_is(instr->op, IR_IS_COSTLY) ? 1 : NEVER;
 }

@@ -303,6 +303,8 @@ typedef struct {
     LIST(IrBinding) bindings; /* by set and binding */
     uint32_t slot_count, push_bytes, shared_bytes;
     WordList private_sizes;
+    WordList shared_starts; /* of objects 1 and up, in order; empty if that is not known */
+    bool unchecked_buffers; /* the caller vouches for every access, and addresses do not wrap */
     LIST(uint8_t) constant_data;
 } IrShader;
 
@@ -330,10 +332,11 @@ IrRef ir_pool_undef(IrShader *shader, unsigned bits);
 bool ir_can_speculate(const IrInstr *instr);
 
 /* A load that may run anywhere too, as the bounds check keeps it safe, but that takes time. */
-static inline bool ir_is_checked_load(const IrInstr *instr)
+static inline bool ir_is_checked_load(const IrShader *shader, const IrInstr *instr)
 {
-    return instr->op == IR_LOAD && instr->access.space == IR_SPACE_BUFFER &&
-           instr->access.flags == IR_ACCESS_READ_ONLY && ir_is_constant(instr->src[1]);
+    return !shader->unchecked_buffers && instr->op == IR_LOAD &&
+           instr->access.space == IR_SPACE_BUFFER && instr->access.flags == IR_ACCESS_READ_ONLY &&
+           ir_is_constant(instr->src[1]);
 }
 
 /* Whether it usually takes no machine instruction of its own. */

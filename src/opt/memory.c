@@ -45,7 +45,8 @@ static IrRef read_from(MemoryPass *m, IrId id, IrRef vector, const IrInstr *stor
         bool used = step->used >> lane & 1;
         lanes[lane] =
             used ? extract(b, vector, position, load->bits) : ir_pool_undef(b->shader, load->bits);
-        if (used && store && store->access.space == IR_SPACE_BUFFER)
+        if (used && store && store->access.space == IR_SPACE_BUFFER &&
+            !b->shader->unchecked_buffers)
             lanes[lane] = if_in_bounds(b, store, position, lanes[lane]);
     }
     return ir_vec(b, lanes, load->components);

@@ -50,12 +50,12 @@ static bool has_one_user(const Motion *m, IrId id)
 /* ---- Hoisting ---- */
 
 /* A boolean is cheapest next to its user. A buffer that a branch guards may not exist. */
-static bool may_hoist(const IrInstr *instr)
+static bool may_hoist(const IrShader *shader, const IrInstr *instr)
 {
 
     if (instr->op == IR_BUFFER_SIZE)
         return ir_is_constant(instr->src[0]);
-    return ir_is_checked_load(instr) || (ir_can_speculate(instr) && instr->bits > 1);
+    return ir_is_checked_load(shader, instr) || (ir_can_speculate(instr) && instr->bits > 1);
 }
 
 static IrRef through_twin(const Motion *m, IrRef ref)
@@ -155,7 +155,7 @@ static void place_and_hoist(Motion *m)
                 inside = open_region(m, inside, id, effects);
         } else if (ir_can_speculate(instr) || is_fixed_load(instr)) {
             m->places[id].weight = weigh(m, instr);
-            if (m->regions.items[inside].loop && m->spans[id].last && may_hoist(instr))
+            if (m->regions.items[inside].loop && m->spans[id].last && may_hoist(m->shader, instr))
                 hoist(m, id, inside);
         } else {
             effects += ir_op_is(instr->op, IR_IS_EFFECT);

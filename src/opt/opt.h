@@ -11,6 +11,7 @@ void opt_combine(IrShader *shader);
 void opt_unroll(IrShader *shader);
 void opt_promote_arrays(IrShader *shader);
 void opt_uniform(IrShader *shader);
+void opt_pack_shared(IrShader *shader);
 void opt_memory(IrShader *shader);
 void opt_vectorize(IrShader *shader);
 /* Lowers what targets have no instruction for; legalise/legalise.c says what is left. */

@@ -258,7 +258,6 @@ typedef struct {
     bool vulkan_memory_model, surveyed, writes_buffers;
     uint8_t float_flags;   /* the IR flags of every float operation */
     uint8_t buffer_access; /* the strictest access of any buffer */
-    uint32_t shared_objects;
 
     LIST(Place) places;
     uint32_t place, nesting, mark;

@@ -55,7 +55,7 @@ static const Pointer *pointer_of_value(Reader *r, Value value)
         pointer->access = r->buffer_access;
     } else if (value.type->storage == SpvStorageClassWorkgroup) {
         pointer->space = IR_SPACE_SHARED;
-        pointer->layout = r->shared_objects ? LAYOUT_NATURAL : LAYOUT_EXPLICIT;
+        pointer->layout = r->shader->shared_starts.count ? LAYOUT_NATURAL : LAYOUT_EXPLICIT;
     }
     return pointer;
 }

@@ -183,7 +183,8 @@ static void place_shared(Reader *r, Pointer *pointer)
         /* Wide alignment lets the accesses of an array merge. */
         bool is_long = type->size[LAYOUT_NATURAL] >= 2 * WIDEST_ALIGN;
         pointer->offset = round_up(shader->shared_bytes, is_long ? WIDEST_ALIGN : type->align);
-        pointer->object = ir_word(&r->builder, ++r->shared_objects);
+        *LIST_ADD(shader->context, shader->shared_starts) = pointer->offset;
+        pointer->object = ir_word(&r->builder, shader->shared_starts.count);
     }
     uint64_t end = (uint64_t)pointer->offset + type->size[pointer->layout];
     if (end > shader->target->max_shared_bytes)

@@ -49,8 +49,10 @@ static Source mask_from_scc(Selector *s)
 
 Unit mask_to_word(Selector *s, Source mask)
 {
-    return is_constant(mask.lo) ? constant_unit(mask.lo.value & 1)
-                                : alu3(s, AMD_V_CNDMASK_B32, constant(0), constant(1), mask).lo;
+    bool same_for_all = is_constant(mask.lo) && mask.lo.value + 1 <= 1 &&
+                        (s->mask_size == 1 || mask.hi.value == mask.lo.value);
+    return same_for_all ? constant_unit(mask.lo.value & 1)
+                        : alu3(s, AMD_V_CNDMASK_B32, constant(0), constant(1), mask).lo;
 }
 
 Source word_to_mask(Selector *s, Unit word)
@@ -73,9 +75,29 @@ static bool compare(Selector *s, const IrInstr *instr, Source *mask)
     return in_scc;
 }
 
+/* A compare of the lane's number with a constant is a constant mask. */
+static bool compare_lane_numbers(Selector *s, const IrInstr *instr, Source *mask)
+{
+    unsigned side = ir_is_constant(instr->src[0]);
+    if (instr->op > IR_UGE || !ir_is_constant(instr->src[!side]) ||
+        !is_lane_number(s, instr->src[side]))
+        return false;
+    uint64_t bound = constant_value(s, instr->src[!side]);
+    if (bound >= s->program->isa.wave_size)
+        return false;
+    uint64_t lanes = instr->op <= IR_INE ? (uint64_t)1 << bound
+                     : side              ? ~low_mask(bound + 1)
+                                         : low_mask(bound);
+    bool inverted = instr->op == IR_INE || instr->op == IR_IGE || instr->op == IR_UGE;
+    *mask = constant((inverted ? ~lanes : lanes) & low_mask(s->program->isa.wave_size));
+    return true;
+}
+
 Source select_compare(Selector *s, const IrInstr *instr)
 {
     Source mask;
+    if (compare_lane_numbers(s, instr, &mask))
+        return mask;
     if (compare(s, instr, &mask))
         return mask_from_scc(s);
     if (s->uses[s->id] == 1)

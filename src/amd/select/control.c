@@ -45,6 +45,12 @@ void prepare_control(Selector *s)
         }
     }
     s->is_passed = is_passed;
+
+    /* A workgroup's only wave has its invocations in the first lanes. */
+    uint32_t wave_size = s->program->isa.wave_size;
+    uint32_t invocations = s->shader->stage == LATHE_STAGE_COMPUTE ? ir_invocations(s->shader) : 0;
+    bool known = invocations && (invocations < wave_size || invocations % wave_size == 0);
+    s->exec = known ? constant(low_mask(min_u32(invocations, wave_size))) : exec_mask();
 }
 
 /* ---- Phis ---- */
@@ -242,16 +248,44 @@ static OpenConstruct *open_construct(Selector *s, Source saved)
             *LIST_ADD(s->program->context, s->masks) = saved.hi;
     }
     construct.mask_count = s->masks.count;
-    s->divergent_depth += construct.divergent;
+    s->exec = construct.divergent ? exec_mask() : s->exec;
     *LIST_ADD(s->program->context, s->open) = construct;
     return &LIST_LAST(s->open);
+}
+
+/* Known lanes need no register, unless exits will take some of them away. */
+static bool can_restore_constant(const Selector *s)
+{
+    return is_constant(s->exec.lo) && !s->is_passed[s->id];
+}
+
+static Source save_exec(Selector *s)
+{
+    return can_restore_constant(s) ? s->exec : alu1(s, mask_opcode(s, AMD_S_MOV_B32), exec_mask());
+}
+
+/* Turns off the lanes outside the mask, or those inside. Returns the lanes from before. */
+static Source narrow_exec(Selector *s, Source mask, bool inverted, Source *after)
+{
+    *after = exec_mask();
+    if (!can_restore_constant(s))
+        return alu1(s,
+                    mask_opcode(s, inverted ? AMD_S_AND_NOT0_SAVEEXEC_B32 : AMD_S_AND_SAVEEXEC_B32),
+                    mask);
+    if (is_constant(mask.lo)) {
+        *after = constant(constant_bits(s->exec) &
+                          (inverted ? ~constant_bits(mask) : constant_bits(mask)));
+        set_exec(s, AMD_S_MOV_B32, *after, constant(0));
+    } else {
+        set_exec(s, inverted ? AMD_S_AND_NOT1_B32 : AMD_S_AND_B32, exec_mask(), mask);
+    }
+    return s->exec;
 }
 
 static void open_block_or_loop(Selector *s, const IrInstr *instr)
 {
     bool divergent = instr->flags & IR_DIVERGENT;
-    open_construct(s,
-                   divergent ? alu1(s, mask_opcode(s, AMD_S_MOV_B32), exec_mask()) : constant(0));
+    open_construct(s, divergent ? save_exec(s) : constant(0));
     choose_phi_files(s, instr->end, divergent);
     if (instr->op == IR_BLOCK)
         return;
@@ -279,13 +313,13 @@ static void open_if(Selector *s, const IrInstr *instr)
     add_edge(s, MIR_VECTOR, &other, marker, 1, 0);
     Source condition = constant(0);
     Source saved = constant(0);
+    Source inside = s->exec;
     if (divergent) {
         condition = get(s, instr->src[0]);
-        saved =
-            alu1(s, mask_opcode(s, negation ? AMD_S_AND_NOT0_SAVEEXEC_B32 : AMD_S_AND_SAVEEXEC_B32),
-                 negation ? get(s, tested) : condition);
+        saved = narrow_exec(s, negation ? get(s, tested) : condition, negation, &inside);
     }
     OpenConstruct *construct = open_construct(s, saved);
+    s->exec = inside;
     add_edge(s, MIR_SCALAR, &other, marker, 1, construct->mask_count);
     construct->condition = condition;
     construct->in_first_arm = instr->middle;
@@ -315,6 +349,7 @@ static void select_else(Selector *s)
     open_block(s);
     join_edges(s, MIR_SCALAR, &construct->otherwise, 0, construct->mask_count);
     if (construct->divergent) {
+        s->exec = exec_mask();
         set_exec(s, AMD_S_AND_NOT1_B32, saved_exec(s, construct),
                  has_mask(s, construct) ? construct->condition : exec_mask());
         skip_if_no_lanes(s, construct);
@@ -417,7 +452,8 @@ static void select_end(Selector *s, const IrInstr *end)
         leave_for_end(s, &LIST_LAST(s->open), start->op == IR_IF ? start->middle != 0 : end->edge);
     }
     OpenConstruct construct = s->open.items[--s->open.count];
-    s->divergent_depth -= construct.divergent;
+    if (construct.divergent)
+        s->exec = is_constant(construct.saved.lo) ? construct.saved : exec_mask();
     s->reachable = construct.end.edges[MIR_SCALAR];
     if (!s->reachable) {
         s->masks.count -= has_mask(s, &construct) ? s->mask_size : 0;

@@ -1,7 +1,7 @@
 /* Loads, stores, atomics and barriers.
  *
- * A workgroup runs on one compute unit, whose waves share their nearest cache. So only what other
- * workgroups must see needs to go past it.
+ * The waves of one compute unit share their nearest cache, and need only wait for each other. What
+ * waves on other units must see has to go past it.
  */
 #include "amd/select/selector.h"
 
@@ -121,9 +121,11 @@ static Place find_place(Selector *s, const IrInstr *instr)
     place.address = get(s, instr->src[0]);
     switch (instr->access.space) {
     case IR_SPACE_BUFFER:
-        place.path = VIA_BUFFER;
-        place.base_size = 4;
         get_descriptor(s, instr->src[1], place.base);
+        place.path = s->shader->unchecked_buffers ? VIA_GLOBAL : VIA_BUFFER;
+        place.base_size = s->shader->unchecked_buffers ? 2 : 4;
+        /* Without checks, the IR only splits off offsets whose sum does not wrap. */
+        place.address_max = s->shader->unchecked_buffers ? 0 : place.address_max;
         break;
     case IR_SPACE_SHARED: place.path = VIA_LDS; break;
     case IR_SPACE_PRIVATE:
@@ -437,8 +439,9 @@ void select_barrier(Selector *s, const IrInstr *instr)
         emit_plain(s, AMD_S_WAITCNT_VSCNT, 0, MIR_ORDERS_MEMORY);
     if (barrier.waits && !one_wave)
         emit_plain(s, AMD_S_BARRIER, 0, MIR_ORDERS_MEMORY);
-    if (global && barrier.acquire && barrier.scope == IR_SCOPE_DEVICE) {
+    bool whole_device = barrier.scope == IR_SCOPE_DEVICE;
+    if (global && barrier.acquire && whole_device)
         emit_plain(s, AMD_BUFFER_GL1_INV, 0, MIR_ORDERS_MEMORY);
+    if (global && barrier.acquire && (whole_device || s->program->spans_two_units))
         emit_plain(s, AMD_BUFFER_GL0_INV, 0, MIR_ORDERS_MEMORY);
-    }
 }

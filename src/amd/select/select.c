@@ -180,6 +180,7 @@ void amd_select(AmdProgram *program)
 {
     IrShader *shader = program->shader;
     uint32_t count = shader->code.instrs.count;
+    program->spans_two_units = amd_needs_two_units(program);
     Selector s = {.program = program,
                   .shader = shader,
                   .instrs = shader->code.instrs.items,

@@ -70,7 +70,7 @@ typedef struct {
     LIST(Unit) masks; /* the saved exec of each open construct that exits pass through */
     WordList edge_values;
     const bool *is_passed; /* by construct: an exit goes through it */
-    uint32_t divergent_depth;
+    Source exec;           /* a constant where the active lanes are known */
     bool reachable;
 } Selector;
 
@@ -117,6 +117,11 @@ static inline Source constant(uint64_t value)
 static inline Source exec_mask(void)
 {
     return (Source){.lo = raw_unit(AMD_EXEC), .hi = raw_unit(AMD_EXEC + 1)};
+}
+
+static inline uint64_t constant_bits(Source source)
+{
+    return source.lo.value | (uint64_t)source.hi.value << 32;
 }
 
 static inline bool in_vgprs(Source source)
@@ -225,6 +230,8 @@ Unit mask_to_word(Selector *s, Source mask);
 Source word_to_mask(Selector *s, Unit word);
 
 Source select_subgroup(Selector *s, const IrInstr *instr);
+/* Whether the value is the number of its lane. */
+bool is_lane_number(Selector *s, IrRef ref);
 Source lane_id(Selector *s);
 
 void select_memory(Selector *s, const IrInstr *instr);

@@ -14,12 +14,29 @@ Source lane_id(Selector *s)
     return count_below(s, constant(UINT64_MAX));
 }
 
+bool is_lane_number(Selector *s, IrRef ref)
+{
+    const IrInstr *def = definition(s, ref);
+    if (def->op == IR_COUNT_BELOW && made_by(s, ref, IR_COUNT_BELOW)) {
+        Source mask = get(s, def->src[0]);
+        return is_constant(mask.lo) && is_constant(mask.hi) && is_constant(s->exec.lo) &&
+               constant_bits(mask) == constant_bits(s->exec) &&
+               !(constant_bits(mask) & (constant_bits(mask) + 1));
+    }
+    return def->op == IR_LANE_ID ||
+           (def->op == IR_LOCAL_ID_X && s->shader->workgroup_size[0] == ir_invocations(s->shader) &&
+            ir_invocations(s->shader) <= s->program->isa.wave_size);
+}
+
 static Source select_ballot(Selector *s, const IrInstr *instr)
 {
     const IrInstr *def = made_by(s, instr->src[0], definition(s, instr->src[0])->op);
     Source mask = get(s, instr->src[0]);
+    if (is_constant(mask.lo) && is_constant(s->exec.lo))
+        return constant(constant_bits(mask) & constant_bits(s->exec));
     /* A vector compare leaves zeros for the lanes that are off. */
-    if (def && def->op >= IR_IEQ && def->op <= IR_FLTU && !s->values[ir_id(instr->src[0])].is_whole)
+    if (def && !is_constant(mask.lo) && def->op >= IR_IEQ && def->op <= IR_FLTU &&
+        !s->values[ir_id(instr->src[0])].is_whole)
         return mask;
     return alu2(s, mask_opcode(s, AMD_S_AND_B32), mask, exec_mask());
 }
@@ -147,7 +164,8 @@ static Source select_reduction(Selector *s, const IrInstr *instr)
     AmdReduction reduction = {
         .opcode = reduction_opcode(instr->reduction.op, instr->bits),
         .cluster = instr->op == IR_REDUCE ? min_u32(instr->reduction.cluster, wave_size) : 0,
-        .all_lanes_active = !s->divergent_depth && ir_invocations(s->shader) % wave_size == 0,
+        .all_lanes_active =
+            is_constant(s->exec.lo) && constant_bits(s->exec) == low_mask(wave_size),
         .identity = (uint32_t)ir_identity(instr->reduction.op, instr->bits)};
     Source value = get(s, instr->src[0]);
     if (reduction.cluster == 1)

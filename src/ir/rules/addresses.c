@@ -103,11 +103,13 @@ static void move_offset(const Match *m)
 {
     IrAccess *access = &m->instr->access;
     unsigned bits = access->space == IR_SPACE_GLOBAL ? 64 : 32;
-    uint64_t moved = split(&(Walk){m, false, 0}, m->x, 0).constant;
+    bool wraps = access->space != IR_SPACE_BUFFER || !m->b->shader->unchecked_buffers;
+    int spare = wraps ? 0 : WHOLE_NUMBERS;
+    uint64_t moved = split(&(Walk){m, false, 0}, m->x, spare).constant;
     uint64_t offset = (moved + access->offset) & low_mask(bits);
     if (offset == access->offset || offset > MAX_OFFSET)
         return;
-    IrRef rest = split(&(Walk){m, true, 0}, m->x, 0).rest;
+    IrRef rest = split(&(Walk){m, true, 0}, m->x, spare).rest;
     m->instr->src[0] = rest ? rest : ir_constant(m->b, bits, 0);
     access->offset = (uint32_t)offset;
     count_rule(m, SWITCH_ADDRESS_OFFSET);
