@@ -155,7 +155,7 @@ void amd_tidy_branches(AmdProgram *program);
 /* Gives each instruction its shortest encoding. */
 void amd_shorten(AmdProgram *program);
 /* Fills the stalls of arithmetic with later instructions, and pairs them for dual issue. */
-void amd_reorder(AmdProgram *program);
+void amd_fill_stalls(AmdProgram *program);
 void amd_insert_waits(AmdProgram *program);
 void amd_avoid_hazards(AmdProgram *program);
 void amd_add_hints(AmdProgram *program);

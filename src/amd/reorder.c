@@ -171,7 +171,7 @@ static bool ends_run(const AmdInstr *instr)
            instr->opcode == AMD_S_ENDPGM;
 }
 
-void amd_reorder(AmdProgram *program)
+void amd_fill_stalls(AmdProgram *program)
 {
     const bool *off = program->shader->switches->off;
     Reorderer *r = NEW_ZEROED(program->context, Reorderer, 1);

@@ -79,7 +79,7 @@ static void generate_amd_code(AmdProgram *program)
     amd_optimise_post_ra(program);
     amd_tidy_branches(program);
     amd_shorten(program);
-    amd_reorder(program);
+    amd_fill_stalls(program);
     amd_insert_waits(program);
     amd_avoid_hazards(program);
     amd_add_hints(program);
