@@ -76,6 +76,10 @@ void ir_write(IrBuilder *b, IrVariable variable, IrRef value)
 void ir_forget(IrBuilder *b, IrVariable variable)
 {
     b->variables.items[variable].bits = 0;
+    /* Left in the log, short-lived variables would make a construct's exits quadratic. */
+    uint32_t mark = b->open.count ? LIST_LAST(b->open).trail_mark : 0;
+    while (b->trail.count > mark && !b->variables.items[LIST_LAST(b->trail).variable].bits)
+        b->trail.count--;
 }
 
 void ir_carry(IrBuilder *b, IrVariable variable)

@@ -136,9 +136,10 @@ void spirv_read_spec_op(Reader *r)
 
 /* ---- Tables ---- */
 
-static void write_bits(uint8_t *bytes, const Type *type, uint64_t value)
+static void write_bits(uint8_t *bytes, unsigned bits, uint64_t value)
 {
-    for (unsigned i = 0; i < type_memory_bits(type) / 8; i++)
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < bits / 8; i++)
         bytes[i] = value >> 8 * i;
 }
 
@@ -151,10 +152,17 @@ static void write_scalars(Reader *r, uint8_t *bytes, const Type *type, const IrR
             write_scalars(r, part, type_part(type, i),
                           scalars + type_part_offset(type, i, LAYOUT_SCALARS));
         else if (ir_is_constant(scalars[i]))
-            write_bits(part, type, ir_value(&r->builder, scalars[i]));
+            write_bits(part, type_memory_bits(type), ir_value(&r->builder, scalars[i]));
         else
             UNSUPPORTED(r, "a constant cannot be worked out at compile time");
     }
+}
+
+/* Nearly every element of a large table is one. */
+static bool is_plain_word(const Reader *r, const Id *id)
+{
+    return r->module[id->at] == (4 << SpvWordCountShift | SpvOpConstant) && id->type->bits == 32 &&
+           id->type->length == 1;
 }
 
 /* Goes straight from the module's words to the bytes, so that elements never become values. */
@@ -172,10 +180,14 @@ static void write_constant(Reader *r, uint8_t *bytes, const Id *id)
         spirv_spend(r, type->length);
         for (uint32_t i = 0; i < type->length; i++) {
             const Id *part = constituent(r, type, i);
-            write_constant(r, bytes + type_part_offset(type, i, LAYOUT_NATURAL), part);
+            uint8_t *place = bytes + type_part_offset(type, i, LAYOUT_NATURAL);
+            if (is_plain_word(r, part))
+                write_bits(place, 32, r->module[part->at + 3]);
+            else
+                write_constant(r, place, part);
         }
     } else if (opcode != SpvOpUndef && opcode != SpvOpConstantNull) {
-        write_bits(bytes, type, read_literal(r, type));
+        write_bits(bytes, type_memory_bits(type), read_literal(r, type));
     }
     r->current = user;
 }

@@ -63,7 +63,7 @@ Block *flow_close_join(Reader *r, const Join *join)
 void flow_arrive(Reader *r, Join *join, const Block *stop)
 {
     /* The builder's work for an edge follows the variables written since the construct began. */
-    spirv_spend(r, r->builder.trail.count - join->trail_mark);
+    spirv_spend(r, max_u32(r->builder.trail.count, join->trail_mark) - join->trail_mark);
     join->dominator =
         join->dominator == NO_PLACE ? r->place : nearest_dominating(r, join->dominator);
     if (join->block == stop)
