@@ -33,18 +33,21 @@ void ir_builder_finish(IrBuilder *b)
     b->shader->code = b->code;
 }
 
-/* A guess from the sources alone, for the rules' choice of unit. control.c makes it for phis. */
-static inline unsigned estimate_divergence(const IrBuilder *b, const IrInstr *instr)
+/* The hints that follow from the sources. control.c gives phis their guess at divergence. */
+static inline unsigned derive_hints(const IrBuilder *b, const IrInstr *instr)
 {
-    if (ir_op_is(instr->op, IR_IS_PER_LANE))
+    unsigned properties = ir_ops[instr->op].properties;
+    if (properties & IR_IS_PER_LANE)
         return IR_DIVERGENT;
-    if (instr->op == IR_PHI || instr->op == IR_IF || instr->op == IR_BALLOT ||
-        instr->op == IR_READ_FIRST || instr->op == IR_REDUCE)
+    if (!(properties & (IR_IS_PURE | IR_IS_MEMORY)) && instr->op != IR_SHUFFLE)
         return 0;
     const IrInstr *instrs = b->code.instrs.items;
-    return (instrs[ir_id(instr->src[0])].flags | instrs[ir_id(instr->src[1])].flags |
-            instrs[ir_id(instr->src[2])].flags) &
-           IR_DIVERGENT;
+    unsigned hints = instrs[ir_id(instr->src[0])].flags | instrs[ir_id(instr->src[1])].flags |
+                     instrs[ir_id(instr->src[2])].flags;
+    if (ir_is_constant(instr->src[0] | instr->src[1]) &&
+        (instr->op == IR_IADD || instr->op == IR_ISUB || instr->op == IR_OR))
+        hints |= IR_HAS_TERM;
+    return hints & (properties & IR_IS_PURE ? IR_DIVERGENT | IR_HAS_TERM : IR_DIVERGENT);
 }
 
 IrRef ir_append(IrBuilder *b, const IrInstr *instr)
@@ -55,7 +58,7 @@ IrRef ir_append(IrBuilder *b, const IrInstr *instr)
                      "the shader grows past %d instructions", IR_MAX_INSTRUCTIONS);
     IrInstr *added = LIST_ADD(b->shader->context, b->code.instrs);
     *added = *instr;
-    added->flags |= estimate_divergence(b, instr);
+    added->flags |= derive_hints(b, instr);
     if (ir_op_is(instr->op, IR_IS_PURE))
         added->known = ir_compute_known(b, instr);
     return ir_ref(id);
@@ -97,8 +100,9 @@ static IrRef number_value(IrBuilder *b, const IrInstr *instr)
             if (instr->op == IR_LOAD && !instr->access.flags && entry->id < *last_write(b, instr))
                 break;
             /* The older one now serves both: it is as strict as either, and promises no more. */
-            older->flags = ((older->flags | instr->flags) & (IR_EXACT | IR_DIVERGENT)) |
-                           (older->flags & instr->flags & IR_NO_WRAP);
+            older->flags =
+                ((older->flags | instr->flags) & (IR_EXACT | IR_DIVERGENT | IR_HAS_TERM)) |
+                (older->flags & instr->flags & IR_NO_WRAP);
             b->shader->switches->fired[SWITCH_VALUE_NUMBERING]++;
             return ir_ref(entry->id);
         }

@@ -159,6 +159,7 @@ enum {
     IR_ONE_USE = 1 << 2,   /* a hint: it had one use before the rewrite that built it */
     IR_DIVERGENT = 1 << 3, /* divergence.h; also of constructs and exits */
     IR_ESCAPES = 1 << 4,   /* divergence.h */
+    IR_HAS_TERM = 1 << 5,  /* a hint: a constant is added in it, or in the pure values behind it */
     /* Of control */
     IR_UNREACHED = 1 << 5,   /* an `else` or `end` that the code before it does not run into */
     IR_HINT_EXPAND = 1 << 6, /* the source asks to unroll this loop, or to flatten this `if` */

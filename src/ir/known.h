@@ -6,7 +6,8 @@
 
 static inline IrKnown ir_nothing_known(unsigned bits)
 {
-    return (IrKnown){(uint32_t)low_mask(bits), (uint32_t)low_mask(bits)};
+    uint32_t all = (uint32_t)((1ULL << min_u32(bits, 32)) - 1);
+    return (IrKnown){all, all};
 }
 
 static inline IrKnown ir_known_either(IrKnown a, IrKnown b)
@@ -17,11 +18,11 @@ static inline IrKnown ir_known_either(IrKnown a, IrKnown b)
 /* Says nothing of a 64-bit value. */
 static inline IrKnown ir_known_of(const IrInstr *def)
 {
-    if (def->op == IR_CONSTANT || def->op == IR_UNDEF)
-        return def->bits > 32 ? ir_nothing_known(32)
-                              : (IrKnown){(uint32_t)def->constant, (uint32_t)def->constant};
-    return def->op == IR_PHI || ir_op_is(def->op, IR_IS_PURE) ? def->known
-                                                              : ir_nothing_known(def->bits);
+    if (ir_op_is(def->op, IR_IS_PURE) || def->op == IR_PHI)
+        return def->known;
+    if ((def->op == IR_CONSTANT || def->op == IR_UNDEF) && def->bits <= 32)
+        return (IrKnown){(uint32_t)def->constant, (uint32_t)def->constant};
+    return ir_nothing_known(def->bits);
 }
 
 static inline IrKnown ir_known(const IrBuilder *b, IrRef ref)

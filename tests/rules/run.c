@@ -235,6 +235,8 @@ static void run_instr(Run *run, IrId id)
             result->lanes[lane] = run_other(run, instr, lane, &operation);
         if (instr->op == IR_SELECT)
             result->undefined |= (x->lanes[lane] ? y : z)->undefined & 1U << lane;
+        if (instr->op == IR_SHUFFLE && !(run->active >> y->lanes[lane] % LANES & 1))
+            result->undefined |= 1U << lane;
         uint64_t value = result->lanes[lane];
         if (instr->bits <= 32 && (value > known.max || value & ~(uint64_t)known.possible))
             run->dishonest |= 1U << lane;

@@ -21,7 +21,15 @@ typedef struct {
     unsigned visits;
 } Walk;
 
-static Split split(Walk *walk, IrRef ref, int spare);
+static Split split_instr(Walk *walk, IrRef ref, const IrInstr *def, int spare);
+
+static inline Split split(Walk *walk, IrRef ref, int spare)
+{
+    const IrInstr *def = producer(walk->m->b, ref);
+    if (ir_is_constant(ref))
+        return (Split){0, def->constant};
+    return def->flags & IR_HAS_TERM ? split_instr(walk, ref, def, spare) : (Split){ref, 0};
+}
 
 static Split split_sum(Walk *walk, IrRef ref, const IrInstr *def, int spare)
 {
@@ -54,12 +62,9 @@ static Split split_through(Walk *walk, IrRef ref, const IrInstr *def, int spare)
     return (Split){ir_op(m->b, def->op, def->bits, first, def->src[1], 0), moved};
 }
 
-static Split split(Walk *walk, IrRef ref, int spare)
+static Split split_instr(Walk *walk, IrRef ref, const IrInstr *def, int spare)
 {
     const Match *m = walk->m;
-    if (ir_is_constant(ref))
-        return (Split){0, ir_value(m->b, ref)};
-    const IrInstr *def = producer(m->b, ref);
     bool whole = spare == WHOLE_NUMBERS;
     bool adds_up = !whole || def->flags & IR_NO_WRAP;
     bool by_constant = ir_is_constant(def->src[1]);
@@ -130,9 +135,10 @@ static void raise_alignment(const Match *m)
 IrRef rules_memory(const Match *m)
 {
     /* Legalisation puts back into the address what the hardware's offset cannot hold. */
-    if (is_on(m, SWITCH_ADDRESS_OFFSET) && !is_legalised(m))
+    bool has_term = m->first->flags & IR_HAS_TERM || m->first->op == IR_CONSTANT;
+    if (has_term && is_on(m, SWITCH_ADDRESS_OFFSET) && !is_legalised(m))
         move_offset(m);
-    if (is_on(m, SWITCH_KNOWN_ALIGNMENT))
+    if (m->instr->access.align < MAX_ALIGN && is_on(m, SWITCH_KNOWN_ALIGNMENT))
         raise_alignment(m);
     return 0;
 }

@@ -100,6 +100,9 @@ static Multiple as_multiple(const Match *m, IrRef ref, const IrInstr *def)
 /* x * A + x * B  ->  x * (A + B), where that takes no more multiplies */
 static IrRef collect_multiples(const Match *m)
 {
+    IrRef base = m->first->src[0];
+    if (base != m->second->src[0] && base != m->y && m->x != m->second->src[0])
+        return 0;
     Multiple left = as_multiple(m, m->x, m->first);
     Multiple right = as_multiple(m, m->y, m->second);
     if (left.base != right.base || m->x == m->y)
@@ -123,8 +126,7 @@ static IrRef subtract_masked(const Match *m)
 /* dot(x, y, 0) + z  ->  dot(x, y, z) */
 static IrRef dot_accumulate(const Match *m, const IrInstr *dot, IrRef other)
 {
-    if (dot->op < IR_UDOT || dot->op > IR_SUDOT || !has_one_use(dot) ||
-        !ir_is_value(m->b, dot->src[2], 0))
+    if (!has_one_use(dot) || !ir_is_value(m->b, dot->src[2], 0))
         return 0;
     return ir_op3(m->b, dot->op, dot->src[0], dot->src[1], other);
 }
@@ -134,8 +136,10 @@ IrRef rule_no_wrap(const Match *m)
 {
     if (m->bits > 32 || m->instr->flags & IR_NO_WRAP || !is_on(m, SWITCH_NO_WRAP))
         return 0;
-    uint64_t x = ir_known(m->b, m->x).max;
-    uint64_t y = ir_known(m->b, m->y).max;
+    uint64_t x = bounds_of(m, m->x).max;
+    if (x == UINT32_MAX)
+        return 0;
+    uint64_t y = bounds_of(m, m->y).max;
     uint64_t max = m->op == IR_IADD   ? x + y
                    : m->op == IR_IMUL ? x * y
                                       : x << min_u32(y, m->bits - 1);
@@ -146,26 +150,40 @@ IrRef rule_no_wrap(const Match *m)
     return 0;
 }
 
-static IrRef rules_add_variables(const Match *m)
+/* The rules for one term of a sum. */
+static inline IrRef rules_term(const Match *m, const IrInstr *term, IrRef other)
 {
-    RULE_EITHER_WAY(m, ADD_CANCEL, add_cancel);
-    RULE_EITHER_WAY(m, ADD_NEGATION, add_negation);
-    RULE(m, COLLECT_MULTIPLES, collect_multiples(m));
-    RULE_EITHER_WAY(m, CONSTANT_OUTWARD, constant_outward);
-    RULE_EITHER_WAY(m, DOT_ACCUMULATE, dot_accumulate);
-    RULE_EITHER_WAY(m, GROUP_UNIFORM, group_uniform);
+    switch (term->op) {
+    case IR_ISUB:
+        RULE(m, ADD_CANCEL, add_cancel(m, term, other));
+        RULE(m, ADD_NEGATION, add_negation(m, term, other));
+        break;
+    case IR_IADD:
+        RULE(m, ADD_CANCEL, add_cancel(m, term, other));
+        RULE(m, CONSTANT_OUTWARD, constant_outward(m, term, other));
+        RULE(m, GROUP_UNIFORM, group_uniform(m, term, other));
+        break;
+    case IR_UDOT:
+    case IR_SDOT:
+    case IR_SUDOT: RULE(m, DOT_ACCUMULATE, dot_accumulate(m, term, other)); break;
+    default: break;
+    }
     return 0;
 }
 
 IrRef rules_add(const Match *m)
 {
-    RULES(rules_binary(m));
+    if (m->by_constant)
+        RULES(rules_binary(m));
     if (!may_build_integers(m, m->bits))
         return 0;
-    if (m->by_constant)
+    if (m->by_constant) {
         RULE(m, SUBTRACT_CONSTANT, subtract_constant(m));
-    else
-        RULES(rules_add_variables(m));
+    } else {
+        RULES(rules_term(m, m->first, m->y));
+        RULES(rules_term(m, m->second, m->x));
+        RULE(m, COLLECT_MULTIPLES, collect_multiples(m));
+    }
     return rule_no_wrap(m);
 }
 
@@ -221,7 +239,8 @@ static IrRef multiply_boolean(const Match *m, const IrInstr *select, IrRef other
 
 IrRef rules_multiply(const Match *m)
 {
-    RULES(rules_binary(m));
+    if (m->by_constant)
+        RULES(rules_binary(m));
     if (!may_build_integers(m, m->bits))
         return 0;
     if (m->by_constant) {

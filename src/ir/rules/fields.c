@@ -144,7 +144,8 @@ static IrRef build_field(const Match *m, Field field, IrOp op)
 /* (x >> A) & mask, (x << A) >> B, (x & mask) >> A, sext(trunc(x >> A))  ->  one extract of x */
 IrRef rule_field_chain(const Match *m)
 {
-    Field field = m->bits == 32 ? as_field(m, m->instr) : (Field){0};
+    bool has_chain = m->bits == 32 && ir_op_is(m->first->op, IR_IS_ALU);
+    Field field = has_chain ? as_field(m, m->instr) : (Field){0};
     if (!field.value)
         return 0;
     field = trace(m, field, false);

@@ -1,6 +1,11 @@
 /* The questions about a value that look into its producer. */
 #include "ir/rules/match.h"
 
+Bounds rule_wide_bounds(const Match *m, const IrInstr *def)
+{
+    return def->op == IR_ZEXT ? bounds_of(m, def->src[0]) : (Bounds){UINT64_MAX, UINT64_MAX};
+}
+
 static unsigned sign_bits_of_constant(uint64_t value, unsigned bits)
 {
     int64_t extended = sign_extend(value, bits);

@@ -161,14 +161,16 @@ typedef struct {
     uint64_t possible, max;
 } Bounds;
 
+Bounds rule_wide_bounds(const Match *m, const IrInstr *def);
+
 static inline Bounds bounds_of(const Match *m, IrRef ref)
 {
-    const IrInstr *def = ir_def(m->b, ref);
     if (ir_is_constant(ref))
-        return (Bounds){def->constant, def->constant};
-    if (def->bits == 64 && def->op != IR_ZEXT)
-        return (Bounds){UINT64_MAX, UINT64_MAX};
-    IrKnown known = def->bits == 64 ? ir_known(m->b, def->src[0]) : ir_known_of(def);
+        return (Bounds){ir_value(m->b, ref), ir_value(m->b, ref)};
+    const IrInstr *def = &m->b->code.instrs.items[ir_id(ref)];
+    if (def->bits == 64)
+        return rule_wide_bounds(m, def);
+    IrKnown known = ir_known_of(def);
     return (Bounds){known.possible, known.max};
 }
 

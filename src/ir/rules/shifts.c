@@ -30,7 +30,7 @@ static IrRef count_mask(const Match *m)
 static IrRef shift_chain(const Match *m)
 {
     const IrInstr *inner = m->first;
-    if (inner->op < IR_SHL || inner->op > IR_ISHR || !ir_is_constant(inner->src[1]))
+    if (!ir_is_constant(inner->src[1]))
         return 0;
     if (inner->op == m->op) {
         unsigned total = count_of(m, inner) + count(m);
@@ -96,6 +96,38 @@ static IrRef known_sign(const Match *m)
     return is_non_negative(m, m->x) ? ir_op2(m->b, IR_USHR, m->x, m->y) : 0;
 }
 
+static IrRef rules_left_by_constant(const Match *m)
+{
+    switch (m->first->op) {
+    case IR_IADD: RULE(m, CONSTANT_OUTWARD, rule_scale_sum(m)); break;
+    case IR_IMUL: RULE(m, MERGE_FACTORS, shift_product(m)); break;
+    case IR_AND:
+    case IR_OR:
+    case IR_UBFE:
+        RULE(m, UNUSED_BITS, shifted_source(m));
+        RULE(m, PIECE_IN_PLACE, rule_piece_in_place(m));
+        break;
+    default: break;
+    }
+    return 0;
+}
+
+static IrRef rules_shift_by_constant(const Match *m)
+{
+    if (m->first->op >= IR_SHL && m->first->op <= IR_ISHR) {
+        RULE(m, LOSSLESS_SHIFT, lossless_shift(m));
+        RULE(m, SHIFT_CHAIN, shift_chain(m));
+    }
+    if (m->bits == 64)
+        RULE(m, SPLIT_HALVES, rule_split_halves(m));
+    if (m->op == IR_SHL)
+        return rules_left_by_constant(m);
+    RULE(m, FIELD_CHAIN, rule_field_chain(m));
+    if (m->op == IR_USHR)
+        RULE(m, SHIFT_SUM, shift_sum(m));
+    return 0;
+}
+
 IrRef rules_shift(const Match *m)
 {
     RULE(m, KNOWN_SHIFT, known_shift(m));
@@ -104,22 +136,8 @@ IrRef rules_shift(const Match *m)
     RULE(m, COUNT_MASK, count_mask(m));
     if (m->op == IR_ISHR)
         RULE(m, KNOWN_SIGN, known_sign(m));
-    if (m->by_constant) {
-        RULE(m, LOSSLESS_SHIFT, lossless_shift(m));
-        RULE(m, SHIFT_CHAIN, shift_chain(m));
-        if (m->bits == 64)
-            RULE(m, SPLIT_HALVES, rule_split_halves(m));
-        if (m->op == IR_SHL) {
-            RULE(m, MERGE_FACTORS, shift_product(m));
-            RULE(m, UNUSED_BITS, shifted_source(m));
-            RULE(m, PIECE_IN_PLACE, rule_piece_in_place(m));
-            RULE(m, CONSTANT_OUTWARD, rule_scale_sum(m));
-        } else {
-            RULE(m, FIELD_CHAIN, rule_field_chain(m));
-        }
-        if (m->op == IR_USHR)
-            RULE(m, SHIFT_SUM, shift_sum(m));
-    }
+    if (m->by_constant)
+        RULES(rules_shift_by_constant(m));
     return m->op == IR_SHL ? rule_no_wrap(m) : 0;
 }
 

@@ -82,6 +82,9 @@ static inline IrRef apply_table(const Match *m)
 
 static inline IrRef apply_rules(IrBuilder *b, IrInstr *instr)
 {
+    const IrInstr *first = producer(b, instr->src[0]);
+    if (!tables[instr->op] && first->op != IR_SELECT)
+        return 0;
     const IrInstr *second = producer(b, instr->src[1]);
     Match m = {.b = b,
                .off = b->shader->switches->off,
@@ -91,7 +94,7 @@ static inline IrRef apply_rules(IrBuilder *b, IrInstr *instr)
                .x = instr->src[0],
                .y = instr->src[1],
                .z = instr->src[2],
-               .first = producer(b, instr->src[0]),
+               .first = first,
                .second = second,
                .by_constant = ir_is_constant(instr->src[1]),
                .c = second->constant};
