@@ -119,7 +119,8 @@ int run_command(const Options *options)
 {
     for (size_t i = 0; i < options->input_count; i++) {
         const char *extension = path_extension(options->inputs[i]);
-        if (strcmp(extension, ".vk_shader_test") == 0 || strcmp(extension, ".shader_test") == 0)
+        if (strcasecmp(extension, ".vk_shader_test") == 0 ||
+            strcasecmp(extension, ".shader_test") == 0)
             return run_scripts(options);
     }
     return run_one_dispatch(options);

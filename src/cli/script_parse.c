@@ -6,7 +6,7 @@
 
 enum { MAX_BUFFER_BYTES = 1 << 30 };
 
-static const char blanks[] = " \t\r";
+static const char blanks[] = " \t";
 static const double default_tolerance = 0.01;
 
 typedef enum {
@@ -320,6 +320,8 @@ Script script_parse(Device *device, Bytes text)
     Job *job = device->job;
     if (strlen(text.data) != text.size)
         job_fail(job, "the script is not UTF-8 text: it has a NUL byte");
+    for (char *at = text.data; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
     Parser parser = {.job = job, .device = device, .rest = text.data, .next_line = 1};
     parser.last_link = &parser.script.steps;
     for (size_t i = 0; i < COUNT(parser.tolerance.amounts); i++)

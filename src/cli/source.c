@@ -134,7 +134,7 @@ Bytes source_load(Job *job)
                                              [LANGUAGE_SPIRV_ASSEMBLY] = ".spvasm"};
     Bytes bytes = job_read(job, job->path);
     for (Language language = 0; language < COUNT(extensions); language++)
-        if (strcmp(path_extension(job->path), extensions[language]) == 0)
+        if (strcasecmp(path_extension(job->path), extensions[language]) == 0)
             return source_translate(job, without_byte_order_mark(bytes), language,
                                     NEWEST_VULKAN_MINOR);
     return bytes;

@@ -96,7 +96,7 @@ class Inputs(ProgramTest):
         assembly = subprocess.check_output(["spirv-dis", self.folder / self.spirv("a.spv")])
         windows = "\ufeff" + SHADER.replace("\n", "\r\n")
         for one, other in [("a.spv", self.write("a.spvasm", assembly)),
-                           (self.write("a.comp", SHADER), self.write("windows.comp", windows))]:
+                           (self.write("a.comp", SHADER), self.write("WINDOWS.COMP", windows))]:
             self.assertEqual(self.compile("--emit", "bin", "-o", "-", one),
                              self.compile("--emit", "bin", "-o", "-", other))
 

@@ -40,6 +40,7 @@ class Scripts(ProgramTest):
             probe ssbo float 1 0 < 5 9
             probe ssbo float 1 0 != nan""")
         self.passes(text)
+        self.passes(text.replace("\n", "\r"))
         self.passes("\ufeff" + text.replace("\n", "\r\n").rstrip())
 
     def test_layouts_of_written_values(self):

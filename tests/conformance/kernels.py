@@ -203,9 +203,9 @@ def row_means(rng, wave):
 
 @suite.case()
 def prefix_sums(rng, wave):
-    x = normal(rng, 3, 777)
+    x = normal(rng, 3, 2777)
     return launch("ggml-cumsum_f32", [x, result(x.cumsum(1, float))], [3], rows_push(x, x),
-                  constants={1: wave})
+                  constants={1: wave, 2: 20}, spills=True)
 
 
 @suite.case()
@@ -238,11 +238,11 @@ def sum_of_partial_products(rng, wave, count):
 
 @suite.case()
 def hadamard_transform(rng, wave):
-    x, matrix = normal(rng, 6, 128), np.ones((1, 1))
-    while len(matrix) < 128:
+    x, matrix = normal(rng, 6, 1024), np.ones((1, 1))
+    while len(matrix) < 1024:
         matrix = np.kron([[1, 1], [1, -1]], matrix)
     return launch("ggml-fwht_f32", [x, result(0.125 * x @ matrix)], [2], pack(6, 0, 0, 0.125),
-                  constants={0: wave})
+                  constants={0: wave, 1: 1024}, spills=True)
 
 
 # ---- Quantised weights ----
@@ -276,13 +276,30 @@ MATRIX_VECTOR = {"bf16": ("f32_f32_subgroup_no_shmem", np.float32),
 def matrix_times_vectors(rng, wave, encoding):
     (variant, dtype), rows, columns = MATRIX_VECTOR[encoding], 7, 1280
     data, matrix = weights(rng, encoding, (rows, columns))
-    vectors = normal(rng, 3, columns, dtype=dtype)
+    vectors = normal(rng, 2, columns, dtype=dtype)
     push = pack(columns, columns, columns, rows, matrix.size, columns, rows, 0, 0, 1, 1, 1, 1)
     # Without shared memory a workgroup must be one subgroup.
     return launch(f"ggml-mul_mat_vec_{encoding}_{variant}",
                   [data, vectors, result(vectors @ matrix.T), UNUSED, UNUSED],
-                  [2], push, constants={0: wave if "no_shmem" in variant else 32, 1: 4, 2: 3},
+                  [4], push, constants={0: wave if "no_shmem" in variant else 32, 1: 2, 2: 2},
                   spills=True)
+
+
+EXPERTS = {"f16": "_subgroup_no_shmem", "q4_1": "_subgroup", "q6_k": "_subgroup_no_shmem",
+           "iq4_xs": "", "mxfp4": ""}
+
+
+@suite.case(encoding=EXPERTS)
+def chosen_experts_times_vectors(rng, wave, encoding):
+    variant, rows, columns, chosen = EXPERTS[encoding], 11, 1024, np.int32([2, 0])
+    data, experts = weights(rng, encoding, (3, rows, columns))
+    vectors = normal(rng, 2, columns)
+    expected = np.einsum("erc,ec->er", experts[chosen], vectors)
+    push = pack(columns, columns, columns, rows, rows * columns, 0, 0, 0, 2, 2, 0, 2)
+    return launch(f"ggml-mul_mat_vec_id_{encoding}_f32_f32{variant}",
+                  [data, vectors, result(expected), UNUSED, UNUSED, chosen], [6, 2], push,
+                  constants={0: wave if "no_shmem" in variant else 32, 1: 2}, spills=True,
+                  beyond_lavapipe="it needs subgroups of 16" if encoding == "q6_k" else "")
 
 
 # ---- Dense linear algebra and convolutions ----
@@ -318,6 +335,17 @@ def pooling(rng, wave, mode):
     pooled = pool(windows(images, fill), (3, 4))
     return launch("ggml-pool2d_f32", [images, result(pooled)], [1],
                   pack(14, 11, 7, 6, 3, pooled.size, int(mode != "max"), 3, 3, 2, 2, 1, 1))
+
+
+@suite.case()
+def convolution(rng, wave):
+    filters, images = normal(rng, 10, 3, 3, 3), normal(rng, 3, 11, 14)
+    expected = np.einsum("fcyx,chwyx->fhw", filters.astype(float), windows(images, 0)).copy()
+    push = pack(10, 3, 1, 14, 11, 7, 6, *strides(filters)[1:], *strides(images)[1:],
+                *strides(expected)[1:], *divisor(7), *divisor(7 * 6))
+    shape = {0: 64, 1: 32, 3: 64, 5: 0, 7: 2, 8: 2, 9: 1, 10: 1, 13: 3, 14: 3}
+    return launch("ggml-conv2d_f32", [filters, images, result(expected)], [1], push,
+                  constants=shape, spills=True)
 
 
 @suite.case()

@@ -32,6 +32,24 @@ def bf16(rng, count):
     return (bits >> 16).astype(np.uint16), bits.view(np.float32).astype(float)
 
 
+def f16(rng, count):
+    values = rng.normal(size=count).astype(np.float16)
+    return values, values.astype(float)
+
+
+def mxfp4(rng, count):
+    blocks = random_blocks(rng, count // 32, exponent="u1", codes="16u1")
+    blocks["exponent"] = rng.integers(122, 128, len(blocks))
+    levels = np.outer([1, -1], [0, 0.5, 1, 1.5, 2, 3, 4, 6]).ravel()
+    factors = 2 ** (scale(blocks, "exponent") - 127)
+    return blocks, factors * levels[bit_fields(blocks["codes"], 4, 16)]
+
+
+def q4_1(rng, count):
+    blocks = random_blocks(rng, count // 32, d="f2", least="f2", levels="16u1")
+    return blocks, scale(blocks) * bit_fields(blocks["levels"], 4, 16) + scale(blocks, "least")
+
+
 def q5_0(rng, count):
     blocks = random_blocks(rng, count // 32, d="f2", high="4u1", low="16u1")
     levels = bit_fields(blocks["low"], 4, 16) + 16 * bit_fields(blocks["high"], 1, 1) - 16
@@ -72,7 +90,8 @@ def iq4_xs(rng, count):
     return blocks, scale(blocks) * scales.repeat(32, 1) * levels[bit_fields(blocks["codes"], 4, 16)]
 
 
-FORMATS = {function.__name__: function for function in (bf16, q5_0, q3_k, q4_k, q6_k, iq4_xs)}
+FORMATS = {function.__name__: function
+           for function in (bf16, f16, mxfp4, q4_1, q5_0, q3_k, q4_k, q6_k, iq4_xs)}
 
 
 def weights(rng, name, shape):
