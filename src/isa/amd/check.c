@@ -317,6 +317,8 @@ static const char *check_cache_policy(AmdIsa isa, const AmdOpcodeInfo *info, Amd
 {
     REQUIRE(!memory.dlc || isa.generation == AMD_GFX10_3 || isa.generation == AMD_GFX11,
             "only gfx10 and gfx11 have dlc");
+    REQUIRE(!memory.dlc || isa.generation != AMD_GFX10_3 || info->flags & AMD_LOAD,
+            "on gfx10 only a load takes dlc");
     REQUIRE(!memory.slc || info->format != AMD_FORMAT_SMEM, "a scalar load takes no slc");
     REQUIRE(!memory.last_use || (isa.generation == AMD_GFX12 && info->flags & AMD_LOAD &&
                                  memory.scope != AMD_SCOPE_SYSTEM),
