@@ -59,6 +59,15 @@ typedef struct {
     };
 } lathe_specialization;
 
+enum { LATHE_MAX_LOCATIONS = 32, LATHE_MAX_COLOURS = 8 };
+
+/* How a vertex attribute is stored. */
+typedef struct {
+    uint32_t location;
+    uint32_t format; /* a VkFormat, or 0 for the shader's own type with 32-bit components */
+    bool per_instance;
+} lathe_attribute_format;
+
 /* Zero is the default of every field but `target`. */
 typedef struct {
     const char *target;
@@ -74,6 +83,13 @@ typedef struct {
     /* Plain addressing for buffers. An access out of bounds may then reach any memory. */
     bool no_bounds_checks;
     bool validate; /* run every internal checker after every pass */
+
+    /* Pipeline state. What is not given is inferred from the shader: see lathe_state. */
+    const lathe_attribute_format *attributes;
+    size_t attribute_count;
+    uint32_t colour_formats[LATHE_MAX_COLOURS]; /* VkFormats, by location */
+    uint32_t sample_count;                      /* with the standard locations; 1 by default */
+    bool multiview; /* draw each view to its layer, even if the shader never reads ViewIndex */
 } lathe_options;
 
 /* ---- Results ---- */
@@ -87,23 +103,75 @@ typedef struct {
     uint32_t padding;
 } lathe_buffer_argument;
 
+/* How the arguments name the data of one vertex attribute. */
+typedef struct {
+    uint64_t address : 48; /* of the attribute in the first element */
+    uint64_t stride : 16;  /* in bytes, at most 16383 */
+    uint32_t count;        /* of elements; those beyond it read zero */
+    uint32_t padding;
+} lathe_attribute_argument;
+
+/* Descriptors are the hardware's own. docs/abi.md has the details. */
+typedef enum {
+    LATHE_BINDING_BUFFER,         /* a lathe_buffer_argument */
+    LATHE_BINDING_SAMPLER,        /* 16 bytes */
+    LATHE_BINDING_IMAGE,          /* 32 bytes: a sampled image or an input attachment */
+    LATHE_BINDING_STORAGE_IMAGE,  /* 32 bytes */
+    LATHE_BINDING_COMBINED_IMAGE, /* 48 bytes: an image, then its sampler */
+    LATHE_BINDING_TEXEL_BUFFER,   /* 16 bytes: a buffer descriptor with a format */
+} lathe_binding_kind;
+
 typedef struct {
     uint32_t set, binding;
-    /* The number of consecutive lathe_buffer_arguments at `offset`. Zero marks an array of unstated
-     * length: its one argument names a table of lathe_buffer_arguments in device memory. */
+    /* The number of consecutive elements at `offset`. Zero marks an array of unstated or great
+     * length: at `offset`, one lathe_buffer_argument names a table of elements in device memory. */
     uint32_t count;
     uint32_t offset; /* in the kernel arguments */
+    lathe_binding_kind kind;
+    uint32_t stride; /* the bytes of one element */
 } lathe_binding;
 
-/* What a runtime needs to launch the kernel. */
+/* What a runtime needs to launch the kernel, or to fill the arguments of a graphics stage. */
 typedef struct {
     const char *name;
     uint32_t workgroup_size[3];
-    const lathe_binding *bindings; /* every buffer that the module declares, by set and binding */
+    const lathe_binding *bindings; /* all that the module declares, by set and binding */
     size_t binding_count;
     uint32_t push_offset, push_size;
-    uint32_t argument_size; /* buffers and push constants: the bytes that the caller supplies */
+    uint32_t argument_size; /* bindings, push constants, attributes: all that the caller supplies */
 } lathe_kernel;
+
+typedef struct {
+    uint32_t location;
+    uint32_t format; /* a VkFormat */
+    bool per_instance;
+    uint32_t offset; /* of its lathe_attribute_argument in the arguments */
+} lathe_attribute;
+
+/* Varyings are numbered by location, and these follow. */
+enum {
+    LATHE_VARYING_CLIP_DISTANCES = LATHE_MAX_LOCATIONS, /* two varyings of four each */
+    LATHE_VARYING_CULL_DISTANCES = LATHE_VARYING_CLIP_DISTANCES + 2,
+    LATHE_VARYING_VIEWPORT = LATHE_VARYING_CULL_DISTANCES + 2,
+    LATHE_VARYING_PRIMITIVE_ID,
+    LATHE_VARYING_POINT_COORD, /* comes from the rasteriser */
+    LATHE_VARYING_COUNT
+};
+
+/* The pipeline state that a vertex or fragment shader was compiled for. */
+typedef struct {
+    uint64_t varyings; /* a bit for each that is written or read */
+    /* Vertex */
+    const lathe_attribute *attributes; /* those that the code reads, by location */
+    size_t attribute_count;
+    uint32_t clip_distances, cull_distances;
+    bool multiview, writes_point_size, writes_layer;
+    /* Fragment */
+    uint64_t flat_varyings;
+    uint32_t colour_formats[LATHE_MAX_COLOURS]; /* VkFormats; 0 where nothing is written */
+    bool dual_source, writes_depth, writes_stencil, writes_sample_mask;
+    bool discards, per_sample, early_tests;
+} lathe_state;
 
 typedef struct {
     const char *name; /* "PASS" or "PASS.RULE" */
@@ -130,6 +198,7 @@ typedef struct {
     const void *output; /* what `emit` asked for; text also has a NUL after its `size` bytes */
     size_t output_size;
     lathe_kernel kernel;
+    lathe_state state;
     lathe_statistics statistics;
 } lathe_result;
 

@@ -123,6 +123,15 @@ void ir_hide_values(IrBuilder *b, uint32_t mark)
 
 /* ---- Values ---- */
 
+/* An earlier derivative serves too: it had at least the same lanes around it. */
+static bool is_repeatable(const IrInstr *instr)
+{
+    if (ir_op_is(instr->op, IR_IS_IMAGE))
+        return instr->image.flags == IR_ACCESS_READ_ONLY;
+    return instr->op == IR_LOAD ? instr->access.flags <= IR_ACCESS_READ_ONLY
+                                : ir_is_derivative(instr->op);
+}
+
 /* Takes a copy that it may reorder. */
 static IrRef emit(IrBuilder *b, IrInstr *instr)
 {
@@ -138,8 +147,7 @@ static IrRef emit(IrBuilder *b, IrInstr *instr)
         simpler = b->lower(b, instr);
     if (simpler)
         return simpler;
-    bool repeatable = properties & IR_IS_PURE ||
-                      (instr->op == IR_LOAD && instr->access.flags <= IR_ACCESS_READ_ONLY);
+    bool repeatable = properties & IR_IS_PURE || is_repeatable(instr);
     if (!repeatable && instr->op == IR_STORE && !instr->access.flags)
         *last_write(b, instr) = b->code.instrs.count;
     else if (!repeatable && properties & (IR_IS_MEMORY | IR_IS_EFFECT))

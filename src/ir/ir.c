@@ -16,6 +16,7 @@ enum {
     MEMORY = IR_IS_MEMORY,
     EFFECT = IR_IS_EFFECT,
     CONTROL = IR_IS_CONTROL,
+    IMAGE = IR_IS_IMAGE,
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {

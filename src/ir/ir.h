@@ -44,12 +44,13 @@ enum {
     IR_IS_MEMORY = 1 << 7,
     IR_IS_EFFECT = 1 << 8,
     IR_IS_CONTROL = 1 << 9,
+    IR_IS_IMAGE = 1 << 10,
 };
 
 typedef struct {
     const char *name;
     char sources[5], result;
-    uint8_t source_count; /* unless `sources` is "*" */
+    uint8_t source_count; /* unless `sources` is "*" or "i" */
     uint16_t properties;
 } IrOpInfo;
 
@@ -58,6 +59,11 @@ extern const IrOpInfo ir_ops[IR_OP_COUNT];
 static inline bool ir_op_is(IrOp op, unsigned properties)
 {
     return ir_ops[op].properties & properties;
+}
+
+static inline bool ir_is_derivative(IrOp op)
+{
+    return op >= IR_DDX && op <= IR_DDY_FINE;
 }
 
 /* ---- References ---- */
@@ -146,6 +152,49 @@ typedef struct {
     uint8_t cluster; /* lanes per cluster of a `reduce`; the subgroup size for all */
 } IrReduction;
 
+typedef enum {
+    IR_DIMENSION_1D,
+    IR_DIMENSION_2D,
+    IR_DIMENSION_3D,
+    IR_DIMENSION_CUBE,
+    IR_DIMENSION_BUFFER,
+    IR_DIMENSION_FACE, /* legalisation's: a cube by s, t and the face, plus eight for each layer */
+} IrDimension;
+
+enum {
+    IR_IMAGE_ARRAY = 1 << 0,
+    IR_IMAGE_MULTISAMPLE = 1 << 1,
+    IR_IMAGE_RESIDENCY = 1 << 2,
+    IR_IMAGE_INTEGERS = 1 << 3, /* its texels are not floats */
+};
+
+typedef struct {
+    uint32_t operands; /* a bit for each IrImageOperand that it takes */
+    uint8_t dimension, traits;
+    uint8_t flags;  /* IR_ACCESS flags. Queries and reads of sampled images are read-only */
+    uint8_t detail; /* the component that `gather` reads, or an atomic's operation as in IrAccess */
+} IrImage;
+
+typedef enum {
+    IR_AT_CENTRE,
+    IR_AT_CENTROID,
+    IR_AT_SAMPLE,
+    IR_NO_PERSPECTIVE = 4, /* added to one of those */
+} IrInterpolation;
+
+/* Where an output goes. Below these are a vertex shader's varyings (lathe.h), or the colours of a
+ * fragment shader by location. */
+typedef enum {
+    IR_PORT_POSITION = LATHE_VARYING_COUNT,
+    IR_PORT_POINT_SIZE,
+    IR_PORT_LAYER,
+    IR_PORT_SECOND_COLOUR, /* for dual-source blending */
+    IR_PORT_DEPTH,
+    IR_PORT_STENCIL,
+    IR_PORT_SAMPLE_MASK,
+    IR_PORT_COUNT
+} IrPort;
+
 /* Bounds on a value of up to 32 bits, as an unsigned number, in every component. */
 typedef struct {
     uint32_t possible; /* the bits that may be set */
@@ -179,6 +228,8 @@ typedef struct {
         IrAccess access;
         IrBarrier barrier;
         IrReduction reduction;
+        IrImage image;
+        uint8_t port;
         struct {
             IrId end;    /* of an `if`, `else`, `block` or `loop` */
             IrId middle; /* an if's `else`, or the first exit of a block or loop; 0 for none */
@@ -202,16 +253,27 @@ static inline const IrRef *ir_sources(const IrCode *code, const IrInstr *instr)
     return instr->source_count > 4 ? code->long_sources.items + instr->src[0] : instr->src;
 }
 
-/* For pure instructions and loads, whatever their flags. */
+/* For pure instructions, loads and image operations, whatever their flags. */
 static inline bool ir_same_value(const IrInstr *a, const IrInstr *b)
 {
     return a->op == b->op && a->bits == b->bits && a->components == b->components &&
-           !memcmp(a->src, b->src, sizeof a->src) && (a->op != IR_LOAD || a->payload == b->payload);
+           !memcmp(a->src, b->src, sizeof a->src) &&
+           (ir_op_is(a->op, IR_IS_PURE) || a->payload == b->payload);
+}
+
+/* The slots of an image and a sampler, which are its first two operands, have a source to
+ * themselves. */
+static inline unsigned ir_image_source_count(const IrImage *image)
+{
+    return 1 + divide_up(count_bits(image->operands >> 2), 4);
 }
 
 /* How many components of a source the instruction reads. */
 static inline unsigned ir_source_components(const IrInstr *instr, unsigned source)
 {
+    if (ir_op_is(instr->op, IR_IS_IMAGE))
+        return source ? min_u32(count_bits(instr->image.operands >> 2) - 4 * (source - 1), 4)
+                      : count_bits(instr->image.operands & 3);
     bool whole = ir_op_is(instr->op, IR_IS_ALU) || instr->op == IR_PHI ||
                  (instr->op == IR_STORE && source == 2);
     return whole ? instr->components : 1;
@@ -258,15 +320,27 @@ typedef struct {
     bool has_source_modifiers; /* float negation and absolute value are free in a source */
 } IrTarget;
 
-/* The buffers of a binding take `count` consecutive slots from `slot`. An array of unstated length
- * has a count of 0 and takes one slot; ir_table_slot names its elements. */
+/* A slot is 16 bytes of the arguments. The `count` elements of a binding follow each other from
+ * `slot`. A table has a count of 0 and takes one slot; ir_table_slot names the slots in it. */
 typedef struct {
     uint32_t set, binding, count, slot;
+    lathe_binding_kind kind;
 } IrBinding;
+
+enum { IR_SLOT_BYTES = 16, IR_IMAGE_SLOTS = 2 };
+
+/* Of one element. A combined image's sampler is IR_IMAGE_SLOTS after the image. */
+static inline uint32_t ir_slots_of(lathe_binding_kind kind)
+{
+    bool is_image = kind == LATHE_BINDING_IMAGE || kind == LATHE_BINDING_STORAGE_IMAGE;
+    return kind == LATHE_BINDING_COMBINED_IMAGE ? IR_IMAGE_SLOTS + 1
+           : is_image                           ? IR_IMAGE_SLOTS
+                                                : 1;
+}
 
 enum { IR_TABLE_SHIFT = 23, IR_MAX_SLOTS = 240 };
 
-/* Add the element's index, which must stay below 1 << IR_TABLE_SHIFT. */
+/* Add the number of the slot within the table, which must stay below 1 << IR_TABLE_SHIFT. */
 static inline uint32_t ir_table_slot(uint32_t slot)
 {
     return (slot + 1) << IR_TABLE_SHIFT;
@@ -277,6 +351,19 @@ static inline uint32_t ir_table_slot(uint32_t slot)
 typedef struct {
     uint8_t preserve_denormals, flush_denormals, round_toward_zero, preserve_signed_zero;
 } IrFloatMode;
+
+typedef enum { IR_NUMBER_UINT, IR_NUMBER_SINT, IR_NUMBER_FLOAT } IrNumber;
+typedef enum { IR_DEPTH_ANY, IR_DEPTH_LESS, IR_DEPTH_GREATER } IrDepthLayout;
+
+/* What a graphics stage declares, beyond what its instructions show. */
+typedef struct {
+    uint8_t numbers[LATHE_MAX_LOCATIONS]; /* the IrNumber of each attribute, or of each colour */
+    uint8_t attribute_components[LATHE_MAX_LOCATIONS];
+    uint8_t clip_distances, cull_distances; /* how many a vertex shader writes */
+    uint8_t depth_layout;
+    bool early_tests, post_depth_coverage;
+    bool per_sample; /* it declares an input that makes it run for each sample */
+} IrInterface;
 
 /* Which rules the builder applies. */
 typedef enum {
@@ -299,7 +386,8 @@ typedef struct {
     const char *name;
     bool stage_known;
     lathe_stage stage;
-    uint32_t workgroup_size[3];
+    uint32_t workgroup_size[3]; /* of a graphics stage: one subgroup, by 1 by 1 */
+    IrInterface interface;
     IrFloatMode float_mode;
     LIST(IrBinding) bindings; /* by set and binding */
     uint32_t slot_count, push_bytes, shared_bytes;

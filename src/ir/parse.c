@@ -188,7 +188,7 @@ static IrInstr parse_opcode(Parser *p)
     if (has_size && scan_split(&size, 'x', &lanes) && !scan_digits(lanes, 10, &components))
         components = 0;
     if ((has_size && !scan_digits(size, 10, &bits)) || !bits != !components || bits > 64 ||
-        components > (op == IR_LOAD ? IR_MAX_COMPONENTS : 4))
+        components > (op == IR_LOAD || ir_op_is(op, IR_IS_IMAGE) ? IR_MAX_COMPONENTS : 4))
         scan_expected(&p->s, "an opcode with its size, such as iadd.32 or fmul.16x2");
     scan_take(&p->s);
     return (IrInstr){.op = op,
@@ -239,6 +239,43 @@ static void parse_barrier(Parser *p, IrBarrier *barrier)
         *field = true;
 }
 
+static uint32_t parse_flags(Parser *p, const char *const *words)
+{
+    uint32_t flags = 0;
+    for (int bit; (bit = scan_accept_any(&p->s, words)) >= 0;)
+        flags |= 1U << bit;
+    return flags;
+}
+
+static void parse_image(Parser *p, IrInstr *instr)
+{
+    IrImage *image = &instr->image;
+    if (instr->op == IR_IMAGE_ATOMIC)
+        image->detail = parse_operation(p);
+    else if (instr->op == IR_GATHER)
+        image->detail = scan_number(&p->s, 0, 3);
+    int dimension = scan_accept_any(&p->s, ir_dimension_words);
+    if (dimension < 0)
+        scan_expected(&p->s, "a dimension, such as `2d`");
+    image->dimension = dimension;
+    image->traits = parse_flags(p, ir_trait_words);
+    image->flags = parse_flags(p, ir_access_words);
+    scan_require(&p->s, "[");
+    image->operands = parse_flags(p, ir_operand_words);
+    instr->source_count = ir_image_source_count(image);
+    if (!(image->operands & 1) || instr->source_count > COUNT_OF(instr->src))
+        scan_expected(&p->s, "`image`, and at most 12 operands after the slots");
+    scan_require(&p->s, "]");
+}
+
+static void parse_port(Parser *p, IrInstr *instr)
+{
+    int named = scan_accept_any(&p->s, ir_port_words);
+    instr->port = named < 0 ? scan_number(&p->s, 0, IR_PORT_POSITION - 1)
+                            : IR_PORT_POSITION + (unsigned)named;
+    scan_require(&p->s, ":");
+}
+
 static void parse_operands(Parser *p, IrInstr *instr)
 {
     if (instr->op == IR_PHI) {
@@ -252,6 +289,10 @@ static void parse_operands(Parser *p, IrInstr *instr)
         instr->access.atomic = parse_operation(p);
     else if (ir_has_reduction(instr->op))
         instr->reduction = (IrReduction){parse_operation(p), p->shader->target->subgroup_size};
+    else if (ir_op_is(instr->op, IR_IS_IMAGE))
+        parse_image(p, instr);
+    else if (instr->op == IR_OUTPUT)
+        parse_port(p, instr);
 
     bool is_memory = ir_op_is(instr->op, IR_IS_MEMORY);
     if (is_memory)

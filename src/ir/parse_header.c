@@ -37,8 +37,13 @@ static void parse_binding(IrShader *shader, Scanner *s)
     binding.binding = scan_number(s, 0, UINT32_MAX);
     scan_require(s, "slot");
     binding.slot = scan_number(s, 0, IR_MAX_SLOTS - 1);
-    binding.count = scan_accept(s, "count") ? scan_number(s, 0, IR_MAX_SLOTS - binding.slot) : 1;
-    shader->slot_count = max_u32(shader->slot_count, binding.slot + max_u32(binding.count, 1));
+    int kind = scan_accept_any(s, ir_binding_words);
+    binding.kind = kind < 0 ? LATHE_BINDING_BUFFER : kind;
+    uint32_t each = ir_slots_of(binding.kind);
+    binding.count =
+        scan_accept(s, "count") ? scan_number(s, 0, (IR_MAX_SLOTS - binding.slot) / each) : 1;
+    shader->slot_count =
+        max_u32(shader->slot_count, binding.slot + max_u32(binding.count * each, 1));
     *LIST_ADD(s->context, shader->bindings) = binding;
 }
 
@@ -61,6 +66,27 @@ static bool parse_float_mode(IrShader *shader, Scanner *s)
             scan_expected(s, "16, 32 or 64");
         *field |= 16 << size;
     }
+    return field;
+}
+
+static void parse_location(IrInterface *interface, Scanner *s)
+{
+    uint32_t location = scan_number(s, 0, LATHE_MAX_LOCATIONS - 1);
+    int number = scan_accept_any(s, ir_number_words);
+    if (number < 0)
+        scan_expected(s, "`uint`, `sint` or `float`");
+    interface->numbers[location] = number;
+    interface->attribute_components[location] = s->token.length ? scan_number(s, 0, 4) : 0;
+}
+
+static bool parse_interface(IrInterface *interface, Scanner *s)
+{
+    uint8_t *field = ir_accept_field(s, ir_interface_words, interface);
+    if (field)
+        *field = scan_number(s, 0,
+                             field < &interface->depth_layout    ? 8
+                             : field == &interface->depth_layout ? IR_DEPTH_GREATER
+                                                                 : 1);
     return field;
 }
 
@@ -88,8 +114,10 @@ bool ir_parse_header_line(IrShader *shader, Scanner *s)
         }
     } else if (scan_accept(s, "data")) {
         parse_data(shader, s);
+    } else if (scan_accept(s, "location")) {
+        parse_location(&shader->interface, s);
     } else {
-        return parse_float_mode(shader, s);
+        return parse_float_mode(shader, s) || parse_interface(&shader->interface, s);
     }
     return true;
 }

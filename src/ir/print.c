@@ -164,6 +164,29 @@ static void print_barrier(Printer *p, const IrBarrier *barrier)
             PRINT(p, " %s", field->word);
 }
 
+static void print_image(Printer *p, const IrInstr *instr)
+{
+    const IrImage *image = &instr->image;
+    if (instr->op == IR_IMAGE_ATOMIC)
+        print_operation(p, image->detail);
+    else if (instr->op == IR_GATHER)
+        PRINT(p, " %u", image->detail);
+    PRINT(p, " %s", word_at(ir_dimension_words, image->dimension));
+    print_flags(p, ir_trait_words, image->traits);
+    print_flags(p, ir_access_words, image->flags);
+    PRINT(p, " [");
+    print_flags(p, ir_operand_words, image->operands);
+    PRINT(p, " ]");
+}
+
+static void print_port(Printer *p, unsigned port)
+{
+    if (port < IR_PORT_POSITION)
+        PRINT(p, " %u:", port);
+    else
+        PRINT(p, " %s:", word_at(ir_port_words, port - IR_PORT_POSITION));
+}
+
 static void print_operands(Printer *p, IrId id, const IrInstr *instr)
 {
     if (instr->op == IR_BLOCK || instr->op == IR_LOOP || instr->op == IR_EXIT)
@@ -174,6 +197,10 @@ static void print_operands(Printer *p, IrId id, const IrInstr *instr)
         print_operation(p, instr->access.atomic);
     else if (ir_has_reduction(instr->op))
         print_operation(p, instr->reduction.op);
+    else if (ir_op_is(instr->op, IR_IS_IMAGE))
+        print_image(p, instr);
+    else if (instr->op == IR_OUTPUT)
+        print_port(p, instr->port);
 
     bool is_memory = ir_op_is(instr->op, IR_IS_MEMORY);
     if (is_memory)
@@ -244,6 +271,18 @@ static void print_float_mode(Printer *p)
     }
 }
 
+static void print_interface(Printer *p)
+{
+    const IrInterface *interface = &p->shader->interface;
+    for (unsigned i = 0; i < LATHE_MAX_LOCATIONS; i++)
+        if (interface->numbers[i] || interface->attribute_components[i])
+            PRINT(p, "location %u %s %u\n", i, word_at(ir_number_words, interface->numbers[i]),
+                  interface->attribute_components[i]);
+    for (const IrFieldWord *field = ir_interface_words; field->word; field++)
+        if (((const uint8_t *)interface)[field->offset])
+            PRINT(p, "%s %u\n", field->word, ((const uint8_t *)interface)[field->offset]);
+}
+
 static void print_header(Printer *p)
 {
     const IrShader *shader = p->shader;
@@ -254,9 +293,12 @@ static void print_header(Printer *p)
     PRINT(p, "workgroup %u %u %u\n", shader->workgroup_size[0], shader->workgroup_size[1],
           shader->workgroup_size[2]);
     print_float_mode(p);
+    print_interface(p);
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
         const IrBinding *binding = &shader->bindings.items[i];
         PRINT(p, "binding %u:%u slot %u", binding->set, binding->binding, binding->slot);
+        if (binding->kind != LATHE_BINDING_BUFFER)
+            PRINT(p, " %s", word_at(ir_binding_words, binding->kind));
         PRINT(p, binding->count == 1 ? "\n" : " count %u\n", binding->count);
     }
     if (shader->push_bytes)

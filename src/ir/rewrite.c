@@ -27,7 +27,7 @@ IrInstr ir_rewrite_instr(IrRewrite *r, IrId id)
     IrInstr instr = *ir_old(r, id);
     instr.flags = (instr.flags & (IR_EXACT | IR_NO_WRAP)) | (r->uses[id] == 1 ? IR_ONE_USE : 0);
     for (uint32_t i = 0; i < instr.source_count; i++)
-        instr.src[i] = instr.components == 1
+        instr.src[i] = instr.components == 1 && !ir_op_is(instr.op, IR_IS_IMAGE)
                            ? map_scalar(r, instr.src[i])
                            : ir_rewrite_source(r, instr.src[i], ir_source_components(&instr, i));
     return instr;

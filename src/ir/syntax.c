@@ -8,6 +8,28 @@ const char *const ir_space_words[] = {"buffer", "global",   "shared", "private",
 const char *const ir_scope_words[] = {"subgroup", "workgroup", "device", NULL};
 const char *const ir_stage_words[] = {"compute", "vertex", "fragment", NULL};
 
+const char *const ir_binding_words[] = {"buffer",         "sampler",      "image", "storage_image",
+                                        "combined_image", "texel_buffer", NULL};
+const char *const ir_dimension_words[] = {"1d", "2d", "3d", "cube", "buffer", "face", NULL};
+const char *const ir_trait_words[] = {"array", "multisample", "residency", "integers", NULL};
+const char *const ir_operand_words[] = {
+    "image", "sampler", "offset", "bias",  "compare", "dx0",   "dx1",   "dx2",
+    "dy0",   "dy1",     "dy2",    "x",     "y",       "z",     "layer", "sample",
+    "lod",   "min_lod", "data0",  "data1", "data2",   "data3", NULL};
+const char *const ir_port_words[] = {"position", "point_size", "layer",       "second_colour",
+                                     "depth",    "stencil",    "sample_mask", NULL};
+const char *const ir_number_words[] = {"uint", "sint", "float", NULL};
+
+const IrFieldWord ir_interface_words[] = {
+    {"clip_distances", offsetof(IrInterface, clip_distances)},
+    {"cull_distances", offsetof(IrInterface, cull_distances)},
+    {"depth_layout", offsetof(IrInterface, depth_layout)},
+    {"early_tests", offsetof(IrInterface, early_tests)},
+    {"post_depth_coverage", offsetof(IrInterface, post_depth_coverage)},
+    {"per_sample", offsetof(IrInterface, per_sample)},
+    {NULL, 0},
+};
+
 const IrFieldWord ir_barrier_words[] = {
     {"waits", offsetof(IrBarrier, waits)},     {"acquire", offsetof(IrBarrier, acquire)},
     {"release", offsetof(IrBarrier, release)}, {"shared", offsetof(IrBarrier, shared)},
@@ -45,6 +67,8 @@ unsigned ir_source_bits(const IrInstr *instr, unsigned source)
     const IrOpInfo *info = &ir_ops[instr->op];
     if (info->sources[0] == '*')
         return instr->bits;
+    if (info->sources[0] == 'i')
+        return 32;
     if (source >= info->source_count)
         return 0;
     switch (info->sources[source]) {

@@ -6,9 +6,17 @@
 #include "ir/scan.h"
 
 /* Each list ends in NULL. A list of flags goes by bit, with "" for a bit that is not written. */
-extern const char *const ir_flag_words[], *const ir_access_words[], *const ir_space_words[],
-                                                                        *const ir_scope_words[],
-                                                                            *const ir_stage_words[];
+extern const char *const ir_flag_words[];
+extern const char *const ir_access_words[];
+extern const char *const ir_space_words[];
+extern const char *const ir_scope_words[];
+extern const char *const ir_stage_words[];
+extern const char *const ir_binding_words[];
+extern const char *const ir_dimension_words[];
+extern const char *const ir_trait_words[];
+extern const char *const ir_operand_words[];
+extern const char *const ir_number_words[];
+extern const char *const ir_port_words[]; /* from IR_PORT_POSITION */
 
 /* Words that each name a one-byte field. */
 typedef struct {
@@ -16,7 +24,7 @@ typedef struct {
     size_t offset;
 } IrFieldWord;
 
-extern const IrFieldWord ir_barrier_words[], ir_float_mode_words[];
+extern const IrFieldWord ir_barrier_words[], ir_float_mode_words[], ir_interface_words[];
 
 /* Takes one of the words, and returns its field of `record`. Otherwise NULL. */
 uint8_t *ir_accept_field(Scanner *s, const IrFieldWord *words, void *record);

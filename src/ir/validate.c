@@ -2,6 +2,7 @@
 #include "ir/validate.h"
 
 #include "ir/dominance.h"
+#include "ir/image.h"
 #include "ir/syntax.h"
 #include "ir/text.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     bool reachable;
     uint32_t ways_in; /* of the place whose phis these are; 0 where none may stand */
     const IrSubtree *dominance;
+    uint64_t ports; /* the outputs so far */
     IrId place;
 } Validator;
 
@@ -73,6 +75,20 @@ static const char *check_exit(Validator *v, IrId id, const IrInstr *instr)
     return NULL;
 }
 
+static const char *check_output(Validator *v, const IrInstr *instr)
+{
+    unsigned port = instr->port;
+    bool is_fragment = port >= IR_PORT_SECOND_COLOUR ||
+                       (port < LATHE_MAX_COLOURS && v->shader->stage == LATHE_STAGE_FRAGMENT);
+    REQUIRE(port < IR_PORT_COUNT &&
+                v->shader->stage == (is_fragment ? LATHE_STAGE_FRAGMENT : LATHE_STAGE_VERTEX),
+            "the stage has no such output");
+    REQUIRE(!v->open.count, "an output must stand outside all constructs");
+    REQUIRE(!(v->ports >> port & 1), "its port already has an output");
+    v->ports |= 1ULL << port;
+    return NULL;
+}
+
 static const char *check_structure(Validator *v, IrId id, const IrInstr *instr)
 {
     IrOp op = instr->op;
@@ -84,6 +100,9 @@ static const char *check_structure(Validator *v, IrId id, const IrInstr *instr)
         return op == IR_ELSE ? check_else(v, id, instr) : check_end(v, id, instr);
     }
     REQUIRE(v->reachable || op == IR_NOP, "control cannot come here");
+    if (op == IR_OUTPUT)
+        return check_output(v, instr);
+    REQUIRE(!v->ports || !ir_op_is(op, IR_IS_EFFECT), "only outputs may follow an output");
     if (op == IR_PHI) {
         REQUIRE(v->ways_in > 1, "a phi must follow a `loop`, or an `end` with several ways in");
         REQUIRE(instr->source_count == v->ways_in, "a phi needs one source for each way in");
@@ -106,9 +125,14 @@ static bool is_size(unsigned bits)
     return bits == 1 || (bits >= 8 && bits <= 64 && is_power_of_two(bits));
 }
 
-static const char *check_shape(const IrInstr *instr)
+static const char *check_shape(const Validator *v, const IrInstr *instr)
 {
     IrOp op = instr->op;
+    if (ir_op_is(op, IR_IS_IMAGE)) {
+        REQUIRE(instr->source_count == ir_image_source_count(&instr->image),
+                "it has the wrong number of sources");
+        return ir_find_image_fault(v->shader, instr);
+    }
     REQUIRE(op != IR_CONSTANT && op != IR_UNDEF, "constants belong in the pool");
     if (op != IR_PHI)
         REQUIRE(instr->source_count == (op == IR_VEC ? instr->components : ir_ops[op].source_count),
@@ -178,7 +202,7 @@ static const char *check_access(const Validator *v, const IrInstr *instr)
 static bool takes_booleans(IrOp op)
 {
     return op == IR_PHI || op == IR_VEC || op == IR_MOV || op == IR_SELECT || op == IR_IF ||
-           op == IR_BALLOT || (op >= IR_AND && op <= IR_NOT);
+           op == IR_BALLOT || op == IR_DEMOTE || (op >= IR_AND && op <= IR_NOT);
 }
 
 /* What opcodes.def says in words. `from` is the size of the first source. */
@@ -208,10 +232,31 @@ static const char *check_sizes(const IrInstr *instr, unsigned from)
     }
 }
 
+static const char *check_input(const Validator *v, const IrInstr *instr)
+{
+    IrOp op = instr->op;
+    lathe_stage stage = v->shader->stage;
+    REQUIRE(op == IR_VIEW_INDEX
+                ? stage != LATHE_STAGE_COMPUTE
+                : stage == (op <= IR_ATTRIBUTE ? LATHE_STAGE_VERTEX : LATHE_STAGE_FRAGMENT),
+            "it belongs to another stage");
+    uint64_t values[2] = {0};
+    for (uint32_t i = 0; op <= IR_INTERPOLATE && i < instr->source_count; i++) {
+        REQUIRE(ir_is_constant(instr->src[i]), "its sources must be constants");
+        values[i] = ir_pooled(v->shader, instr->src[i])->constant;
+    }
+    unsigned places = op == IR_ATTRIBUTE ? LATHE_MAX_LOCATIONS
+                      : op < IR_FLAT     ? 1
+                                         : LATHE_VARYING_COUNT;
+    REQUIRE(values[0] / 4 < places && (values[1] & ~(uint64_t)IR_NO_PERSPECTIVE) < 3,
+            "there is no such input");
+    return NULL;
+}
+
 static const char *check_types(Validator *v, IrId id, const IrInstr *instr)
 {
     (void)id;
-    const char *fault = check_shape(instr);
+    const char *fault = check_shape(v, instr);
     REQUIRE(!fault, fault);
     const IrRef *sources = ir_sources(&v->shader->code, instr);
     unsigned first = 0;
@@ -234,6 +279,8 @@ static const char *check_types(Validator *v, IrId id, const IrInstr *instr)
         REQUIRE(instr->op != IR_REDUCE || is_power_of_two(instr->reduction.cluster),
                 "its cluster must be a power of two");
     }
+    if (instr->op >= IR_VIEW_INDEX && instr->op < IR_OUTPUT)
+        return check_input(v, instr);
     return ir_op_is(instr->op, IR_IS_MEMORY) ? check_access(v, instr) : NULL;
 }
 

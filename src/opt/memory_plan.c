@@ -385,7 +385,9 @@ MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses)
     for (IrId id = 1; id < count; id++) {
         const IrInstr *instr = &p.instrs[id];
         if (!ir_op_is(instr->op, IR_IS_MEMORY)) {
-            if (p.accesses.count && ir_op_is(instr->op, IR_IS_CONTROL | IR_IS_EFFECT))
+            if (p.accesses.count &&
+                (ir_op_is(instr->op, IR_IS_CONTROL | IR_IS_EFFECT) ||
+                 (instr->op == IR_IMAGE_LOAD && instr->image.flags != IR_ACCESS_READ_ONLY)))
                 plan_run(&p);
         } else if (uses[id] && instr->access.space != IR_SPACE_PUSH) {
             if (instr->op == IR_LOAD && instr->components > 1 && !knows_components) {

@@ -84,7 +84,9 @@ static bool simplifies(const IrShader *shader, const IrInstr *instr)
 static uint32_t choose(const IrShader *shader, bool *chosen)
 {
     const IrCode *code = &shader->code;
-    IrId alone = ir_invocations(shader) == 1 ? UINT32_MAX : 0;
+    /* In a fragment shader, the lane that acts for all might be a helper. */
+    IrId alone =
+        ir_invocations(shader) == 1 || shader->stage == LATHE_STAGE_FRAGMENT ? UINT32_MAX : 0;
     uint32_t count = 0;
     for (IrId id = 1; id < code->instrs.count; id++) {
         const IrInstr *instr = &code->instrs.items[id];
