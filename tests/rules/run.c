@@ -159,7 +159,7 @@ static void run_alu(Run *run, IrId id, unsigned lane, IrOperation *operation)
     if (!gives_float(instr->op))
         return;
     bool reordered = trial->setting.switches.fired[SWITCH_ACCUMULATE];
-    bool fused = as_written && run->may_round_less && instr->op != IR_FADD && instr->op != IR_FFMA;
+    bool fused = as_written && run->may_round_less && instr->op != IR_FADD;
     if ((reordered || fused) && was_rounded(operation, result->lanes[lane]))
         run->excused |= bit;
     /* What follows could magnify the free sign of a zero. */

@@ -131,6 +131,16 @@ static IrRef dot_accumulate(const Match *m, const IrInstr *dot, IrRef other)
     return ir_op3(m->b, dot->op, dot->src[0], dot->src[1], other);
 }
 
+/* (p ? x : 0) + (p ? 0 : y)  ->  p ? x : y */
+static IrRef add_selects(const Match *m, const IrInstr *select, IrRef other)
+{
+    const IrInstr *twin = producer(m->b, other);
+    if (twin->op != IR_SELECT || twin->src[0] != select->src[0] ||
+        !ir_is_value(m->b, select->src[2], 0) || !ir_is_value(m->b, twin->src[1], 0))
+        return 0;
+    return ir_op3(m->b, IR_SELECT, select->src[0], select->src[1], twin->src[2]);
+}
+
 /* Promises IR_NO_WRAP where the sources' ranges prove it. */
 IrRef rule_no_wrap(const Match *m)
 {
@@ -163,6 +173,7 @@ static inline IrRef rules_term(const Match *m, const IrInstr *term, IrRef other)
         RULE(m, CONSTANT_OUTWARD, constant_outward(m, term, other));
         RULE(m, GROUP_UNIFORM, group_uniform(m, term, other));
         break;
+    case IR_SELECT: RULE(m, ADD_SELECTS, add_selects(m, term, other)); break;
     case IR_UDOT:
     case IR_SDOT:
     case IR_SUDOT: RULE(m, DOT_ACCUMULATE, dot_accumulate(m, term, other)); break;
@@ -218,6 +229,16 @@ static IrRef multiply_shifted(const Match *m)
     return again(m, m->first->src[0], constant(m, m->c << count_of(m, m->first)));
 }
 
+/* x * (2^A + 1)  ->  (x << A) + x: one fast vector instruction, where x is too wide for a 24-bit
+ * multiply. It waits until the factors that SPIR-V spells out have merged. */
+static IrRef multiply_to_add(const Match *m)
+{
+    if (m->bits != 32 || m->c < 3 || !is_power_of_two(m->c - 1) || !seems_divergent(m, m->x) ||
+        !(bounds_of(m, m->x).max >> 24) || m->b->shader->phase == IR_PHASE_READ)
+        return 0;
+    return ir_op2(m->b, IR_IADD, ir_op_constant(m->b, IR_SHL, m->x, highest_bit(m->c)), m->x);
+}
+
 /* (x + A) * B  ->  x * B + A * B; so too a shift */
 IrRef rule_scale_sum(const Match *m)
 {
@@ -251,6 +272,8 @@ IrRef rules_multiply(const Match *m)
         RULE_EITHER_WAY(m, MULTIPLY_BOOLEAN, multiply_boolean);
     }
     RULE_EITHER_WAY(m, GROUP_UNIFORM, group_uniform);
+    if (m->by_constant)
+        RULE(m, MULTIPLY_TO_ADD, multiply_to_add(m));
     return rule_no_wrap(m);
 }
 
