@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
-#include "isa/amd/isa.h"
+#include "isa/amd/graphics.h"
 #include "sim/tools.h"
 
 enum { SAMPLES = 40, MAX_TRIES = 400000 };
@@ -119,6 +119,7 @@ static void randomise_memory(const AmdOpcodeInfo *info, AmdInstr *instr)
     if (instr->src[scalar] == AMD_NULL || instr->src[scalar] == AMD_NO_OPERAND)
         instr->src[scalar] = scalar == 2 ? AMD_NO_OPERAND : AMD_NULL;
     if (info->format == AMD_FORMAT_MUBUF) {
+        memory->format = amd_is_typed(instr->opcode) ? below(128) : 0;
         if (instr->src[3] == (isa.generation == AMD_GFX9 ? AMD_NULL : AMD_INLINE_ZERO))
             instr->src[3] = isa.generation == AMD_GFX9 ? AMD_INLINE_ZERO : AMD_NULL;
         memory->offen = instr->src[0] != AMD_NO_OPERAND && below(2);
@@ -127,6 +128,47 @@ static void randomise_memory(const AmdOpcodeInfo *info, AmdInstr *instr)
     }
     if (info->flags & AMD_ATOMIC && !memory->glc)
         instr->dst = AMD_NO_OPERAND;
+}
+
+static void randomise_image(const AmdOpcodeInfo *info, AmdInstr *instr)
+{
+    AmdMemoryFields *memory = &instr->fields.memory;
+    randomise_memory(info, instr);
+    memory->offset = 0;
+    memory->dmask = below(16);
+    memory->dim = isa.generation == AMD_GFX9 ? below(2) * AMD_DIM_1D_ARRAY : below(8);
+    memory->unorm = below(2);
+    memory->d16 = seldom(2);
+    memory->separate = below(2);
+    memory->separate = amd_image_encoded_separate(isa, instr);
+    for (unsigned i = 0; i < memory->separate; i++)
+        memory->addresses[i] = below(AMD_VGPR_COUNT);
+    instr->src[2] = 4 * below(AMD_SGPR_COUNT / 4);
+    if (info->flags & AMD_ATOMIC && memory->glc)
+        instr->dst = instr->src[1];
+}
+
+static void randomise_export(AmdInstr *instr)
+{
+    instr->fields.exp = (AmdExportFields){below(64), below(2), below(2), below(2)};
+    for (unsigned i = 0; i < 4; i++)
+        instr->src[i] = instr->fields.exp.compressed && i % 2 ? instr->src[i - 1]
+                        : below(3)                            ? AMD_VGPR + below(AMD_VGPR_COUNT)
+                                                              : AMD_NO_OPERAND;
+}
+
+static void randomise_interpolation(const AmdOpcodeInfo *info, AmdInstr *instr)
+{
+    AmdInterpolationFields *fields = &instr->fields.interpolation;
+    if (info->format == AMD_FORMAT_VINTERP) {
+        fields->wait_exp = below(9);
+        return;
+    }
+    fields->attribute = below(64);
+    fields->channel = below(4);
+    fields->parameter = instr->opcode == AMD_V_INTERP_MOV_F32 ? below(4) : 0;
+    fields->wait_vdst = info->format == AMD_FORMAT_LDSDIR ? below(17) : 0;
+    fields->wait_vsrc = isa.generation == AMD_GFX12 && below(2);
 }
 
 static uint32_t random_literal(const AmdInstr *instr)
@@ -154,6 +196,12 @@ static AmdInstr random_instruction(AmdOpcode opcode)
         instr.fields.immediate = below(2) ? (int32_t)below(64) : -(int32_t)below(1 << 15);
     else if (info->flags & AMD_IMMEDIATE)
         instr.fields.immediate = (int32_t)below(below(4) ? 1 << 16 : 16);
+    else if (info->format == AMD_FORMAT_MIMG)
+        randomise_image(info, &instr);
+    else if (info->format == AMD_FORMAT_EXP)
+        randomise_export(&instr);
+    else if (info->format > AMD_FORMAT_EXP)
+        randomise_interpolation(info, &instr);
     else if (!amd_is_salu(info) && info->src[0])
         randomise_memory(info, &instr);
     if (amd_has_literal(&instr))
@@ -211,7 +259,7 @@ static void assert_llvm_agrees(WordList code)
     amd_disassemble(&context, isa, code.items, code.count, &text);
     write_file("code.s", "%s", text.items);
     run_tool("'" LLVM_MC "' -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s "
-                         "-filetype=obj code.s -o code.o",
+             "-filetype=obj code.s -o code.o",
              target.processor, target.wave_size,
              isa.generation == AMD_GFX12 ? ",+real-true16" : "");
     File object = read_file("code.o");

@@ -1,21 +1,6 @@
 /* Whether an instruction has an encoding and keeps the hardware's rules for one instruction. Rules
  * that span instructions are the simulator's. */
-#include "isa/amd/layout.h"
-
-#define REQUIRE(condition, complaint) \
-    do {                              \
-        if (!(condition))             \
-            return complaint;         \
-    } while (0)
-
-#define TRY(check)                       \
-    do {                                 \
-        const char *complaint = (check); \
-        REQUIRE(!complaint, complaint);  \
-    } while (0)
-
-/* What an operand may be. */
-enum { VGPR = 1, SGPR = 2, INLINE = 4, LITERAL = 8, ABSENT = 16, SCALAR = SGPR | INLINE | LITERAL };
+#include "isa/amd/checker.h"
 
 static bool lies_in(AmdOperand operand, unsigned size, unsigned first, unsigned count)
 {
@@ -57,8 +42,8 @@ static const char *check_operand(AmdIsa isa, AmdOperand operand, unsigned size, 
     return allowed & INLINE ? NULL : "an operand cannot be a constant";
 }
 
-static const char *check_operands(AmdIsa isa, const AmdInstr *instr, unsigned dst,
-                                  const unsigned src[4])
+const char *amd_check_operands(AmdIsa isa, const AmdInstr *instr, unsigned dst,
+                               const unsigned src[4])
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (info->dst)
@@ -87,7 +72,7 @@ static const char *check_scalar(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
         REQUIRE(immediate >= INT16_MIN && immediate <= INT16_MAX, "the branch is too far");
     if (info->flags & AMD_IMMEDIATE)
         REQUIRE(immediate >= INT16_MIN && immediate <= UINT16_MAX, "the immediate is too large");
-    return check_operands(isa, instr, SGPR, allowed);
+    return amd_check_operands(isa, instr, SGPR, allowed);
 }
 
 /* ---- Vector ALU ---- */
@@ -283,7 +268,7 @@ static const char *check_vector(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     unsigned allowed[4] = {0};
     for (unsigned i = 0; i < 3; i++)
         allowed[i] = allowed_vector_source(isa, info, instr, i);
-    TRY(check_operands(isa, instr, info->flags & AMD_SCALAR_DST ? SGPR : VGPR, allowed));
+    TRY(amd_check_operands(isa, instr, info->flags & AMD_SCALAR_DST ? SGPR : VGPR, allowed));
     if (info->flags & AMD_HAS_CARRY)
         TRY(check_operand(isa, instr->carry, amd_carry_registers(isa, instr),
                           amd_limits[isa.generation].has_null ? SGPR | ABSENT : SGPR));
@@ -313,7 +298,7 @@ static const char *check_vector(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
 
 /* ---- Memory ---- */
 
-static const char *check_cache_policy(AmdIsa isa, const AmdOpcodeInfo *info, AmdMemoryFields memory)
+const char *amd_check_cache_policy(AmdIsa isa, const AmdOpcodeInfo *info, AmdMemoryFields memory)
 {
     REQUIRE(!memory.dlc || isa.generation == AMD_GFX10_3 || isa.generation == AMD_GFX11,
             "only gfx10 and gfx11 have dlc");
@@ -335,7 +320,7 @@ static const char *check_with_offset(AmdIsa isa, AmdInstr instr, unsigned index,
     AmdOperand *offset = &instr.src[index];
     if (*offset == AMD_NULL || (*offset == AMD_INLINE_ZERO && index == 3))
         *offset = AMD_NO_OPERAND;
-    return check_operands(isa, &instr, dst, src);
+    return amd_check_operands(isa, &instr, dst, src);
 }
 
 static const char *check_buffer(AmdIsa isa, const AmdInstr *instr, unsigned dst)
@@ -346,6 +331,8 @@ static const char *check_buffer(AmdIsa isa, const AmdInstr *instr, unsigned dst)
     REQUIRE(!(amd_opcodes[instr->opcode].flags & AMD_ATOMIC) || !memory.glc ||
                 instr->dst == instr->src[1],
             "a buffer atomic returns in its data registers");
+    REQUIRE(!amd_is_typed(instr->opcode) || (memory.format && memory.format < 128),
+            "no such format");
     return check_with_offset(isa, *instr, 3, dst, (unsigned[4]){address, VGPR, SGPR, offset});
 }
 
@@ -369,13 +356,14 @@ static const char *check_memory(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     unsigned dst = info->flags & AMD_ATOMIC && !memory.glc ? ABSENT : VGPR, address = VGPR;
     REQUIRE(memory.offset >= range.lowest && memory.offset <= range.highest,
             "the offset is out of range");
-    TRY(check_cache_policy(isa, info, memory));
+    TRY(amd_check_cache_policy(isa, info, memory));
     switch (info->format) {
     case AMD_FORMAT_SMEM:
         REQUIRE(instr->dst < AMD_M0, "a scalar load cannot write m0 or exec");
         REQUIRE(instr->src[0] != AMD_NULL, "a scalar load needs a base");
         return check_with_offset(isa, *instr, 1, SGPR, (unsigned[4]){SGPR, SGPR | ABSENT});
-    case AMD_FORMAT_DS: return check_operands(isa, instr, VGPR, (unsigned[4]){VGPR, VGPR, VGPR});
+    case AMD_FORMAT_DS:
+        return amd_check_operands(isa, instr, VGPR, (unsigned[4]){VGPR, VGPR, VGPR});
     case AMD_FORMAT_MUBUF: return check_buffer(isa, instr, dst);
     case AMD_FORMAT_SCRATCH:
         TRY(check_scratch_address(isa, instr));
@@ -384,7 +372,7 @@ static const char *check_memory(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     default: break;
     }
     REQUIRE(!info->src[2] || instr->src[2] / 2 != AMD_EXEC / 2, "exec cannot be an address");
-    return check_operands(isa, instr, dst, (unsigned[4]){address, VGPR, SGPR | ABSENT});
+    return amd_check_operands(isa, instr, dst, (unsigned[4]){address, VGPR, SGPR | ABSENT});
 }
 
 const char *amd_check(AmdIsa isa, const AmdInstr *instr)
@@ -396,6 +384,8 @@ const char *amd_check(AmdIsa isa, const AmdInstr *instr)
         return check_vector(isa, info, instr);
     if (amd_is_salu(info))
         return check_scalar(isa, info, instr);
+    if (info->format >= AMD_FORMAT_MIMG)
+        return amd_check_graphics(isa, instr);
     return info->src[0] ? check_memory(isa, info, instr) : NULL;
 }
 

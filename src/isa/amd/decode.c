@@ -286,17 +286,15 @@ static void decode_memory(AmdIsa isa, uint32_t *words, AmdInstr *instr)
         instr->src[3] = get_from(words, layout->scalar_offset);
         memory->offen = get_from(words, layout->offen);
         memory->idxen = get_from(words, layout->idxen);
+        if (amd_is_typed(instr->opcode))
+            memory->format = (uint8_t)get_from(words, buffer_format_field(isa.generation));
         if (!memory->offen && !memory->idxen)
             instr->src[0] = AMD_NO_OPERAND;
     } else {
         decode_segment(isa, layout, words, instr);
     }
     if (info->src[0] || info->format == AMD_FORMAT_GLOBAL)
-        amd_set_cache_policy(
-            isa.generation, instr,
-            (CachePolicy){get_from(words, layout->glc), get_from(words, layout->slc),
-                          get_from(words, layout->dlc), (uint8_t)get_from(words, layout->hint),
-                          (uint8_t)get_from(words, layout->scope)});
+        amd_set_cache_policy(isa.generation, instr, get_cache_policy(words, &layout->cache));
     if (info->flags & AMD_ATOMIC && !memory->glc)
         instr->dst = AMD_NO_OPERAND;
 }
@@ -318,8 +316,10 @@ static bool decode_single(AmdIsa isa, uint32_t *words, uint64_t bits, AmdInstr *
         decode_scalar(info, bits, instr);
     else if (amd_is_valu(info))
         decode_vector(isa, bits, next_word, instr);
-    else
+    else if (info->format < AMD_FORMAT_MIMG)
         decode_memory(isa, words, instr);
+    else
+        amd_decode_graphics(isa, words, instr);
     finish(instr, next_word);
     if (isa.generation < AMD_GFX11) {
         amd_renumber(instr);
@@ -343,6 +343,8 @@ static bool decode_dual_half(AmdIsa isa, uint32_t code, uint32_t dst, uint32_t s
 static void mark_ignored(AmdIsa isa, const AmdInstr *instr, uint32_t *ignored)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    if (info->format >= AMD_FORMAT_MIMG)
+        return;
     if (instr->form & AMD_FORM_SDWA) {
         ignored[1] = info->src[1] ? 0 : (uint32_t)put(SDWA_PART, ~0U) << 24;
     } else if (info->format >= AMD_FORMAT_SMEM) {

@@ -167,10 +167,10 @@ static inline void encode_buffer(AmdIsa isa, const MemoryLayout *layout, const A
     uint32_t offset = scalar_or_null(isa, instr->src[3]);
     if (isa.generation == AMD_GFX9 && offset == null_number(AMD_GFX9))
         offset = AMD_INLINE_ZERO;
-    if (isa.generation == AMD_GFX12) {
-        offset = offset == AMD_INLINE_ZERO ? AMD_NULL : offset;
-        put_in(words, GFX12_BUFFER_FORMAT, 1);
-    }
+    if (isa.generation == AMD_GFX12 && offset == AMD_INLINE_ZERO)
+        offset = AMD_NULL;
+    put_in(words, buffer_format_field(isa.generation),
+           amd_is_typed(instr->opcode) ? instr->fields.memory.format : isa.generation == AMD_GFX12);
     if (!amd_opcodes[instr->opcode].src[1])
         put_in(words, layout->data, instr->dst);
     put_in(words, layout->offen, instr->fields.memory.offen);
@@ -209,12 +209,7 @@ static inline unsigned encode_memory(AmdIsa isa, const AmdInstr *instr, uint32_t
         put_in(words, layout->base, scalar_address(isa, info, instr));
         put_in(words, layout->has_address, instr->src[0] != AMD_NO_OPERAND);
     }
-    CachePolicy policy = amd_cache_policy(isa.generation, instr);
-    put_in(words, layout->glc, policy.glc);
-    put_in(words, layout->slc, policy.slc);
-    put_in(words, layout->dlc, policy.dlc);
-    put_in(words, layout->hint, policy.hint);
-    put_in(words, layout->scope, policy.scope);
+    put_cache_policy(words, &layout->cache, amd_cache_policy(isa.generation, instr));
     return layout->words;
 }
 
@@ -236,7 +231,8 @@ unsigned amd_encode(AmdIsa isa, const AmdInstr *instr, uint32_t words[4])
         return append_literal(instr, words, emit(words, bits | encode_scalar(isa, info, instr), 1));
     emit(words, bits, 2);
     words[2] = 0;
-    return encode_memory(isa, instr, words);
+    return info->format < AMD_FORMAT_MIMG ? encode_memory(isa, instr, words)
+                                          : amd_encode_graphics(isa, instr, words);
 }
 
 static uint64_t encode_dual_sources(const AmdInstr *instr)

@@ -4,6 +4,7 @@
 #ifndef ISA_AMD_GRAPHICS_H
 #define ISA_AMD_GRAPHICS_H
 
+#include "base/texel_format.h"
 #include "isa/amd/isa.h"
 
 /* ---- Images ---- */
@@ -19,6 +20,23 @@ typedef enum {
     AMD_DIM_2D_MSAA,
     AMD_DIM_2D_MSAA_ARRAY,
 } AmdDim;
+
+static inline bool amd_dim_has_layers(AmdDim dim)
+{
+    return dim >= AMD_DIM_CUBE && dim != AMD_DIM_2D_MSAA;
+}
+
+/* The coordinates that filters and gradients act along. */
+static inline unsigned amd_dim_axes(AmdDim dim)
+{
+    return dim == AMD_DIM_3D ? 3 : dim == AMD_DIM_1D || dim == AMD_DIM_1D_ARRAY ? 1 : 2;
+}
+
+/* The axes, then the layer, then the sample. */
+static inline unsigned amd_dim_coordinates(AmdDim dim)
+{
+    return amd_dim_axes(dim) + amd_dim_has_layers(dim) + (dim >= AMD_DIM_2D_MSAA);
+}
 
 /* What an image opcode has in `bytes`. Its address is these words, in this order:
  *
@@ -40,11 +58,16 @@ enum {
 /* The image_sample or image_gather4 opcode with just these features, else AMD_OPCODE_COUNT. */
 AmdOpcode amd_sample_opcode(unsigned features);
 
-/* How many words the address has. */
-unsigned amd_image_address_count(const AmdInstr *instr);
-
-/* The greatest `separate` for an address of so many words. The other choice is always 0. */
+/* The greatest `separate` for an address of so many words. */
 unsigned amd_image_max_separate(AmdIsa isa, AmdOpcode opcode, unsigned count);
+
+/* The encoding names all the words that it can, or the first alone. */
+static inline unsigned amd_image_encoded_separate(AmdIsa isa, const AmdInstr *instr)
+{
+    return instr->fields.memory.separate || isa.generation == AMD_GFX12
+               ? amd_image_max_separate(isa, instr->opcode, amd_image_address_count(instr))
+               : 0;
+}
 
 /* The register of one word of the address. */
 static inline AmdOperand amd_image_address(const AmdInstr *instr, unsigned index)
@@ -57,11 +80,15 @@ static inline AmdOperand amd_image_address(const AmdInstr *instr, unsigned index
 /* Whether the opcode takes derivatives of its coordinates, and so needs whole quads. */
 static inline bool amd_image_needs_quads(const AmdOpcodeInfo *info)
 {
-    return info->src[3] &&
+    return info->format == AMD_FORMAT_MIMG && info->src[3] &&
            !(info->bytes & (AMD_IMAGE_GRADIENTS | AMD_IMAGE_LEVEL | AMD_IMAGE_LEVEL_ZERO));
 }
 
-/* ---- Typed buffers ---- */
+/* ---- Texel formats ---- */
+
+/* An image descriptor's number for a format, else 0; on gfx9, DATA_FORMAT << 4 | NUM_FORMAT. */
+unsigned amd_texel_code(AmdGeneration generation, TexelFormat format);
+TexelFormat amd_texel_format(AmdGeneration generation, unsigned code);
 
 /* The `format` of a tbuffer instruction or a descriptor for a VkFormat, else 0. The channels come
  * in memory's order, so B8G8R8A8 is R8G8B8A8 and needs a swizzle. */

@@ -116,7 +116,6 @@ typedef union {
  *   MUBUF            dst, src = {address, data, descriptor, scalar offset}. An atomic that returns
  *                    (glc) has dst equal to its data.
  *   global, scratch  dst, src = {address, data, scalar address}
- *   MTBUF            as MUBUF
  *   MIMG             dst, src = {address, data, descriptor, sampler}. With `separate` at n > 0,
  *                    src[0] is the address's first word alone, addresses[0 to n - 2] are the next
  *                    ones, and the rest run on from addresses[n - 1]. Atomics are as in MUBUF.

@@ -33,6 +33,13 @@ typedef enum {
     AMD_FORMAT_FLAT,
     AMD_FORMAT_SCRATCH,
     AMD_FORMAT_GLOBAL,
+    AMD_FORMAT_MIMG,
+    AMD_FORMAT_EXP,
+    AMD_FORMAT_VINTRP,
+    AMD_FORMAT_LDSDIR,
+    AMD_FORMAT_VINTERP,
+    AMD_FORMAT_MTBUF, /* only amd_format gives these two, for a MUBUF and for a MIMG opcode */
+    AMD_FORMAT_VSAMPLE,
     AMD_FORMAT_COUNT
 } AmdFormat;
 
@@ -52,8 +59,9 @@ typedef enum {
     AMD_TYPE_B128,
     AMD_TYPE_B256,
     AMD_TYPE_B512,
-    AMD_TYPE_MASK,    /* scalar registers with one bit for each lane */
-    AMD_TYPE_ADDRESS, /* its size depends on the rest of the instruction */
+    AMD_TYPE_MASK,  /* scalar registers with one bit for each lane */
+    AMD_TYPE_TEXEL, /* the size of these two depends on the rest of the instruction */
+    AMD_TYPE_ADDRESS,
 } AmdType;
 
 enum {
@@ -89,6 +97,7 @@ enum {
     AMD_STRIDE64 = 1 << 28,
 
     AMD_CLEARS_HIGH = 1 << 29, /* a 16-bit VOP3 opcode with no `opsel` */
+    AMD_FORMATTED = 1 << 30,   /* a buffer opcode that converts texels; `bytes` is of registers */
 };
 
 typedef enum {
@@ -139,13 +148,25 @@ static inline bool amd_is_valu(const AmdOpcodeInfo *info)
     return info->format >= AMD_FORMAT_VOP1 && info->format <= AMD_FORMAT_VOP3P;
 }
 
+/* Buffers, flat, scratch and global memory, and images. */
+static inline bool amd_is_vmem(const AmdOpcodeInfo *info)
+{
+    return info->format >= AMD_FORMAT_MUBUF && info->format <= AMD_FORMAT_MIMG;
+}
+
+/* A buffer opcode that has a format of its own. */
+static inline bool amd_is_typed(AmdOpcode opcode)
+{
+    return opcode >= AMD_TBUFFER_LOAD_FORMAT_X && opcode <= AMD_TBUFFER_STORE_FORMAT_XYZW;
+}
+
 /* A vector opcode that works on one scalar value, whatever exec holds. */
 static inline bool amd_is_pseudo_scalar(const AmdOpcodeInfo *info)
 {
     return info->flags & AMD_SCALAR_DST && info->flags & AMD_TRANSCENDENTAL;
 }
 
-/* It differs from the opcode's `format` only within the scalar or within the vector ALU formats,
+/* It differs from the opcode's `format` only within one kind of instruction,
  * or is AMD_FORMAT_COUNT in a generation that lacks the opcode. */
 static inline AmdFormat amd_format(AmdIsa isa, AmdOpcode opcode)
 {
@@ -243,11 +264,20 @@ static inline unsigned amd_type_registers(AmdIsa isa, AmdType type)
     return type == AMD_TYPE_MASK ? isa.wave_size / 32U : counts[type];
 }
 
-/* How many registers an operand covers, or would if it were not a constant. Zero if absent. */
+/* How many words an image instruction's address has, and its data or result. */
+unsigned amd_image_address_count(const AmdInstr *instr);
+unsigned amd_image_data_count(const AmdInstr *instr);
+
+/* How many registers an operand covers, or would if it were not a constant. Zero if absent. The
+ * words of an image's address after those at src[0] are amd_image_address's to tell. */
 static inline unsigned amd_dst_registers(AmdIsa isa, const AmdInstr *instr)
 {
     AmdType type = amd_opcodes[instr->opcode].dst;
-    return instr->dst == AMD_NO_OPERAND ? 0 : amd_type_registers(isa, type);
+    if (instr->dst == AMD_NO_OPERAND)
+        return 0;
+    if (type != AMD_TYPE_TEXEL)
+        return amd_type_registers(isa, type);
+    return amd_image_data_count(instr) / (instr->opcode == AMD_IMAGE_ATOMIC_CMPSWAP ? 2 : 1);
 }
 
 static inline unsigned amd_carry_registers(AmdIsa isa, const AmdInstr *instr)
@@ -260,8 +290,12 @@ static inline unsigned amd_src_registers(AmdIsa isa, const AmdInstr *instr, unsi
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (instr->src[index] == AMD_NO_OPERAND)
         return 0;
-    if (info->src[index] != AMD_TYPE_ADDRESS)
+    if (info->src[index] < AMD_TYPE_TEXEL)
         return amd_type_registers(isa, info->src[index]);
+    if (info->src[index] == AMD_TYPE_TEXEL)
+        return amd_image_data_count(instr);
+    if (info->format == AMD_FORMAT_MIMG)
+        return instr->fields.memory.separate ? 1 : amd_image_address_count(instr);
     if (info->format == AMD_FORMAT_MUBUF)
         return instr->fields.memory.offen + instr->fields.memory.idxen;
     return amd_is_sgpr(instr->src[2]) ? 1 : 2;
@@ -298,6 +332,7 @@ AmdWaitCounts amd_unpack_waitcnt(AmdIsa isa, uint16_t immediate);
 enum {
     AMD_DEPCTR_SA_SDST = 0x0001,
     AMD_DEPCTR_VA_VCC = 0x0002,
+    AMD_DEPCTR_VM_VSRC = 0x001c,
     AMD_DEPCTR_VA_SDST = 0x0e00,
     AMD_DEPCTR_VA_VDST = 0xf000,
 };

@@ -2,8 +2,6 @@
 #include "isa/amd/layout.h"
 
 // clang-format off
-#define BIT(index) BITS(index, index)
-
 #define SHORT_FORMATS(vop1_base) \
     [AMD_FORMAT_SOP1] = {0xff800000, 0xbe800000, BITS(15, 8), 0}, \
     [AMD_FORMAT_SOP2] = {0xc0000000, 0x80000000, BITS(29, 23), 0}, \
@@ -17,7 +15,11 @@
     SHORT_FORMATS(384), \
     [AMD_FORMAT_VOP3] = {0xfc000000, 0xd4000000, BITS(25, 16), 0}, \
     [AMD_FORMAT_VOP3P] = {0xff000000, 0xcc000000, BITS(22, 16), 0}, \
-    [AMD_FORMAT_DS] = {0xfc000000, 0xd8000000, BITS(25, 18), 0}
+    [AMD_FORMAT_DS] = {0xfc000000, 0xd8000000, BITS(25, 18), 0}, \
+    [AMD_FORMAT_EXP] = {0xfc000000, 0xf8000000, 0, 0}
+#define PARAMETER_FORMATS \
+    [AMD_FORMAT_LDSDIR] = {0xff000000, 0xce000000, BITS(21, 20), 0}, \
+    [AMD_FORMAT_VINTERP] = {0xff000000, 0xcd000000, BITS(22, 16), 0}
 #define SEGMENT_FORMATS(prefix, shift, code) \
     [AMD_FORMAT_FLAT] = {0xfc000000 | 3 << (shift), prefix, code, 0}, \
     [AMD_FORMAT_SCRATCH] = {0xfc000000 | 3 << (shift), (prefix) | 1 << (shift), code, 0}, \
@@ -31,21 +33,31 @@ const FormatLayout amd_format_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_COUNT] = 
         [AMD_FORMAT_SMEM] = {0xfc000000, 0xc0000000, BITS(25, 18), 0},
         [AMD_FORMAT_DS] = {0xfc000000, 0xd8000000, BITS(24, 17), 0},
         [AMD_FORMAT_MUBUF] = {0xfc000000, 0xe0000000, BITS(24, 18), 0},
+        [AMD_FORMAT_MIMG] = {0xfc000000, 0xf0000000, BITS(24, 18), 0},
     },
     [AMD_GFX10_3] = {
         RDNA_FORMATS, SEGMENT_FORMATS(0xdc000000, 14, BITS(24, 18)),
         [AMD_FORMAT_SMEM] = {0xfc000000, 0xf4000000, BITS(25, 18), 0},
         [AMD_FORMAT_MUBUF] = {0xfc000000, 0xe0000000, BITS(25, 18), 0},
+        [AMD_FORMAT_MTBUF] = {0xfc000000, 0xe8000000, BITS(18, 16), 0},
+        [AMD_FORMAT_MIMG] = {0xfc000000, 0xf0000000, BITS(24, 18), 0},
+        [AMD_FORMAT_VINTRP] = {0xfc000000, 0xc8000000, BITS(17, 16), 0},
     },
     [AMD_GFX11] = {
         RDNA_FORMATS, SEGMENT_FORMATS(0xdc000000, 16, BITS(24, 18)),
         [AMD_FORMAT_SMEM] = {0xfc000000, 0xf4000000, BITS(25, 18), 0},
         [AMD_FORMAT_MUBUF] = {0xfc000000, 0xe0000000, BITS(25, 18), 0},
+        [AMD_FORMAT_MTBUF] = {0xfc000000, 0xe8000000, BITS(18, 15), 0},
+        [AMD_FORMAT_MIMG] = {0xfc000000, 0xf0000000, BITS(25, 18), 0},
+        PARAMETER_FORMATS,
     },
     [AMD_GFX12] = {
         RDNA_FORMATS, SEGMENT_FORMATS(0xec000000, 24, BITS(21, 14)),
         [AMD_FORMAT_SMEM] = {0xfc000000, 0xf4000000, BITS(18, 13), 0},
         [AMD_FORMAT_MUBUF] = {0xfc000000, 0xc4000000, BITS(21, 14), 0},
+        [AMD_FORMAT_MIMG] = {0xfc000000, 0xd0000000, BITS(21, 14), 0},
+        [AMD_FORMAT_VSAMPLE] = {0xfc000000, 0xe4000000, BITS(21, 14), 0},
+        PARAMETER_FORMATS,
     },
 };
 
@@ -56,38 +68,38 @@ const FormatLayout amd_format_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_COUNT] = 
 #define LDS {VECTORS, .dst = BITS(63, 56), .data1 = BITS(55, 48), .offset = BITS(15, 0)}
 #define BUFFER(...) \
     {VECTORS, .base = BITS(52, 48), .base_unit = 4, .scalar_offset = BITS(63, 56), \
-     .offset = BITS(11, 0), .glc = BIT(14), __VA_ARGS__}
+     .offset = BITS(11, 0), .cache.glc = BIT(14), __VA_ARGS__}
 #define SEGMENTS(scratch_has_address, ...) \
     {.base_unit = 1, __VA_ARGS__}, {.base_unit = 1, .has_address = (scratch_has_address), \
                                     __VA_ARGS__}, {.base_unit = 1, __VA_ARGS__}
 #define OLD_SEGMENT VECTORS, .dst = BITS(63, 56), .base = BITS(54, 48)
 #define GFX12_VECTOR \
-    .address = BITS(71, 64), .offset = BITS(95, 72), .scope = BITS(51, 50), .hint = BITS(54, 52), \
-    .words = 3
+    .address = BITS(71, 64), .offset = BITS(95, 72), .cache.scope = BITS(51, 50), \
+    .cache.hint = BITS(54, 52), .words = 3
 
-const MemoryLayout amd_memory_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_COUNT - AMD_FORMAT_SMEM] = {
+const MemoryLayout amd_memory_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_MIMG - AMD_FORMAT_SMEM] = {
     [AMD_GFX9] = {
-        SCALAR(.offset = BITS(52, 32), .glc = BIT(16)),
+        SCALAR(.offset = BITS(52, 32), .cache.glc = BIT(16)),
         LDS,
-        BUFFER(.offen = BIT(12), .idxen = BIT(13), .slc = BIT(17)),
-        SEGMENTS(0, OLD_SEGMENT, .offset = BITS(12, 0), .glc = BIT(16), .slc = BIT(17)),
+        BUFFER(.offen = BIT(12), .idxen = BIT(13), .cache.slc = BIT(17)),
+        SEGMENTS(0, OLD_SEGMENT, .offset = BITS(12, 0), .cache.glc = BIT(16), .cache.slc = BIT(17)),
     },
     [AMD_GFX10_3] = {
-        SCALAR(.offset = BITS(52, 32), .glc = BIT(16), .dlc = BIT(14)),
+        SCALAR(.offset = BITS(52, 32), .cache.glc = BIT(16), .cache.dlc = BIT(14)),
         LDS,
-        BUFFER(.offen = BIT(12), .idxen = BIT(13), .slc = BIT(54), .dlc = BIT(15)),
-        SEGMENTS(0, OLD_SEGMENT, .offset = BITS(11, 0), .glc = BIT(16), .slc = BIT(17),
-                 .dlc = BIT(12)),
+        BUFFER(.offen = BIT(12), .idxen = BIT(13), .cache.slc = BIT(54), .cache.dlc = BIT(15)),
+        SEGMENTS(0, OLD_SEGMENT, .offset = BITS(11, 0), .cache.glc = BIT(16), .cache.slc = BIT(17),
+                 .cache.dlc = BIT(12)),
     },
     [AMD_GFX11] = {
-        SCALAR(.offset = BITS(52, 32), .glc = BIT(14), .dlc = BIT(13)),
+        SCALAR(.offset = BITS(52, 32), .cache.glc = BIT(14), .cache.dlc = BIT(13)),
         LDS,
-        BUFFER(.offen = BIT(54), .idxen = BIT(55), .slc = BIT(12), .dlc = BIT(13)),
-        SEGMENTS(BIT(55), OLD_SEGMENT, .offset = BITS(12, 0), .glc = BIT(14), .slc = BIT(15),
-                 .dlc = BIT(13)),
+        BUFFER(.offen = BIT(54), .idxen = BIT(55), .cache.slc = BIT(12), .cache.dlc = BIT(13)),
+        SEGMENTS(BIT(55), OLD_SEGMENT, .offset = BITS(12, 0), .cache.glc = BIT(14),
+                 .cache.slc = BIT(15), .cache.dlc = BIT(13)),
     },
     [AMD_GFX12] = {
-        SCALAR(.offset = BITS(55, 32), .scope = BITS(22, 21), .hint = BITS(24, 23)),
+        SCALAR(.offset = BITS(55, 32), .cache.scope = BITS(22, 21), .cache.hint = BITS(24, 23)),
         LDS,
         {GFX12_VECTOR, .data = BITS(39, 32), .base = BITS(47, 43), .base_unit = 4,
          .scalar_offset = BITS(6, 0), .offen = BIT(62), .idxen = BIT(63)},

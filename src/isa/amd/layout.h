@@ -6,9 +6,11 @@
 #include "isa/amd/isa.h"
 
 #define BITS(high, low) (((high) - (low) + 1) << 8 | (low))
+#define BIT(index) BITS(index, index)
 
 // clang-format off
-typedef enum {
+typedef uint16_t Field;
+enum {
     SOP_SRC0 = BITS(7, 0), SOP_SRC1 = BITS(15, 8), SOP_DST = BITS(22, 16),
     SOP_IMMEDIATE = BITS(15, 0),
 
@@ -36,8 +38,8 @@ typedef enum {
 
     /* A scalar load on gfx9 with no immediate keeps its offset register in the offset's place. */
     GFX9_SMEM_HAS_BOTH = BITS(14, 14), GFX9_SMEM_HAS_IMMEDIATE = BITS(17, 17),
-    GFX12_BUFFER_FORMAT = BITS(61, 55),
-} Field;
+    TYPED_BUFFER_FORMAT = BITS(25, 19), GFX12_BUFFER_FORMAT = BITS(61, 55),
+};
 // clang-format on
 
 enum {
@@ -62,17 +64,26 @@ typedef struct {
 
 extern const FormatLayout amd_format_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_COUNT];
 
+typedef struct {
+    Field glc, slc, dlc, hint, scope;
+} CacheLayout;
+
 /* The Fields of a memory format, in up to 96 bits. One that it lacks is zero, and so holds none.
  * `base` is a scalar address or descriptor; a buffer's `data` is its result, too. */
 typedef struct {
     uint16_t dst, address, has_address, data, data1, base, scalar_offset, offset;
-    uint16_t offen, idxen, glc, slc, dlc, hint, scope;
+    uint16_t offen, idxen;
+    CacheLayout cache;
     uint8_t base_unit, words;
 } MemoryLayout;
 
 /* From AMD_FORMAT_SMEM on. */
 extern const MemoryLayout amd_memory_layouts[AMD_GENERATION_COUNT]
-                                            [AMD_FORMAT_COUNT - AMD_FORMAT_SMEM];
+                                            [AMD_FORMAT_MIMG - AMD_FORMAT_SMEM];
+
+/* encode_graphics.c, for the formats from AMD_FORMAT_MIMG on. The words hold the opcode. */
+unsigned amd_encode_graphics(AmdIsa isa, const AmdInstr *instr, uint32_t *words);
+void amd_decode_graphics(AmdIsa isa, uint32_t *words, AmdInstr *instr);
 
 /* names.c */
 void amd_mnemonic(AmdGeneration generation, AmdOpcode opcode, char name[MNEMONIC_SIZE]);
@@ -120,6 +131,27 @@ static inline void put_in(uint32_t *words, Field field, uint32_t value)
 static inline uint32_t get_from(const uint32_t *words, Field field)
 {
     return words[(field & 127) / 32] >> (field & 31) & field_max(field);
+}
+
+static inline void put_cache_policy(uint32_t *words, const CacheLayout *layout, CachePolicy policy)
+{
+    put_in(words, layout->glc, policy.glc);
+    put_in(words, layout->slc, policy.slc);
+    put_in(words, layout->dlc, policy.dlc);
+    put_in(words, layout->hint, policy.hint);
+    put_in(words, layout->scope, policy.scope);
+}
+
+static inline CachePolicy get_cache_policy(const uint32_t *words, const CacheLayout *layout)
+{
+    return (CachePolicy){get_from(words, layout->glc), get_from(words, layout->slc),
+                         get_from(words, layout->dlc), (uint8_t)get_from(words, layout->hint),
+                         (uint8_t)get_from(words, layout->scope)};
+}
+
+static inline Field buffer_format_field(AmdGeneration generation)
+{
+    return generation == AMD_GFX12 ? GFX12_BUFFER_FORMAT : TYPED_BUFFER_FORMAT;
 }
 
 /* Which source a short encoding keeps in VOP_SRC1. */

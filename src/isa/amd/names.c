@@ -49,6 +49,14 @@ static const struct {
     {GFX12, "v_mad", "_u64", "_co_u64"}, {GFX12, "v_mad", "_i64", "_co_i64"},
     {GFX12, "", "min_f", "min_num_f"}, {GFX12, "", "max_f", "max_num_f"},
     {GFX12, "v_m", "3_f", "3_num_f"}, {GFX12, "ds_m", "_rtn_f", "_num_rtn_f"},
+
+    {0xff, "v_interp", "_inreg", ""}, {GFX12, "exp", "exp", "export"}, {GFX12, "lds", "lds", "ds"},
+    {GFX12, "image", "add", "add_uint"}, {GFX12, "image", "uint_flt", "flt"},
+    {GFX12, "image", "sub", "sub_uint"}, {GFX12, "image", "inc", "inc_uint"},
+    {GFX12, "image", "dec", "dec_uint"}, {GFX12, "image", "smin", "min_int"},
+    {GFX12, "image", "umin", "min_uint"}, {GFX12, "image", "fmin", "min_flt"},
+    {GFX12, "image", "smax", "max_int"}, {GFX12, "image", "umax", "max_uint"},
+    {GFX12, "image", "fmax", "max_flt"},
 };
 // clang-format on
 
@@ -82,7 +90,7 @@ void amd_mnemonic(AmdGeneration generation, AmdOpcode opcode, char name[MNEMONIC
             !strncmp(name, rules[i].prefix, strlen(rules[i].prefix)))
             replace(name, rules[i].from, rules[i].to);
     const char *atomic = strstr(name, "atomic_");
-    if (atomic && generation < AMD_GFX11) {
+    if (atomic && generation < AMD_GFX11 && info->format != AMD_FORMAT_MIMG) {
         size_t start = (size_t)(atomic - name) + strlen("atomic_");
         rename_atomic(name + start, MNEMONIC_SIZE - start, info);
     }

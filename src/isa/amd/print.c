@@ -1,16 +1,5 @@
 /* Instructions to text in LLVM's syntax. */
-#include "isa/amd/layout.h"
-
-typedef struct {
-    Context *context;
-    Text *text;
-    AmdIsa isa;
-    const AmdInstr *instr;
-    const AmdOpcodeInfo *info;
-    const char *separator; /* goes before the next operand */
-} Printer;
-
-#define PRINT(printer, ...) text_append((printer)->context, (printer)->text, __VA_ARGS__)
+#include "isa/amd/printer.h"
 
 /* Leaves out the first `skipped` letters. */
 static void print_mnemonic(Printer *p, unsigned skipped)
@@ -18,12 +7,6 @@ static void print_mnemonic(Printer *p, unsigned skipped)
     char name[MNEMONIC_SIZE];
     amd_mnemonic(p->isa.generation, p->instr->opcode, name);
     PRINT(p, "%s", name + skipped);
-}
-
-static void separate(Printer *p)
-{
-    PRINT(p, "%s", p->separator);
-    p->separator = ", ";
 }
 
 static const char *special_name(AmdIsa isa, AmdOperand operand, unsigned size)
@@ -47,7 +30,7 @@ static const char *special_name(AmdIsa isa, AmdOperand operand, unsigned size)
     }
 }
 
-static void print_registers(Printer *p, AmdOperand operand, unsigned size)
+void amd_print_registers(Printer *p, AmdOperand operand, unsigned size)
 {
     const char *name = special_name(p->isa, operand, size);
     bool is_ttmp = operand >= AMD_TTMP && operand < AMD_NULL;
@@ -91,7 +74,7 @@ static void print_value(Printer *p, AmdOperand operand, AmdType type, unsigned s
         print_constant(p, operand, type);
         return;
     }
-    print_registers(p, operand, size);
+    amd_print_registers(p, operand, size);
     if (amd_is_vgpr(operand) && amd_type_is_16_bit(type) && p->info->format != AMD_FORMAT_VOP3P &&
         amd_limits[p->isa.generation].has_halves)
         PRINT(p, high ? ".h" : ".l");
@@ -122,15 +105,9 @@ static void print_source_with(Printer *p, unsigned index, AmdAluFields alu)
     PRINT(p, "%s", spelled || extends ? ")" : abs ? "|" : "");
 }
 
-static void print_source(Printer *p, unsigned index)
+void amd_print_source(Printer *p, unsigned index)
 {
     print_source_with(p, index, (AmdAluFields){0});
-}
-
-static void print_flag(Printer *p, bool set, const char *name)
-{
-    if (set)
-        PRINT(p, " %s", name);
 }
 
 static void print_number(Printer *p, const char *name, int32_t value)
@@ -176,7 +153,7 @@ static void print_scalar(Printer *p)
         PRINT(p, " %d", (int16_t)immediate);
     } else if (opcode == AMD_S_SETREG_B32) {
         PRINT(p, " 0x%x,", immediate);
-        print_source(p, 0);
+        amd_print_source(p, 0);
     } else if (opcode == AMD_S_SETREG_IMM32_B32) {
         PRINT(p, " 0x%x, 0x%x", immediate, p->instr->literal);
     } else if (p->info->flags & AMD_BRANCH) {
@@ -184,7 +161,7 @@ static void print_scalar(Printer *p)
     } else {
         print_dst(p, false);
         for (unsigned i = 0; i < 3; i++)
-            print_source(p, i);
+            amd_print_source(p, i);
         if (p->info->flags & AMD_IMMEDIATE) {
             separate(p);
             PRINT(p, immediate < 10 ? "%u" : "0x%x", immediate);
@@ -281,8 +258,8 @@ static void print_vector(Printer *p)
         print_dst(p, alu.opsel & AMD_OPSEL_DST);
     if (p->info->flags & AMD_HAS_CARRY) {
         separate(p);
-        print_registers(p, instr->carry == AMD_NO_OPERAND ? AMD_NULL : instr->carry,
-                        amd_carry_registers(p->isa, instr));
+        amd_print_registers(p, instr->carry == AMD_NO_OPERAND ? AMD_NULL : instr->carry,
+                            amd_carry_registers(p->isa, instr));
     }
     for (unsigned i = 0; i < 3; i++)
         print_source_with(p, i, packed && !(p->info->flags & AMD_MIXED) ? (AmdAluFields){0} : alu);
@@ -310,10 +287,10 @@ static void print_scalar_offset(Printer *p, unsigned index)
         (offset == AMD_INLINE_ZERO && p->isa.generation == AMD_GFX12))
         PRINT(p, p->isa.generation == AMD_GFX9 ? ", 0" : ", null");
     else
-        print_source(p, index);
+        amd_print_source(p, index);
 }
 
-static void print_cache_policy(Printer *p)
+void amd_print_cache_policy(Printer *p)
 {
     static const char *const scopes[] = {"", " scope:SCOPE_SE", " scope:SCOPE_DEV",
                                          " scope:SCOPE_SYS"};
@@ -335,7 +312,7 @@ static void print_memory(Printer *p)
     AmdMemoryFields memory = p->instr->fields.memory;
     if (p->info->format == AMD_FORMAT_SMEM) {
         print_dst(p, false);
-        print_source(p, 0);
+        amd_print_source(p, 0);
         if (p->isa.generation == AMD_GFX9 && !amd_is_sgpr(p->instr->src[1])) {
             PRINT(p, ", %d", memory.offset);
             memory.offset = 0;
@@ -344,18 +321,20 @@ static void print_memory(Printer *p)
         }
     } else if (p->info->format == AMD_FORMAT_MUBUF) {
         if (p->info->src[1])
-            print_source(p, 1);
+            amd_print_source(p, 1);
         else
             print_dst(p, false);
-        print_source(p, 0);
-        print_source(p, 2);
+        amd_print_source(p, 0);
+        amd_print_source(p, 2);
         print_scalar_offset(p, 3);
+        if (amd_is_typed(p->instr->opcode))
+            PRINT(p, " format:%u", memory.format);
         print_flag(p, memory.idxen, "idxen");
         print_flag(p, memory.offen, "offen");
     } else {
         print_dst(p, false);
         for (unsigned i = 0; i < 3; i++)
-            print_source(p, i);
+            amd_print_source(p, i);
     }
     if (p->info->flags & AMD_TWO_ADDRESSES) {
         print_number(p, "offset0", memory.offset & 0xff);
@@ -364,7 +343,7 @@ static void print_memory(Printer *p)
         print_number(p, "offset", memory.offset);
     }
     if (p->info->format != AMD_FORMAT_DS)
-        print_cache_policy(p);
+        amd_print_cache_policy(p);
 }
 
 /* ---- Whole instructions ---- */
@@ -380,6 +359,8 @@ void amd_print(Context *context, AmdIsa isa, const AmdInstr *instr, Text *text)
         print_scalar(&printer);
     else if (amd_is_valu(printer.info))
         print_vector(&printer);
+    else if (printer.info->format >= AMD_FORMAT_MIMG)
+        amd_print_graphics(&printer);
     else if (printer.info->src[0] || printer.info->format == AMD_FORMAT_GLOBAL)
         print_memory(&printer);
 }
@@ -397,6 +378,6 @@ void amd_print_decoded(Context *context, AmdIsa isa, const AmdDecoded *decoded, 
         print_mnemonic(&printer, 1);
         print_dst(&printer, false);
         for (unsigned i = 0; i < count_sources(printer.info); i++)
-            print_source(&printer, i);
+            amd_print_source(&printer, i);
     }
 }

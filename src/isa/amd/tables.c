@@ -1,5 +1,5 @@
 /* The table of opcodes, and the simplest questions about one. */
-#include "isa/amd/isa.h"
+#include "isa/amd/graphics.h"
 
 #define TYPES(d, a, b, c, e, ...) \
     .dst = AMD_TYPE_##d, .src = {AMD_TYPE_##a, AMD_TYPE_##b, AMD_TYPE_##c, AMD_TYPE_##e}

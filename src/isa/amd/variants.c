@@ -59,7 +59,7 @@ void amd_set_cache_policy(AmdGeneration generation, AmdInstr *instr, CachePolicy
     if (generation == AMD_GFX12) {
         AmdScope scope = AMD_SCOPE_UNIT + policy.scope;
         bool is_atomic = info->flags & AMD_ATOMIC;
-        memory->glc = is_atomic ? policy.hint & 1 : info->bytes && scope == AMD_SCOPE_DEVICE;
+        memory->glc = is_atomic ? policy.hint & 1 : info->src[0] && scope == AMD_SCOPE_DEVICE;
         memory->slc = is_atomic ? policy.hint & 2 : policy.hint == 1;
         memory->last_use = !is_atomic && policy.hint == HINT_LAST_USE;
         memory->scope = scope == implied_scope(info, memory->glc) ? AMD_SCOPE_IMPLIED : scope;
