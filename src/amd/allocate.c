@@ -4,6 +4,9 @@
 
 #include "codegen/schedule.h"
 
+/* On gfx9, four steps cost no occupancy and five cost little. */
+enum { SGPR_STEP = 18 };
+
 static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFile *registers)
 {
 
@@ -14,12 +17,15 @@ static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFi
 
 static void allocate_scalars(AmdProgram *program)
 {
+    uint32_t limit = amd_limits_of(program)->sgprs;
     MirRegisterFile registers = {
-        .usable = set_below(AMD_VCC + 2), .limit = AMD_SGPR_COUNT, .step = 24, .max_align = 4};
+        .usable = set_below(limit), .limit = limit, .step = SGPR_STEP, .max_align = 4};
+    set_add(&registers.usable, AMD_VCC);
+    set_add(&registers.usable, AMD_VCC + 1);
     for (unsigned reg = AMD_SPARE_MASK; reg <= amd_spare_sgpr(program); reg++)
         set_remove(&registers.usable, reg);
     allocate_file(program, MIR_SCALAR, &registers);
-    program->sgprs = max_u32(program->mir.graphs[MIR_SCALAR].registers, AMD_INITIAL_SGPRS);
+    program->sgprs = max_u32(program->mir.graphs[MIR_SCALAR].registers, AMD_INITIAL_SGPRS + 1);
 }
 
 static void allocate_vectors(AmdProgram *program)
@@ -27,7 +33,7 @@ static void allocate_vectors(AmdProgram *program)
     const MirGraph *graphs = program->mir.graphs;
     uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
     program->first_spill_vgpr =
-        AMD_FIRST_RESERVED_VGPR + (program->has_reductions ? AMD_REDUCTION_VGPRS : 0);
+        program->first_reserved_vgpr + (program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0);
     /* Lanes may have a quarter of the registers. The rest passes through one more, to memory. */
     program->lane_slots = min_u32(graphs[MIR_SCALAR].slots, limit / 4 * program->isa.wave_size);
     uint32_t reserved_end = program->first_spill_vgpr +
@@ -38,7 +44,7 @@ static void allocate_vectors(AmdProgram *program)
                                  .limit = limit,
                                  .step = amd_vgpr_granule(program),
                                  .max_align = 1};
-    for (unsigned reg = AMD_FIRST_RESERVED_VGPR; reg < reserved_end; reg++)
+    for (unsigned reg = program->first_reserved_vgpr; reg < reserved_end; reg++)
         set_remove(&registers.usable, reg);
     allocate_file(program, MIR_VECTOR, &registers);
     program->vgprs = max_u32(graphs[MIR_VECTOR].registers, reserved_end);
@@ -49,13 +55,15 @@ void amd_schedule(AmdProgram *program)
 {
     enum { SLACK = 4 };
     mir_find_liveness(&program->mir);
-    uint32_t overhead = SLACK + (program->has_reductions ? AMD_REDUCTION_VGPRS : 0);
+    uint32_t overhead = SLACK + (program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0);
     uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
     uint32_t needed = min_u32(program->mir.graphs[MIR_VECTOR].pressure + overhead, limit);
     uint32_t budget = min_u32(amd_vgprs_for_waves(program, amd_occupancy(program, needed)), limit);
-    mir_schedule(
-        &program->mir,
-        (uint32_t[]){[MIR_SCALAR] = AMD_SGPR_COUNT - 4 * SLACK, [MIR_VECTOR] = budget - overhead});
+    mir_schedule(&program->mir,
+                 (uint32_t[]){[MIR_SCALAR] = (amd_limits_of(program)->sgpr_file ? 4 * SGPR_STEP
+                                                                                : AMD_SGPR_COUNT) -
+                                             3 * SLACK,
+                              [MIR_VECTOR] = budget - overhead});
 }
 
 void amd_allocate(AmdProgram *program)

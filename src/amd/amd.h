@@ -10,20 +10,23 @@
 enum {
     AMD_PSEUDO_INPUTS = AMD_OPCODE_COUNT, /* defines the registers that the hardware fills */
     AMD_PSEUDO_REDUCE,                    /* has an AmdReduction */
-    AMD_PSEUDO_CONSTANT_DATA,             /* the address of the shader's constant data */
-    AMD_PSEUDO_NOTHING,                   /* only its prefix is left */
-    AMD_PSEUDO_LABEL,                     /* `literal` numbers it, as in a branch to it */
+    AMD_PSEUDO_PERMUTE_ACROSS,            /* ds_bpermute from the other half of a wave64 */
+    AMD_PSEUDO_FENCE,         /* waits for the AMD_FENCE kinds of access in its immediate */
+    AMD_PSEUDO_CONSTANT_DATA, /* the address of the shader's constant data */
+    AMD_PSEUDO_NOTHING,       /* only its prefix is left */
+    AMD_PSEUDO_LABEL,         /* `literal` numbers it, as in a branch to it */
 };
+
+enum { AMD_FENCE_GLOBAL = 1, AMD_FENCE_SHARED = 2 };
 
 /* Registers that the allocator does not get. */
 enum {
     AMD_SPARE_MASK =
         AMD_SGPR + 2, /* keeps exec during a short sequence; the next one is spare too */
-    /* Where there are reductions, two for whole-wave arithmetic; then the lanes of scalar spills.
-     */
-    AMD_FIRST_RESERVED_VGPR = 1,
-    AMD_REDUCTION_VGPRS = 2,
+    AMD_WHOLE_WAVE_VGPRS = 2,
 };
+
+enum { AMD_INLINE_ONES = AMD_INLINE_ZERO + 65 };
 
 enum { AMD_MIN_VGPRS = 16, AMD_MAX_SCRATCH_BYTES = 128 << 10 };
 
@@ -49,14 +52,25 @@ typedef struct {
 
 typedef LIST(AmdInstr) AmdInstrList;
 
+/* What the hardware counts while it is outstanding. Before gfx12, LDS and scalar loads share a
+ * counter. */
+typedef enum {
+    AMD_COUNT_VECTOR,
+    AMD_COUNT_LDS,
+    AMD_COUNT_SCALAR,
+    AMD_COUNT_STORES,
+    AMD_COUNTER_COUNT
+} AmdCounter;
+
 /* What must come before an instruction; zeros for nothing. */
 typedef struct {
     bool waits;
-    AmdWaitCounts counts;
-    uint16_t dependencies; /* the fields of s_waitcnt_depctr to wait on */
-    uint8_t nops;          /* wait states */
-    uint16_t delay;        /* the immediate of s_delay_alu */
-    uint8_t clause;        /* the length of a clause that starts here */
+    uint8_t counts[AMD_COUNTER_COUNT]; /* how many may stay outstanding, or AMD_NO_WAIT */
+    bool idles_vector_unit;            /* with a move of its first source onto itself */
+    uint16_t dependencies;             /* the fields of s_waitcnt_depctr to wait on */
+    uint8_t nops;                      /* wait states */
+    uint16_t delay;                    /* the immediate of s_delay_alu */
+    uint8_t clause;                    /* the length of a clause that starts here */
 } AmdPrefix;
 
 typedef struct {
@@ -71,9 +85,11 @@ typedef struct {
     /* From selection */
     Mir mir;
     AmdArguments arguments;
-    bool uses_group_id[3], uses_group_counts, uses_constant_data, has_reductions, has_dpp_moves;
+    bool uses_group_id[3], uses_group_counts, uses_constant_data, uses_whole_wave, has_dpp_moves;
     uint8_t local_id_dimensions;
     uint32_t private_bytes;
+    /* After the hardware's inputs: any for whole-wave work, then the lanes of scalar spills. */
+    uint32_t first_reserved_vgpr;
 
     /* From allocation */
     uint32_t first_spill_vgpr;
@@ -107,9 +123,14 @@ static inline AmdOperand amd_spare_sgpr(const AmdProgram *program)
     return AMD_SPARE_MASK + amd_mask_size(program);
 }
 
+static inline uint32_t amd_flags_of(const AmdInstr *instr)
+{
+    return instr->opcode < AMD_OPCODE_COUNT ? amd_opcodes[instr->opcode].flags : 0;
+}
+
 static inline bool amd_is_branch(const AmdInstr *instr)
 {
-    return instr->opcode < AMD_OPCODE_COUNT && amd_opcodes[instr->opcode].flags & AMD_BRANCH;
+    return amd_flags_of(instr) & AMD_BRANCH;
 }
 
 /* A dual-issue pair has one prefix. */
@@ -124,11 +145,21 @@ static inline AmdOpcode amd_opposite_branch(AmdOpcode opcode)
     return AMD_S_CBRANCH_SCC0 + ((opcode - AMD_S_CBRANCH_SCC0) ^ 1);
 }
 
+static inline const AmdLimits *amd_limits_of(const AmdProgram *program)
+{
+    return &amd_limits[program->isa.generation];
+}
+
+/* Before gfx11 the kernel itself points the hardware at its scratch memory. */
+static inline bool amd_sets_up_scratch(const AmdProgram *program)
+{
+    return program->scratch_bytes && program->isa.generation < AMD_GFX11;
+}
+
 /* Exchanges the first two sources, if the opcode or a twin of it allows. */
 bool amd_swap_sources(AmdInstr *instr);
+bool amd_can_swap_sources(AmdOpcode opcode);
 void amd_shorten_vector(AmdIsa isa, AmdInstr *instr);
-/* Whether `opsel` can pick the high half of the opcode's 16-bit sources. */
-bool amd_takes_halves(AmdIsa isa, AmdOpcode opcode);
 
 bool amd_may_pair(const AmdProgram *program, const AmdInstr *instr);
 /* Both must be able to pair, and the second must not read the first's result. */
@@ -141,6 +172,8 @@ bool amd_needs_two_units(const AmdProgram *program);
 uint32_t amd_vgpr_granule(const AmdProgram *program);
 /* The most registers that leave room for so many waves on a SIMD. */
 uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves);
+/* With those that gfx9 keeps for itself. */
+uint32_t amd_allocated_sgprs(const AmdProgram *program);
 uint32_t amd_vgpr_limit(const AmdProgram *program);
 uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs);
 

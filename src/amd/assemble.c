@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_WORDS = 16 }; /* of an instruction with its prefix */
+enum { LONGEST_WORDS = 24 }; /* of an instruction with its prefix */
 
 typedef struct {
     uint32_t word, label;
@@ -44,12 +44,43 @@ static void put_immediate(AmdProgram *program, AmdOpcode opcode, int32_t immedia
     put(program, &(AmdInstr){.opcode = opcode, .fields.immediate = immediate});
 }
 
-static void put_prefix(AmdProgram *program, const AmdPrefix *prefix)
+static void put_wait(AmdProgram *program, AmdOpcode opcode, unsigned count)
+{
+    if (count != AMD_NO_WAIT)
+        put_immediate(program, opcode, (int32_t)count);
+}
+
+static void put_waits(AmdProgram *program, const uint8_t *counts)
+{
+    unsigned vector = counts[AMD_COUNT_VECTOR];
+    unsigned lds = counts[AMD_COUNT_LDS];
+    if (program->isa.generation < AMD_GFX12) {
+        AmdWaitCounts shared = {vector, min_u32(lds, counts[AMD_COUNT_SCALAR]), AMD_NO_WAIT};
+        if (shared.vm != AMD_NO_WAIT || shared.lgkm != AMD_NO_WAIT)
+            put_immediate(program, AMD_S_WAITCNT, amd_pack_waitcnt(program->isa, shared));
+    } else if (vector != AMD_NO_WAIT && lds != AMD_NO_WAIT) {
+        put_immediate(program, AMD_S_WAIT_LOADCNT_DSCNT,
+                      (int32_t)(vector << AMD_WAIT_PAIR_SHIFT | lds));
+    } else {
+        put_wait(program, AMD_S_WAIT_LOADCNT, vector);
+        put_wait(program, AMD_S_WAIT_DSCNT, lds);
+    }
+    if (program->isa.generation >= AMD_GFX12)
+        put_wait(program, AMD_S_WAIT_KMCNT, counts[AMD_COUNT_SCALAR]);
+    put_wait(program, AMD_S_WAITCNT_VSCNT, counts[AMD_COUNT_STORES]);
+}
+
+static void put_prefix(AmdProgram *program, const AmdPrefix *prefix, const AmdInstr *instr)
 {
     if (prefix->waits)
-        put_immediate(program, AMD_S_WAITCNT, amd_pack_waitcnt(program->isa, prefix->counts));
+        put_waits(program, prefix->counts);
+    if (prefix->nops)
+        put_immediate(program, AMD_S_NOP, prefix->nops - 1);
     if (prefix->dependencies)
         put_immediate(program, AMD_S_WAITCNT_DEPCTR, 0xffff & ~prefix->dependencies);
+    if (prefix->idles_vector_unit)
+        put(program,
+            &(AmdInstr){.opcode = AMD_V_MOV_B32, .dst = instr->src[0], .src = {instr->src[0]}});
     if (prefix->delay)
         put_immediate(program, AMD_S_DELAY_ALU, prefix->delay);
     if (prefix->clause)
@@ -86,7 +117,7 @@ static void put_all(Assembler *a)
     for (uint32_t i = 0; i < program->instrs.count; i++) {
         AmdInstr *instr = &program->instrs.items[i];
         LIST_RESERVE(program->context, program->words, LONGEST_WORDS);
-        put_prefix(program, &program->prefixes[i]);
+        put_prefix(program, &program->prefixes[i], instr);
         if (instr->opcode >= AMD_OPCODE_COUNT) {
             if (instr->opcode == AMD_PSEUDO_LABEL)
                 a->labels[instr->literal] = program->words.count;

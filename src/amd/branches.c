@@ -45,11 +45,12 @@ static void thread(Tidier *t, AmdInstr *branch)
 /* With no lanes, these do nothing, or only compute what nothing will use. */
 static bool is_idle_without_lanes(const AmdInstr *instr)
 {
+    if (instr->opcode == AMD_PSEUDO_FENCE)
+        return false;
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (amd_is_salu(info))
-        return (info->format != AMD_FORMAT_SOPP || instr->opcode == AMD_S_WAITCNT) &&
-               instr->opcode != AMD_S_WAITCNT_VSCNT && instr->opcode != AMD_S_OR_SAVEEXEC_B32 &&
-               instr->opcode != AMD_S_OR_SAVEEXEC_B64;
+        return info->format != AMD_FORMAT_SOPP && instr->opcode != AMD_S_BARRIER_SIGNAL &&
+               instr->opcode != AMD_S_OR_SAVEEXEC_B32 && instr->opcode != AMD_S_OR_SAVEEXEC_B64;
     /* A load would be waited for. */
     return amd_is_valu(info) || info->flags & AMD_STORE || info->format == AMD_FORMAT_DS;
 }
@@ -87,7 +88,8 @@ static bool is_exec_restore(const AmdProgram *program, const AmdInstr *instr)
 static bool keeps(Tidier *t, AmdInstr *instr)
 {
     if (instr->opcode >= AMD_OPCODE_COUNT)
-        return is_label(instr) && t->references[instr->literal];
+        return is_label(instr) ? t->references[instr->literal]
+                               : instr->opcode != AMD_PSEUDO_NOTHING;
     if (is_exec_restore(t->program, instr)) {
         const AmdInstr *then = past_labels(t, t->next);
         return !is_exec_restore(t->program, then) && then->opcode != AMD_S_ENDPGM;

@@ -32,7 +32,7 @@ typedef struct {
 
 static bool has_waits(const AmdPrefix *prefix)
 {
-    return prefix->waits || prefix->dependencies || prefix->nops;
+    return prefix->waits || prefix->dependencies || prefix->nops || prefix->idles_vector_unit;
 }
 
 /* ---- Clauses ---- */

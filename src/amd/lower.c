@@ -73,6 +73,11 @@ static void lower_instr(Lowering *l, uint32_t index)
     else if (instr->opcode == AMD_PSEUDO_REDUCE)
         amd_lower_reduction(l->program, (AmdReduction){.all = instr->fields}, register_of(operands),
                             register_of(operands + 1));
+    else if (instr->opcode == AMD_PSEUDO_PERMUTE_ACROSS)
+        amd_lower_permute_across(l->program, register_of(operands), register_of(operands + 1),
+                                 register_of(operands + 2));
+    else if (instr->opcode == AMD_PSEUDO_FENCE && instr->fields)
+        lower_real(l->program, instr, operands);
     else if (instr->opcode == AMD_PSEUDO_CONSTANT_DATA)
         lower_constant_data(l->program, register_of(operands));
     for (unsigned i = 0; l->has_spills && i < instr->def_count; i++)
@@ -180,6 +185,19 @@ static void lower_block(Lowering *l, uint32_t index)
     }
 }
 
+/* The base arrives in the spare pair, and the wave's offset after the workgroup ids. */
+static void set_up_scratch(AmdProgram *program)
+{
+    AmdOperand sum = program->isa.generation == AMD_GFX9 ? AMD_FLAT_SCRATCH : AMD_SPARE_MASK;
+    amd_append(program, AMD_S_ADD_U32, sum, AMD_SPARE_MASK, AMD_INITIAL_SGPRS);
+    amd_append(program, AMD_S_ADDC_U32, sum + 1, AMD_SPARE_MASK + 1, AMD_INLINE_ZERO);
+    for (int i = 0; i < 2 && sum == AMD_SPARE_MASK; i++)
+        amd_append_unary(program, AMD_S_SETREG_B32, AMD_NO_OPERAND, sum + i)->fields.immediate =
+            (AMD_HWREG_FLAT_SCRATCH_LO + i) | AMD_HWREG_WHOLE;
+    /* No access may move above this. */
+    amd_append_unary(program, AMD_PSEUDO_FENCE, AMD_NO_OPERAND, AMD_NO_OPERAND);
+}
+
 void amd_lower(AmdProgram *program)
 {
     const Mir *mir = &program->mir;
@@ -189,6 +207,8 @@ void amd_lower(AmdProgram *program)
     program->label_count = mir->blocks.count;
     LIST_RESERVE(program->context, program->instrs,
                  mir->instrs.count + 3 * (size_t)mir->blocks.count + 16);
+    if (amd_sets_up_scratch(program))
+        set_up_scratch(program);
     for (uint32_t index = 0; index < mir->blocks.count; index++)
         lower_block(&l, index);
     amd_append_unary(program, AMD_S_ENDPGM, AMD_NO_OPERAND, AMD_NO_OPERAND);

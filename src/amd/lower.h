@@ -22,6 +22,8 @@ static inline AmdInstr *amd_append_unary(AmdProgram *program, unsigned opcode, A
 }
 
 void amd_lower_move(AmdProgram *program, MirFile file, const MirMove *move);
+void amd_lower_permute_across(AmdProgram *program, AmdOperand dst, AmdOperand address,
+                              AmdOperand source);
 void amd_lower_reduction(AmdProgram *program, AmdReduction reduction, AmdOperand dst,
                          AmdOperand source);
 

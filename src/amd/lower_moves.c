@@ -1,8 +1,6 @@
 /* The allocator's moves, as instructions. They leave scc and exec as they find them. */
 #include "amd/lower.h"
 
-enum { SCRATCH_OFFSET_LIMIT = 1 << 12 };
-
 static bool is_slot(MirPlace place)
 {
     return place >= MIR_MAX_REGISTERS;
@@ -23,7 +21,9 @@ static void set_constant(AmdProgram *program, AmdOperand reg, uint32_t value)
 static void transfer_scratch(AmdProgram *program, AmdOperand reg, uint32_t word, bool stores)
 {
     uint32_t offset = program->private_bytes + 4 * word;
-    bool far = offset >= SCRATCH_OFFSET_LIMIT;
+    /* gfx9 always wants a register in the address. */
+    bool far = offset > (uint32_t)amd_limits_of(program)->scratch_offset.highest ||
+               program->isa.generation == AMD_GFX9;
     if (far)
         set_constant(program, amd_spare_sgpr(program), offset);
     AmdInstr *instr =

@@ -87,7 +87,7 @@ static void put_kernel(Writer *w, const AmdProgram *program, const char *symbol)
         {".kernarg_segment_size", program->arguments.size},
         {".max_flat_workgroup_size", ir_invocations(shader)},
         {".private_segment_fixed_size", program->scratch_bytes},
-        {".sgpr_count", program->sgprs},
+        {".sgpr_count", amd_allocated_sgprs(program)},
         {".uniform_work_group_size", 1},
         {".vgpr_count", program->vgprs},
         {".wavefront_size", program->isa.wave_size},
@@ -106,6 +106,7 @@ Text amd_build_metadata(const AmdProgram *program, const char *symbol)
 {
     static const char triple[] = "amdgcn-amd-amdhsa--";
     const char *processor = program->processor->identity.name;
+    const char *features = program->isa.generation == AMD_GFX9 ? ":xnack-" : "";
     Writer w = {.context = program->context};
     msgpack_packer_init(&w.packer, &w, write_bytes);
     LIST_RESERVE(w.context, w.bytes, 1024);
@@ -115,9 +116,10 @@ Text amd_build_metadata(const AmdProgram *program, const char *symbol)
     msgpack_pack_array(&w.packer, 1);
     put_kernel(&w, program, symbol);
     put_text(&w, "amdhsa.target");
-    msgpack_pack_str(&w.packer, strlen(triple) + strlen(processor));
+    msgpack_pack_str(&w.packer, strlen(triple) + strlen(processor) + strlen(features));
     msgpack_pack_str_body(&w.packer, triple, strlen(triple));
     msgpack_pack_str_body(&w.packer, processor, strlen(processor));
+    msgpack_pack_str_body(&w.packer, features, strlen(features));
     list_entry(&w, "amdhsa.version", (uint32_t[]){1, 2}, 2);
     return w.bytes;
 }

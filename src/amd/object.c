@@ -57,32 +57,45 @@ static uint32_t float_modes(IrFloatMode mode)
 static KernelDescriptor describe_kernel(const AmdProgram *program, int64_t entry_offset)
 {
     enum {
+        SGPR_SHIFT = 6,
         FLOAT_MODE_SHIFT = 12,
         DX10_CLAMP = 1 << 21,
         WGP_MODE = 1 << 29,
         MEMORY_ORDERED = 1 << 30
     };
     enum { USER_SGPR_SHIFT = 1, GROUP_ID_SHIFT = 7, LOCAL_ID_SHIFT = 11 };
-    enum { KERNARG_POINTER = 1 << 3, WAVE_32 = 1 << 10, PREFETCH_SHIFT = 4, MOST_PREFETCHED = 63 };
+    enum {
+        KERNARG_POINTER = 1 << 3,
+        SCRATCH_BASE = 1 << 5,
+        WAVE_32 = 1 << 10,
+        PREFETCH_SHIFT = 4,
+        MOST_PREFETCHED = 63
+    };
     const uint32_t forward_progress = 1U << 31;
     uint32_t group_ids = 0;
     for (unsigned i = 0; i < 3; i++)
         group_ids |= (uint32_t)program->uses_group_id[i] << i;
+    AmdGeneration generation = program->isa.generation;
+    uint32_t prefetched = min_u32(divide_up(4 * program->words.count, CACHE_LINE), MOST_PREFETCHED);
+    uint32_t by_generation =
+        generation == AMD_GFX9
+            ? (divide_up(amd_allocated_sgprs(program), 8) - 1) << SGPR_SHIFT
+            : (program->spans_two_units ? WGP_MODE : 0) | MEMORY_ORDERED | forward_progress;
+    uint32_t user_sgprs = generation < AMD_GFX12 ? AMD_INITIAL_SGPRS - count_bits(group_ids) : 2;
     return (KernelDescriptor){
         .group_segment_size = program->shader->shared_bytes,
         .private_segment_size = program->scratch_bytes,
         .kernarg_size = program->arguments.size,
         .entry_offset = entry_offset,
-        .rsrc3 = min_u32(divide_up(4 * program->words.count, CACHE_LINE), MOST_PREFETCHED)
-                 << PREFETCH_SHIFT,
+        .rsrc3 = generation >= AMD_GFX11 ? prefetched << PREFETCH_SHIFT : 0,
         .rsrc1 = (divide_up(program->vgprs, 8 / amd_mask_size(program)) - 1) |
-                 float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT | DX10_CLAMP |
-                 (program->spans_two_units ? WGP_MODE : 0) | MEMORY_ORDERED | forward_progress,
-        .rsrc2 = (program->scratch_bytes > 0) |
-                 (AMD_INITIAL_SGPRS - count_bits(group_ids)) << USER_SGPR_SHIFT |
+                 float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT |
+                 (generation < AMD_GFX12 ? DX10_CLAMP : 0) | by_generation,
+        .rsrc2 = (program->scratch_bytes > 0) | user_sgprs << USER_SGPR_SHIFT |
                  group_ids << GROUP_ID_SHIFT |
                  (max_u32(program->local_id_dimensions, 1) - 1) << LOCAL_ID_SHIFT,
-        .properties = KERNARG_POINTER | (program->isa.wave_size == 32 ? WAVE_32 : 0),
+        .properties = KERNARG_POINTER | (amd_sets_up_scratch(program) ? SCRATCH_BASE : 0) |
+                      (program->isa.wave_size == 32 ? WAVE_32 : 0),
     };
 }
 
@@ -176,7 +189,8 @@ static void write_headers(Object *o)
                          .e_version = EV_CURRENT,
                          .e_phoff = sizeof header,
                          .e_shoff = o->size - sizeof o->sections,
-                         .e_flags = o->program->processor->elf_machine,
+                         .e_flags = o->program->processor->elf_machine |
+                                    o->program->processor->elf_features,
                          .e_ehsize = sizeof header,
                          .e_phentsize = sizeof(Elf64_Phdr),
                          .e_phnum = SEGMENT_COUNT,
@@ -230,7 +244,8 @@ static void write_kernel(Object *o)
     size_t size = 4 * (size_t)program->words.count;
     fill(o, TEXT, 0, program->words.items, size);
     uint32_t padding[4];
-    amd_encode(program->isa, &(AmdInstr){.opcode = AMD_S_CODE_END}, padding);
+    AmdOpcode filler = amd_has_opcode(program->isa, AMD_S_CODE_END) ? AMD_S_CODE_END : AMD_S_NOP;
+    amd_encode(program->isa, &(AmdInstr){.opcode = filler}, padding);
     for (char *code = o->bytes + o->sections[TEXT].sh_offset; size < o->sections[TEXT].sh_size;
          size += 4)
         memcpy(code + size, padding, 4);

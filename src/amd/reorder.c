@@ -54,7 +54,7 @@ static void admit(Reorderer *r)
     if (!amd_is_salu(info) && info->format != AMD_FORMAT_SMEM)
         access->reads[access->read_count++] = AMD_EXEC;
     if (is_memory(&c->instr) || info->format == AMD_FORMAT_SOPP ||
-        c->instr.opcode == AMD_S_WAITCNT_VSCNT)
+        c->instr.opcode == AMD_S_BARRIER_SIGNAL)
         access->writes[access->write_count++] = MEMORY_ORDER;
 
     unsigned after = 0;
@@ -176,9 +176,10 @@ void amd_fill_stalls(AmdProgram *program)
     const bool *off = program->shader->switches->off;
     Reorderer *r = NEW_ZEROED(program->context, Reorderer, 1);
     r->program = program;
-    r->pairs = !off[SWITCH_DUAL_ISSUE] && program->isa.generation >= AMD_GFX11 &&
+    r->pairs = !off[SWITCH_DUAL_ISSUE] && amd_limits_of(program)->has_dual_issue &&
                program->isa.wave_size == 32;
-    r->reorders = !off[SWITCH_REORDER];
+    /* gfx9 gives each wave every fourth cycle, by when any result is ready. */
+    r->reorders = !off[SWITCH_REORDER] && program->isa.generation > AMD_GFX9;
     r->now = 1;
     while (r->out < program->instrs.count && (r->pairs || r->reorders)) {
         while (r->next < r->oldest + WINDOW && !ends_run(&program->instrs.items[r->next]))

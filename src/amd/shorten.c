@@ -31,12 +31,17 @@ static uint8_t swap_low_bits(unsigned bits)
     return (bits & ~3U) | (bits >> 1 & 1) | (bits & 1) << 1;
 }
 
+bool amd_can_swap_sources(AmdOpcode opcode)
+{
+    return mirrored[opcode] || amd_opcodes[opcode].flags & AMD_COMMUTATIVE;
+}
+
 bool amd_swap_sources(AmdInstr *instr)
 {
+    if (!amd_can_swap_sources(instr->opcode))
+        return false;
     if (mirrored[instr->opcode])
         instr->opcode = mirrored[instr->opcode];
-    else if (!(amd_opcodes[instr->opcode].flags & AMD_COMMUTATIVE))
-        return false;
     AmdOperand first = instr->src[0];
     instr->src[0] = instr->src[1];
     instr->src[1] = first;
@@ -64,10 +69,11 @@ static void make_subtraction(AmdInstr *instr, AmdOpcode subtract, AmdOpcode reve
 }
 
 /* A multiply-add is short if it accumulates in place, or if one term is the literal. */
-static void shorten_multiply_add(AmdInstr *instr)
+static void shorten_multiply_add(AmdIsa isa, AmdInstr *instr)
 {
     bool is_half = instr->opcode == AMD_V_FMA_F16;
     if (has_modifiers(instr) || instr->fields.alu.opsel || instr->form ||
+        !amd_has_opcode(isa, is_half ? AMD_V_FMAC_F16 : AMD_V_FMAC_F32) ||
         (is_half &&
          (instr->dst | instr->src[0] | instr->src[1] | instr->src[2]) & SHORT_16_BIT_VGPRS))
         return;
@@ -92,39 +98,37 @@ static bool half_fits(AmdOperand operand, AmdType type, bool high)
            (amd_is_vgpr(operand) ? operand < AMD_VGPR + SHORT_16_BIT_VGPRS : !high);
 }
 
-static bool fits_short(const AmdInstr *instr, const AmdOpcodeInfo *info)
+static bool fits_short(AmdIsa isa, const AmdInstr *instr, const AmdOpcodeInfo *info)
 {
     unsigned halves = instr->fields.alu.opsel;
     return !has_modifiers(instr) && (!info->src[1] || amd_is_vgpr(instr->src[1])) &&
-           (info->dst != AMD_TYPE_MASK || info->flags & AMD_WRITES_EXEC || instr->dst == AMD_VCC) &&
+           (info->dst != AMD_TYPE_MASK || instr->dst == AMD_VCC ||
+            (instr->dst == AMD_EXEC && isa.generation > AMD_GFX9)) &&
            (!(info->flags & AMD_HAS_CARRY) || instr->carry == AMD_VCC) &&
            (info->src[2] != AMD_TYPE_MASK || instr->src[2] == AMD_VCC) &&
-           half_fits(instr->dst, info->dst, halves & AMD_OPSEL_DST) &&
-           half_fits(instr->src[0], info->src[0], halves & 1) &&
-           half_fits(instr->src[1], info->src[1], halves & 2);
-}
-
-bool amd_takes_halves(AmdIsa isa, AmdOpcode opcode)
-{
-    return isa.generation >= AMD_GFX11 || amd_opcodes[opcode].format >= AMD_FORMAT_VOP3;
+           (!amd_limits[isa.generation].has_halves ||
+            (half_fits(instr->dst, info->dst, halves & AMD_OPSEL_DST) &&
+             half_fits(instr->src[0], info->src[0], halves & 1) &&
+             half_fits(instr->src[1], info->src[1], halves & 2)));
 }
 
 void amd_shorten_vector(AmdIsa isa, AmdInstr *instr)
 {
-    (void)isa;
+    if (instr->form & AMD_FORM_SDWA)
+        return;
     switch (instr->opcode) {
     case AMD_V_ADD_F32: make_subtraction(instr, AMD_V_SUB_F32, AMD_V_SUBREV_F32); break;
     case AMD_V_ADD_F16: make_subtraction(instr, AMD_V_SUB_F16, AMD_V_SUBREV_F16); break;
     case AMD_V_FMA_F32:
-    case AMD_V_FMA_F16: shorten_multiply_add(instr); break;
+    case AMD_V_FMA_F16: shorten_multiply_add(isa, instr); break;
     default: break;
     }
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    if (info->format >= AMD_FORMAT_VOP3 || info->flags & AMD_NO_E64)
+    if (amd_format(isa, instr->opcode) >= AMD_FORMAT_VOP3 || info->flags & AMD_NO_E64)
         return;
     if (info->src[1] && !amd_is_vgpr(instr->src[1]) && amd_is_vgpr(instr->src[0]) && !instr->form)
         amd_swap_sources(instr);
-    if (!fits_short(instr, info))
+    if (!fits_short(isa, instr, info))
         instr->form |= AMD_FORM_E64;
 }
 
@@ -150,7 +154,7 @@ void amd_shorten(AmdProgram *program)
 {
     for (uint32_t i = 0; i < program->instrs.count; i++) {
         AmdInstr *instr = &program->instrs.items[i];
-        if (instr->opcode == AMD_PSEUDO_LABEL)
+        if (instr->opcode >= AMD_OPCODE_COUNT)
             continue;
         if (amd_is_valu(&amd_opcodes[instr->opcode]))
             amd_shorten_vector(program->isa, instr);

@@ -1,7 +1,8 @@
 /* What AMD's hardware offers: to the target-independent passes, and to a kernel's waves. */
 #include "amd/amd.h"
 
-enum { LDS_BYTES = 64 << 10, LDS_GRANULE = 1024, SIMDS_PER_UNIT = 2, GROUPS_PER_UNIT = 16 };
+enum { LDS_BYTES = 64 << 10, GROUPS_PER_UNIT = 16 };
+enum { SYSTEM_SGPRS = 6, SGPR_GRANULE = 16 }; /* on gfx9 */
 
 IrTarget amd_describe_target(AmdIsa isa)
 {
@@ -21,6 +22,10 @@ IrTarget amd_describe_target(AmdIsa isa)
         .has_byte_to_float = true,
         .has_pack_saturate = true,
         .has_source_modifiers = true,
+        .has_dot = amd_has_opcode(isa, AMD_V_DOT4_U32_U8),
+        .has_mixed_dot = isa.generation >= AMD_GFX11,
+        .has_atomic_fadd = amd_has_opcode(isa, AMD_BUFFER_ATOMIC_ADD_F32),
+        .has_atomic_fmin = amd_has_opcode(isa, AMD_BUFFER_ATOMIC_MIN_F32),
     };
 }
 
@@ -43,8 +48,13 @@ uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves)
 /* All the waves of a workgroup must fit at once. */
 uint32_t amd_vgpr_limit(const AmdProgram *program)
 {
-    uint32_t simds = SIMDS_PER_UNIT << program->spans_two_units;
+    uint32_t simds = amd_limits_of(program)->simds_per_unit << program->spans_two_units;
     return amd_vgprs_for_waves(program, divide_up(waves_per_group(program), simds));
+}
+
+uint32_t amd_allocated_sgprs(const AmdProgram *program)
+{
+    return program->sgprs + (amd_limits_of(program)->sgpr_file ? SYSTEM_SGPRS : 0);
 }
 
 static uint32_t occupancy_on(const AmdProgram *program, uint32_t units, uint32_t vgprs)
@@ -52,14 +62,18 @@ static uint32_t occupancy_on(const AmdProgram *program, uint32_t units, uint32_t
     uint32_t file = program->processor->vgpr_file / amd_mask_size(program);
     uint32_t waves = min_u32(program->processor->max_waves,
                              file / round_up(max_u32(vgprs, 1), amd_vgpr_granule(program)));
+    if (amd_limits_of(program)->sgpr_file)
+        waves = min_u32(waves, amd_limits_of(program)->sgpr_file /
+                                   round_up(amd_allocated_sgprs(program), SGPR_GRANULE));
     uint32_t per_group = waves_per_group(program);
-    uint32_t groups = waves * units * SIMDS_PER_UNIT / per_group;
+    uint32_t groups = waves * units * amd_limits_of(program)->simds_per_unit / per_group;
     if (program->shader->shared_bytes)
-        groups = min_u32(groups,
-                         units * LDS_BYTES / round_up(program->shader->shared_bytes, LDS_GRANULE));
+        groups = min_u32(groups, units * LDS_BYTES /
+                                     round_up(program->shader->shared_bytes,
+                                              amd_limits_of(program)->lds_granule));
     if (per_group > 1)
         groups = min_u32(groups, units * GROUPS_PER_UNIT);
-    return divide_up(groups * per_group, units * SIMDS_PER_UNIT);
+    return divide_up(groups * per_group, units * amd_limits_of(program)->simds_per_unit);
 }
 
 uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)
@@ -71,7 +85,7 @@ uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)
  * leave over, and give a large workgroup all the registers. */
 bool amd_needs_two_units(const AmdProgram *program)
 {
-    enum { CROWDED = 4 * SIMDS_PER_UNIT };
+    enum { CROWDED = 8 };
     return program->isa.generation >= AMD_GFX10_3 &&
            program->shader->stage == LATHE_STAGE_COMPUTE &&
            (waves_per_group(program) > CROWDED ||

@@ -1,18 +1,21 @@
 /* Waits for each load where its result is first touched, and no sooner.
  *
  * Vector loads return in order, and so do LDS accesses: it is enough to wait until only the younger
- * ones are outstanding. Scalar loads share a counter with LDS and return in any order, so they need
- * it at zero. At a join a register is as young as on any path. A loop waits at its end for the
+ * ones are outstanding. Scalar loads return in any order, so their counter must reach zero.
+ *  At a join a register is as young as on any path. A loop waits at its end for the
  * loads that it started, so its header knows everything on the first visit.
  *
- * The waits of barriers are in the code already. They stay only if something is outstanding.
+ * A fence waits only for the kinds of access that may be outstanding.
  */
 #include "amd/amd.h"
 
-typedef enum { VECTOR, LDS, SCALAR, KIND_COUNT } Kind;
-enum { STORES = KIND_COUNT }; /* in `busy` only */
+enum { KIND_COUNT = AMD_COUNT_STORES }; /* of those that fill registers */
 
-enum { REGISTER_COUNT = AMD_VGPR + AMD_VGPR_COUNT, LARGEST_COUNT = 62 };
+typedef struct {
+    uint8_t of[AMD_COUNTER_COUNT];
+} Counts;
+
+enum { REGISTER_COUNT = AMD_VGPR + AMD_VGPR_COUNT };
 
 typedef struct {
     AmdOperand reg;
@@ -37,9 +40,20 @@ typedef struct {
     LabelState *labels;
 } Waits;
 
-static unsigned younger_than(const Waits *w, Kind kind, AmdOperand reg)
+static unsigned younger_than(const Waits *w, AmdCounter kind, AmdOperand reg)
 {
-    return kind == SCALAR ? 0 : min_u32(w->issued[kind] - w->serials[kind][reg], LARGEST_COUNT);
+    const AmdLimits *limits = amd_limits_of(w->program);
+    unsigned largest = kind == AMD_COUNT_SCALAR ? 0
+                       : kind == AMD_COUNT_LDS  ? limits->max_lgkm_count
+                                                : limits->max_vm_count;
+    return min_u32(w->issued[kind] - w->serials[kind][reg], largest);
+}
+
+static Counts no_wait(void)
+{
+    Counts counts;
+    memset(&counts, AMD_NO_WAIT, sizeof counts);
+    return counts;
 }
 
 static void add_pending(Waits *w, Pending load)
@@ -59,13 +73,12 @@ static void add_pending(Waits *w, Pending load)
     w->serials[load.kind][load.reg] = w->issued[load.kind] - load.younger;
 }
 
-static void need(const Waits *w, AmdWaitCounts *counts, Kind kind, AmdOperand reg)
+static void need(const Waits *w, Counts *counts, AmdCounter kind, AmdOperand reg)
 {
-    uint8_t *count = kind == VECTOR ? &counts->vm : &counts->lgkm;
-    *count = min_u32(*count, younger_than(w, kind, reg));
+    counts->of[kind] = min_u32(counts->of[kind], younger_than(w, kind, reg));
 }
 
-static inline void need_run(const Waits *w, AmdWaitCounts *counts, AmdOperand first, unsigned size,
+static inline void need_run(const Waits *w, Counts *counts, AmdOperand first, unsigned size,
                             unsigned kinds)
 {
     for (unsigned reg = first; reg < first + size && reg < REGISTER_COUNT; reg++)
@@ -73,51 +86,48 @@ static inline void need_run(const Waits *w, AmdWaitCounts *counts, AmdOperand fi
             need(w, counts, lowest_bit(left), reg);
 }
 
-static void retire(Waits *w, AmdWaitCounts counts)
+static void retire(Waits *w, Counts counts)
 {
+    if (w->program->isa.generation < AMD_GFX12)
+        counts.of[AMD_COUNT_LDS] = counts.of[AMD_COUNT_SCALAR] =
+            min_u32(counts.of[AMD_COUNT_LDS], counts.of[AMD_COUNT_SCALAR]);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < w->pending.count; i++) {
         Pending load = w->pending.items[i];
-        if (younger_than(w, load.kind, load.reg) >= (load.kind == VECTOR ? counts.vm : counts.lgkm))
+        if (younger_than(w, load.kind, load.reg) >= counts.of[load.kind])
             w->kinds[load.reg] &= ~(1U << load.kind);
         else
             w->pending.items[kept++] = load;
     }
     w->pending.count = kept;
-    w->busy &= ~((counts.vm ? 0 : 1U << VECTOR) | (counts.lgkm ? 0 : 1U << LDS | 1U << SCALAR));
+    for (AmdCounter kind = 0; kind < AMD_COUNTER_COUNT; kind++)
+        w->busy &= ~((unsigned)!counts.of[kind] << kind);
 }
 
-static void wait_before(Waits *w, uint32_t index, AmdWaitCounts counts)
+static inline void wait_before(Waits *w, uint32_t index, Counts counts)
 {
-    if (counts.vm == AMD_NO_WAIT && counts.lgkm == AMD_NO_WAIT)
+    Counts none = no_wait();
+    if (!memcmp(&counts, &none, sizeof none))
         return;
     AmdPrefix *prefix = amd_prefix_of(w->program, index);
-    if (prefix->waits) {
-        counts.vm = min_u32(counts.vm, prefix->counts.vm);
-        counts.lgkm = min_u32(counts.lgkm, prefix->counts.lgkm);
-    }
+    for (AmdCounter kind = 0; kind < AMD_COUNTER_COUNT; kind++)
+        prefix->counts[kind] =
+            prefix->waits ? min_u32(counts.of[kind], prefix->counts[kind]) : counts.of[kind];
     prefix->waits = true;
-    prefix->counts = counts;
     retire(w, counts);
 }
 
 /* ---- Control flow ---- */
 
-static void forget_all(Waits *w)
-{
-    retire(w, (AmdWaitCounts){0});
-    w->busy = 0;
-}
-
 static void visit_label(Waits *w, LabelState *label, uint32_t index, bool heads_loop)
 {
     for (uint32_t i = 0; i < label->pending.count; i++)
         add_pending(w, label->pending.items[i]);
-    w->busy |= heads_loop ? (1U << (STORES + 1)) - 1 : label->busy;
+    w->busy |= heads_loop ? (1U << (AMD_COUNT_STORES + 1)) - 1 : label->busy;
     label->position = index + 1;
 }
 
-static void visit_branch(Waits *w, const AmdInstr *branch, uint32_t index, AmdWaitCounts counts)
+static void visit_branch(Waits *w, const AmdInstr *branch, uint32_t index, Counts counts)
 {
     LabelState *label = &w->labels[branch->literal];
     for (uint32_t i = 0; i < w->pending.count && label->position; i++)
@@ -131,32 +141,31 @@ static void visit_branch(Waits *w, const AmdInstr *branch, uint32_t index, AmdWa
     }
     label->busy |= w->busy;
     if (branch->opcode == AMD_S_BRANCH)
-        forget_all(w);
+        retire(w, (Counts){0});
 }
 
 /* ---- Instructions ---- */
 
-static void visit_barrier_wait(Waits *w, AmdInstr *instr, uint32_t index)
+static void visit_fence(Waits *w, const AmdInstr *fence, uint32_t index)
 {
-    if (instr->opcode == AMD_S_WAITCNT_VSCNT) {
-        if (!(w->busy >> STORES & 1))
-            instr->opcode = AMD_PSEUDO_NOTHING;
-        w->busy &= ~(1U << STORES);
-        return;
-    }
-    AmdWaitCounts counts = amd_unpack_waitcnt(w->program->isa, instr->fields.immediate);
-    counts.vm = !counts.vm && w->busy >> VECTOR & 1 ? 0 : AMD_NO_WAIT;
-    counts.lgkm = !counts.lgkm && w->busy >> LDS & 1 ? 0 : AMD_NO_WAIT;
-    counts.exp = AMD_NO_WAIT;
-    instr->opcode = AMD_PSEUDO_NOTHING;
+    unsigned global = 1U << AMD_COUNT_VECTOR |
+                      (w->program->isa.generation > AMD_GFX9 ? 1U << AMD_COUNT_STORES : 0);
+    unsigned kinds = (fence->fields.immediate & AMD_FENCE_GLOBAL ? global : 0) |
+                     (fence->fields.immediate & AMD_FENCE_SHARED ? 1U << AMD_COUNT_LDS : 0);
+    Counts counts = no_wait();
+    for (kinds &= w->busy; kinds; kinds &= kinds - 1)
+        counts.of[lowest_bit(kinds)] = 0;
     wait_before(w, index, counts);
 }
 
-static void issue(Waits *w, const AmdInstr *instr, Kind kind, uint32_t index)
+static void issue(Waits *w, const AmdInstr *instr, AmdCounter kind, uint32_t index)
 {
     unsigned size = amd_dst_registers(w->program->isa, instr);
-    if (kind == VECTOR && !size) {
-        w->busy |= amd_opcodes[instr->opcode].src[0] ? 1U << STORES : 0;
+    if (kind == AMD_COUNT_VECTOR && !amd_opcodes[instr->opcode].src[0])
+        return;
+    /* gfx9 counts stores along with loads. */
+    if (kind == AMD_COUNT_VECTOR && !size && w->program->isa.generation > AMD_GFX9) {
+        w->busy |= 1U << AMD_COUNT_STORES;
         return;
     }
     w->busy |= 1U << kind;
@@ -170,16 +179,18 @@ static void visit_instr(Waits *w, AmdInstr *instr, uint32_t index)
     AmdIsa isa = w->program->isa;
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     bool is_memory = info->format >= AMD_FORMAT_SMEM;
-    Kind kind = info->format == AMD_FORMAT_SMEM ? SCALAR
-                : info->format == AMD_FORMAT_DS ? LDS
-                                                : VECTOR;
-    AmdWaitCounts counts = {AMD_NO_WAIT, AMD_NO_WAIT, AMD_NO_WAIT};
+    AmdCounter kind = info->format == AMD_FORMAT_SMEM ? AMD_COUNT_SCALAR
+                      : info->format == AMD_FORMAT_DS ? AMD_COUNT_LDS
+                                                      : AMD_COUNT_VECTOR;
+    Counts counts = no_wait();
     if (w->pending.count) {
         for (unsigned i = 0; i < 4; i++)
             if (instr->src[i] != AMD_NO_OPERAND)
                 need_run(w, &counts, instr->src[i], amd_src_registers(isa, instr, i), ~0U);
         /* A load that returns in order may follow another into the same register. */
-        unsigned overwritten = is_memory && kind != SCALAR ? ~(1U << kind) : ~0U;
+        bool in_order =
+            kind == AMD_COUNT_LDS || (kind == AMD_COUNT_VECTOR && isa.generation < AMD_GFX12);
+        unsigned overwritten = is_memory && in_order ? ~(1U << kind) : ~0U;
         need_run(w, &counts, instr->dst, amd_dst_registers(isa, instr), overwritten);
         need_run(w, &counts, instr->carry, amd_carry_registers(isa, instr), ~0U);
         if (info->flags & AMD_READS_VCC)
@@ -223,8 +234,8 @@ void amd_insert_waits(AmdProgram *program)
         AmdInstr *instr = &program->instrs.items[i];
         if (instr->opcode == AMD_PSEUDO_LABEL)
             visit_label(w, &w->labels[instr->literal], i, heads_loop[instr->literal]);
-        else if (instr->opcode == AMD_S_WAITCNT || instr->opcode == AMD_S_WAITCNT_VSCNT)
-            visit_barrier_wait(w, instr, i);
+        else if (instr->opcode == AMD_PSEUDO_FENCE)
+            visit_fence(w, instr, i);
         else
             visit_instr(w, instr, i);
     }

@@ -2,15 +2,10 @@
 #include "driver/job.h"
 
 /* The processors that the back end generates code for. */
-static bool is_offered(const AmdProcessor *processor)
-{
-    return !strcmp(processor->identity.name, "gfx1100");
-}
-
 const lathe_target *lathe_target_at(size_t index)
 {
     for (const AmdProcessor *processor = amd_processors; processor->identity.name; processor++)
-        if (is_offered(processor) && !index--)
+        if (!index--)
             return &processor->identity;
     return NULL;
 }
@@ -23,10 +18,11 @@ static void choose_target(Job *job)
         context_fail(job->context, LATHE_INVALID_OPTIONS, "no target is given");
     while (processor->identity.name && strcmp(processor->identity.name, options->target) != 0)
         processor++;
-    if (!processor->identity.name || !is_offered(processor))
+    if (!processor->identity.name)
         context_fail(job->context, LATHE_INVALID_OPTIONS, "unknown target '%s'", options->target);
-    uint32_t size = options->subgroup_size ? options->subgroup_size : 32;
-    if (size != 32)
+    uint32_t smallest = amd_limits[processor->generation].has_wave32 ? 32 : 64;
+    uint32_t size = options->subgroup_size ? options->subgroup_size : smallest;
+    if (size != smallest && size != 64)
         context_fail(job->context, LATHE_INVALID_OPTIONS, "%s has no subgroup size of %u",
                      options->target, size);
     if (options->max_registers && options->max_registers < AMD_MIN_VGPRS)

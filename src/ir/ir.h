@@ -317,6 +317,9 @@ typedef struct {
      * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */
     uint8_t max_access_bytes, max_uniform_load_bytes, shared_units_per_access;
     bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;
+    bool has_dot, has_mixed_dot;
+    bool has_atomic_fadd,
+        has_atomic_fmin;       /* of 32 bits, outside shared memory; `fmax` goes with `fmin` */
     bool has_source_modifiers; /* float negation and absolute value are free in a source */
 } IrTarget;
 

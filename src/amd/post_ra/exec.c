@@ -81,7 +81,8 @@ bool post_ra_write_exec_directly(PostRa *p, AmdInstr *instr)
     bool saves;
     AmdOperand mask = narrowing_mask(p, instr, &inverted, &saves);
     AmdInstr *compare = post_ra_writer(p, mask, p->mask_size);
-    if (!compare || amd_opcodes[compare->opcode].format != AMD_FORMAT_VOPC || compare->form ||
+    if (!compare || amd_opcodes[compare->opcode].format != AMD_FORMAT_VOPC ||
+        compare->form & AMD_FORM_DPP || (compare->form && p->isa.generation > AMD_GFX9) ||
         !can_sink(p, compare))
         return false;
     const AmdInstr *end = p->code.items + p->code.count;
@@ -136,7 +137,7 @@ bool post_ra_hoist_exec_save(PostRa *p, uint32_t header)
         return false;
     /* From the header to the save, nothing may touch the register or change exec. */
     for (const AmdInstr *instr = label + 1; instr < save; instr++) {
-        if (instr->opcode == AMD_PSEUDO_NOTHING)
+        if (instr->opcode >= AMD_OPCODE_COUNT && instr->opcode != AMD_PSEUDO_LABEL)
             continue;
         if (instr->opcode == AMD_PSEUDO_LABEL || reads_register(p, instr, reg))
             return false;

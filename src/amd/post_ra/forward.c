@@ -109,7 +109,7 @@ static bool read_through(PostRa *p, AmdInstr *instr, unsigned index)
     bool takes_half = info->flags & AMD_MIXED ? instr->fields.alu.opsel_hi >> index & 1
                                               : info->src[index] == AMD_TYPE_F16;
     if (high_half && (!takes_half || instr->fields.alu.opsel >> index & 1 ||
-                      !amd_takes_halves(p->isa, instr->opcode)))
+                      !(amd_high_halves(p->isa, instr->opcode) >> index & 1)))
         return false;
     *instr = through;
     post_ra_retain_sources(p, split);

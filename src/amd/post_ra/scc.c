@@ -1,8 +1,6 @@
 /* Rules that spare the scalar unit a test. */
 #include "amd/post_ra/post_ra.h"
 
-enum { ALL_ONES = AMD_INLINE_ZERO + 65 };
-
 /*   v_cmp vcc, a, b                  v_cmp vcc, a, b
  *   s_and t, vcc, exec          =>   s_cbranch_vccz L
  *   s_cbranch_scc0 L
@@ -51,7 +49,7 @@ static bool invert_reader(const PostRa *p)
     if (post_ra_scc_readers(p, p->next) != 1)
         return false;
     AmdInstr *reader = p->next;
-    while (!(amd_opcodes[reader->opcode].flags & AMD_READS_SCC))
+    while (!(amd_flags_of(reader) & AMD_READS_SCC))
         reader++;
     if (amd_is_branch(reader)) {
         reader->opcode = amd_opposite_branch(reader->opcode);
@@ -108,7 +106,7 @@ bool post_ra_scc_rematerialise(PostRa *p, AmdInstr *restore)
         return false;
     AmdInstr *save = post_ra_writer(p, restore->src[0], p->mask_size);
     if (!save || save->opcode != amd_mask_opcode(p->program, AMD_S_CSELECT_B32) ||
-        save->src[0] != ALL_ONES || save->src[1] != AMD_INLINE_ZERO)
+        save->src[0] != AMD_INLINE_ONES || save->src[1] != AMD_INLINE_ZERO)
         return false;
     const AmdInstr *producer = &p->code.items[p->scc_source[post_ra_position(p, save)]];
     if (producer->opcode >= AMD_OPCODE_COUNT ||

@@ -62,9 +62,9 @@ bool post_ra_is_read(const PostRa *p, const AmdInstr *first, const AmdInstr *end
 unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first)
 {
     unsigned readers = 0;
-    for (const AmdInstr *instr = first; instr < p->end && instr->opcode < AMD_OPCODE_COUNT;
+    for (const AmdInstr *instr = first; instr < p->end && instr->opcode != AMD_PSEUDO_LABEL;
          instr++) {
-        unsigned flags = amd_opcodes[instr->opcode].flags;
+        unsigned flags = amd_flags_of(instr);
         readers += (flags & AMD_READS_SCC) != 0;
         if (readers == 2 || instr - first == SCC_REACH)
             return 2;
@@ -81,7 +81,7 @@ static bool scc_is_used(const PostRa *p, const AmdInstr *writer)
 {
     const AmdInstr *end = p->code.items + p->code.count;
     for (const AmdInstr *instr = writer + 1; instr < end; instr++) {
-        unsigned flags = instr->opcode < AMD_OPCODE_COUNT ? amd_opcodes[instr->opcode].flags : 0;
+        unsigned flags = amd_flags_of(instr);
         if (flags & AMD_READS_SCC || instr - writer == SCC_REACH)
             return true;
         if (flags & (AMD_WRITES_SCC | AMD_BRANCH))
@@ -152,7 +152,7 @@ static void find_loop_writes(const PostRa *p, Label *labels)
         } else if (amd_is_branch(instr) && !passed[instr->literal]) {
             labels[instr->literal].loop_writes = NEW_ZEROED(program->context, uint64_t, SET_WORDS);
             *LIST_ADD(program->context, open) = instr->literal;
-        } else if (open.count) {
+        } else if (open.count && instr->opcode < AMD_OPCODE_COUNT) {
             add_writes(p, instr, labels[LIST_LAST(open)].loop_writes);
         }
     }
@@ -249,7 +249,8 @@ void amd_optimise_post_ra(AmdProgram *program)
         /* A branch that a rule drops still marks where lanes were turned off. */
         if (amd_is_branch(&instr))
             visit_branch(p, &labels[instr.literal], &skippable);
-        apply_rules(p, &instr);
+        if (instr.opcode < AMD_OPCODE_COUNT)
+            apply_rules(p, &instr);
         post_ra_append(p, &instr);
     }
     program->instrs = p->code;

@@ -31,13 +31,6 @@ void add_raw_use(Selector *s, MirInstr *instr, AmdOperand reg)
     mir_add_operand(s->mir, instr, raw_unit(reg))->size = 1;
 }
 
-void emit_plain(Selector *s, AmdOpcode opcode, int32_t immediate, unsigned traits)
-{
-    MirInstr *instr = begin_instr(s, opcode);
-    instr->fields = (AmdFields){.immediate = immediate}.all;
-    instr->traits |= MIR_HAS_EFFECT | traits;
-}
-
 /* ---- Copies ---- */
 
 Unit copy_to(Selector *s, MirFile file, Unit unit)
@@ -105,8 +98,11 @@ typedef struct {
     uint32_t literal;
 } ScalarPorts;
 
-static bool take_port(ScalarPorts *ports, Unit unit)
+/* A pair counts apart from the register that it starts with. */
+static bool take_port(ScalarPorts *ports, const Source *source, unsigned size)
 {
+    Unit unit = source->lo;
+    unit.value ^= size > 1 ? source->hi.value << 16 | 1U << 31 : 0;
     for (unsigned i = 0; i < ports->count; i++)
         if (same_unit(ports->taken[i], unit))
             return true;
@@ -135,7 +131,7 @@ static bool encode_constant(Source *source, AmdType type, unsigned size, ScalarP
         bool modified = type == AMD_TYPE_F64 && (source->neg || source->abs);
         if (!ports->takes_literal || modified || !literal_for(value, type, &literal) ||
             (ports->has_literal && ports->literal != literal) ||
-            !take_port(ports, constant_unit(literal)))
+            !take_port(ports, &(Source){.lo = constant_unit(literal)}, 1))
             return false;
         ports->has_literal = true;
         ports->literal = literal;
@@ -170,7 +166,7 @@ static void make_scalar(Selector *s, Source *source, AmdType type, unsigned size
         return;
     if (!is_physical(source->lo))
         move_source(s, source, size, MIR_SCALAR);
-    take_port(ports, source->lo);
+    take_port(ports, source, size);
 }
 
 static void make_vector_source(Selector *s, Source *source, AmdType type, unsigned size,
@@ -179,37 +175,53 @@ static void make_vector_source(Selector *s, Source *source, AmdType type, unsign
     if (is_all_constant(source, size)) {
         if (encode_constant(source, type, size, ports))
             return;
-        if (size > 1 && ports->count < ports->limit)
+        if (ports->count < ports->limit)
             move_source(s, source, size, MIR_SCALAR);
     } else if (size > 1 && !in_vgprs(*source) && !is_physical(source->lo)) {
         move_source(s, source, size, MIR_SCALAR);
     }
     bool scalar = !in_vgprs(*source) && !is_constant(source->lo);
-    /* A pair that starts with a register already read counts apart from it. */
-    Unit key = source->lo;
-    key.value ^= size > 1 ? source->hi.value << 16 | 1U << 31 : 0;
-    if (!scalar || !take_port(ports, key))
+    if (!scalar || !take_port(ports, source, size))
         move_source(s, source, size, MIR_VECTOR);
 }
 
-static unsigned port_limit(const AmdOpcodeInfo *info, AmdOpcode opcode)
+static unsigned port_limit(const Selector *s, const AmdOpcodeInfo *info, AmdOpcode opcode)
 {
     if (amd_is_salu(info))
         return 3;
     bool shifts_64 =
         opcode == AMD_V_LSHLREV_B64 || opcode == AMD_V_LSHRREV_B64 || opcode == AMD_V_ASHRREV_I64;
-    return shifts_64 || info->flags & AMD_READS_VCC ? 1 : 2;
+    return (shifts_64 ? 1 : amd_limits_of(s->program)->constant_bus) -
+           (info->flags & AMD_READS_VCC ? 1 : 0);
 }
 
-static void make_legal(Selector *s, AmdOpcode opcode, unsigned form, Source *sources,
+/* On gfx9 only the short encodings do, so it must be sure to get one. */
+static bool takes_literal(const Selector *s, AmdOpcode opcode, const AluOptions *options,
+                          const Source *sources, unsigned count)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    if (amd_is_salu(info) || amd_limits_of(s->program)->has_vop3_literal)
+        return !(info->flags & AMD_MIXED) && !options->form;
+    bool plain = !options->form && !options->fields.clamp &&
+                 !(info->flags & (AMD_HAS_CARRY | AMD_SCALAR_DST));
+    for (unsigned i = 0; i < count; i++)
+        plain &= !sources[i].neg && !sources[i].abs;
+    AmdFormat format = amd_format(s->program->isa, opcode);
+    return plain &&
+           (format == AMD_FORMAT_VOP1 ||
+            (format == AMD_FORMAT_VOP2 && count == 2 &&
+             (in_vgprs(sources[1]) || (in_vgprs(sources[0]) && amd_can_swap_sources(opcode)))));
+}
+
+static void make_legal(Selector *s, AmdOpcode opcode, const AluOptions *options, Source *sources,
                        unsigned count)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
     ScalarPorts ports;
     ports.count = 0;
     ports.has_literal = false;
-    ports.takes_literal = !(info->flags & AMD_MIXED);
-    ports.limit = port_limit(info, opcode);
+    ports.takes_literal = takes_literal(s, opcode, options, sources, count);
+    ports.limit = port_limit(s, info, opcode);
     /* Backward, so that a mask, which has no choice, gets its port. */
     for (unsigned i = count; i--;) {
         AmdType type = info->src[i];
@@ -220,14 +232,48 @@ static void make_legal(Selector *s, AmdOpcode opcode, unsigned form, Source *sou
             make_scalar(s, &sources[i], type, size, &ports);
         else if (size == 1 && sources[i].lo.kind == MIR_VECTOR)
             continue;
-        else if (form || (!i && info->flags & AMD_VECTOR_SRC))
+        else if (options->form & AMD_FORM_DPP || (!i && info->flags & AMD_VECTOR_SRC))
             move_source(s, &sources[i], size, MIR_VECTOR);
         else
             make_vector_source(s, &sources[i], type, size, &ports);
     }
 }
 
+/* A high half is an operand modifier where the opcode has one. Otherwise SDWA reaches it, as it
+ * does any other part, or else it has to be shifted down. */
+static void reach_parts(Selector *s, AmdOpcode opcode, Source *sources, unsigned count,
+                        AluOptions *options)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    unsigned halves =
+        info->format == AMD_FORMAT_VOP3P ? ~0U : amd_high_halves(s->program->isa, opcode);
+    bool reached = true;
+    for (unsigned i = 0; i < count; i++)
+        reached &= !sources[i].part && (!sources[i].high_half || halves >> i & 1);
+    if (reached)
+        return;
+    bool has_sdwa = amd_has_sdwa_form(s->program->isa, opcode);
+    options->form = has_sdwa ? AMD_FORM_SDWA : 0;
+    options->fields.parts.dst = has_sdwa && info->dst != AMD_TYPE_MASK ? AMD_PART_WHOLE : 0;
+    for (unsigned i = 0; i < count; i++) {
+        Source *source = &sources[i];
+        if (has_sdwa)
+            options->fields.parts.src[i] = source->part        ? source->part - 1
+                                           : source->high_half ? AMD_PART_WORD1
+                                                               : AMD_PART_WHOLE;
+        else if (source->high_half)
+            source->lo = shift_down(s, source->lo);
+        source->high_half = false;
+    }
+}
+
 /* ---- ALU instructions ---- */
+
+Unit shift_down(Selector *s, Unit unit)
+{
+    return unit.kind == MIR_VECTOR ? alu2(s, AMD_V_LSHRREV_B32, constant(16), from_unit(unit)).lo
+                                   : alu2(s, AMD_S_LSHR_B32, from_unit(unit), constant(16)).lo;
+}
 
 static MirOperand *add_source(Selector *s, MirInstr *instr, const Source *source, unsigned size)
 {
@@ -257,6 +303,9 @@ static Source add_defs(Selector *s, MirInstr *instr, const AluOptions *options)
     if (options->carry) {
         *options->carry = add_result(s, instr, MIR_SCALAR, s->mask_size);
         s->mir->temps.items[options->carry->lo.value].hint = AMD_VCC + 1;
+    } else if (info->flags & AMD_HAS_CARRY && !amd_limits_of(s->program)->has_null) {
+        s->mir->temps.items[add_result(s, instr, MIR_SCALAR, s->mask_size).lo.value].hint =
+            AMD_VCC + 1;
     } else if (info->flags & AMD_HAS_CARRY) {
         add_raw_def(s, instr, AMD_NULL);
     }
@@ -282,7 +331,16 @@ Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
     unsigned count = (info->src[0] != 0) + (info->src[1] != 0) + (info->src[2] != 0);
-    make_legal(s, opcode, options->form, sources, count);
+    AluOptions with_parts;
+    bool has_parts = false;
+    for (unsigned i = 0; i < count; i++)
+        has_parts |= sources[i].high_half || sources[i].part;
+    if (has_parts) {
+        with_parts = *options;
+        options = &with_parts;
+        reach_parts(s, opcode, sources, count, &with_parts);
+    }
+    make_legal(s, opcode, options, sources, count);
 
     MirInstr *instr = begin_instr(s, opcode);
     Source result = add_defs(s, instr, options);

@@ -76,7 +76,11 @@ static Source change_sign(Selector *s, const IrInstr *instr)
 static Source emit_result(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
 {
     Source result = alu_with(s, opcode, sources, options);
-    s->values[s->id].instr = s->mir->instrs.count;
+    /* On gfx9 a literal needs the short encoding, which cannot clamp. */
+    bool has_literal = sources[0].lo.reg == AMD_LITERAL ||
+                       (amd_opcodes[opcode].src[1] && sources[1].lo.reg == AMD_LITERAL);
+    if (!has_literal || amd_limits_of(s->program)->has_vop3_literal)
+        s->values[s->id].instr = s->mir->instrs.count;
     return result;
 }
 
@@ -111,7 +115,7 @@ static bool select_mixed(Selector *s, const IrInstr *instr, Source *result)
         const IrInstr *widening = widened_half(s, instr->src[i], &(Source){0});
         worthwhile |= widening && (instr->op == IR_FFMA || s->uses[widening - s->instrs] == 1);
     }
-    if (!worthwhile)
+    if (!worthwhile || !has_opcode(s, AMD_V_FMA_MIX_F32))
         return false;
 
     Source sources[3] = {constant(0), constant(float_from_double(1, 32, ROUND_NEAREST_EVEN)),
@@ -146,15 +150,15 @@ static bool select_three_way(Selector *s, const IrInstr *instr, Source *result)
     for (unsigned i = 0; i < 2; i++) {
         const IrInstr *inner = only_use_of(s, instr->src[i], IR_FMIN);
         inner = inner ? inner : only_use_of(s, instr->src[i], IR_FMAX);
-        if (!inner || !s->values[ir_id(instr->src[i])].absorbs_nothing)
+        AmdOpcode opcode =
+            inner ? fused[instr->op == IR_FMAX][inner->op == IR_FMAX][instr->bits / 32] : 0;
+        if (!inner || !s->values[ir_id(instr->src[i])].absorbs_nothing || !has_opcode(s, opcode))
             continue;
         Source sources[3];
         sources[0] = get_float(s, inner->src[0]);
         sources[1] = get_float(s, inner->src[1]);
         sources[2] = get_float(s, instr->src[1 - i]);
-        *result =
-            emit_result(s, fused[instr->op == IR_FMAX][inner->op == IR_FMAX][instr->bits / 32],
-                        sources, &(AluOptions){0});
+        *result = emit_result(s, opcode, sources, &(AluOptions){0});
         return true;
     }
     s->values[s->id].absorbs_nothing = true;
@@ -188,6 +192,9 @@ Source select_float(Selector *s, const IrInstr *instr)
     for (unsigned i = 0; i < instr->source_count; i++)
         sources[i] =
             instr->op == IR_FLDEXP && i ? get(s, instr->src[i]) : get_float(s, instr->src[i]);
+    /* gfx9 only takes angles of a few hundred turns. */
+    if ((instr->op == IR_FSIN || instr->op == IR_FCOS) && s->program->isa.generation == AMD_GFX9)
+        sources[0] = alu1(s, opcodes[IR_FFRACT][instr->bits / 32], sources[0]);
     return instr->op == IR_FREXP_EXPONENT ? alu1(s, opcode, sources[0])
                                           : emit_result(s, opcode, sources, &(AluOptions){0});
 }
@@ -210,12 +217,13 @@ Source select_conversion(Selector *s, const IrInstr *instr)
     if (instr->op == IR_BYTE2F)
         return alu1(s, AMD_V_CVT_F32_UBYTE0 + constant_value(s, instr->src[1]),
                     get(s, instr->src[0]));
-    Source value =
-        ir_op_is(instr->op, IR_IS_FLOAT) ? get_float(s, instr->src[0]) : get(s, instr->src[0]);
     if (instr->op == IR_F2F_RTZ)
-        return alu2(s, AMD_V_CVT_PK_RTZ_F16_F32, value, constant(0));
-    Source result = alu1(
-        s, conversion_opcode(instr->op, definition(s, instr->src[0])->bits, instr->bits), value);
+        return alu2(s, AMD_V_CVT_PK_RTZ_F16_F32, get_float(s, instr->src[0]), constant(0));
+    AmdOpcode opcode =
+        conversion_opcode(instr->op, definition(s, instr->src[0])->bits, instr->bits);
+    Source result = alu1(s, opcode,
+                         ir_op_is(instr->op, IR_IS_FLOAT) ? get_float(s, instr->src[0])
+                                                          : get_part(s, instr->src[0], opcode));
     /* A uniform integer goes back to the scalar unit, where its arithmetic is cheap. */
     if ((instr->op == IR_F2U || instr->op == IR_F2I) && !(instr->flags & IR_DIVERGENT))
         result.lo = copy_to(s, MIR_SCALAR, result.lo);

@@ -9,13 +9,25 @@ enum {
     BUFFER_WORDS = sizeof(lathe_buffer_argument) / 4,
     SIZE_WORD = offsetof(lathe_buffer_argument, size) / 4,
     MOST_PRELOADED = 56,
+    FEWER_PRELOADED = 44,
     WIDEST_LOAD = 16,
     LOCAL_ID_BITS = 10,
 };
 
-/* The last word of a descriptor for a buffer of bytes: channels x, y, z, w as they are; the format
- * 32_FLOAT, since no format would disable it; and bounds checked on the raw offset. */
-static const uint32_t RAW_BUFFER = (4 | 5 << 3 | 6 << 6 | 7 << 9) | 22 << 12 | 3U << 28;
+/* The last word of a descriptor for a buffer of bytes: channels x, y, z, w as they are; a format of
+ * 32-bit floats, since no format would disable it; and on RDNA, bounds checked on the raw offset.
+ */
+static Unit raw_buffer_word(Selector *s)
+{
+    enum { CHANNELS = 4 | 5 << 3 | 6 << 6 | 7 << 9, RDNA_RAW = 22 << 12 | 3 << 28 };
+    static const uint32_t words[AMD_GENERATION_COUNT] = {
+        [AMD_GFX9] = 7 << 12 | 4 << 15,
+        [AMD_GFX10_3] = RDNA_RAW | 1 << 24, /* the resource level */
+        [AMD_GFX11] = RDNA_RAW,
+        [AMD_GFX12] = RDNA_RAW,
+    };
+    return copy_to(s, MIR_SCALAR, constant_unit(CHANNELS | words[s->program->isa.generation]));
+}
 
 static AmdArguments lay_out_arguments(const IrShader *shader)
 {
@@ -99,14 +111,22 @@ static Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned re
     return temp_unit(file, def->value);
 }
 
+static bool has_packed_ids(const Selector *s)
+{
+    return s->program->isa.generation >= AMD_GFX11;
+}
+
 static void define_inputs(Selector *s)
 {
     const bool *used = s->program->uses_group_id;
     MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_INPUTS, MIR_HAS_EFFECT | MIR_IS_FENCE);
     s->arguments[0] = s->arguments[1] = define_input(s, instr, MIR_SCALAR, AMD_SGPR, 2);
     s->arguments[1].value++;
-    s->local_ids = define_input(s, instr, MIR_VECTOR, 0, 1);
-    for (unsigned i = 3, reg = AMD_INITIAL_SGPRS; i--;)
+    s->program->first_reserved_vgpr =
+        has_packed_ids(s) ? 1 : max_u32(s->program->local_id_dimensions, 1);
+    for (unsigned i = 0; i < s->program->first_reserved_vgpr; i++)
+        s->local_ids[i] = define_input(s, instr, MIR_VECTOR, i, 1);
+    for (unsigned i = 3, reg = AMD_INITIAL_SGPRS; i-- && s->program->isa.generation < AMD_GFX12;)
         if (used[i])
             s->group_ids[i] = define_input(s, instr, MIR_SCALAR, --reg, 1);
 }
@@ -114,7 +134,9 @@ static void define_inputs(Selector *s)
 static void preload(Selector *s, uint64_t wanted)
 {
     AmdArguments *arguments = &s->program->arguments;
-    while (count_bits(wanted) > MOST_PRELOADED)
+    /* On gfx9 scalar registers cost occupancy. */
+    while (count_bits(wanted) >
+           (amd_limits_of(s->program)->sgpr_file ? FEWER_PRELOADED : MOST_PRELOADED))
         wanted &= low_mask(highest_bit(wanted) / BUFFER_WORDS * BUFFER_WORDS);
     s->preloaded_mask = wanted;
     while (wanted) {
@@ -130,7 +152,7 @@ static void preload(Selector *s, uint64_t wanted)
     for (unsigned word = BUFFER_WORDS - 1; word < min_u32(arguments->push / 4, PRELOADED_WORDS);
          word += BUFFER_WORDS)
         if (s->preloaded_mask >> word & 1)
-            s->preloaded[word] = copy_to(s, MIR_SCALAR, constant_unit(RAW_BUFFER));
+            s->preloaded[word] = raw_buffer_word(s);
 }
 
 void select_inputs(Selector *s)
@@ -190,7 +212,7 @@ static void load_any_buffer(Selector *s, Source slot, Unit descriptor[BUFFER_WOR
     Unit direct[BUFFER_WORDS];
     scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, argument, 4).lo, 0, direct,
                 BUFFER_WORDS);
-    direct[BUFFER_WORDS - 1] = copy_to(s, MIR_SCALAR, constant_unit(RAW_BUFFER));
+    direct[BUFFER_WORDS - 1] = raw_buffer_word(s);
     scalar_load(s, direct, BUFFER_WORDS, scalar_op(s, AMD_S_LSHL_B32, element, 4).lo, 0, descriptor,
                 BUFFER_WORDS);
     scalar_op(s, AMD_S_CMP_EQ_U32, table, 0);
@@ -223,15 +245,16 @@ void get_descriptor(Selector *s, IrRef slot, Unit descriptor[BUFFER_WORDS])
         scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, index, 4).lo, 0, descriptor,
                     BUFFER_WORDS);
     }
-    descriptor[BUFFER_WORDS - 1] = copy_to(s, MIR_SCALAR, constant_unit(RAW_BUFFER));
+    descriptor[BUFFER_WORDS - 1] = raw_buffer_word(s);
 }
 
 /* ---- Built-in values ---- */
 
-static Source local_id(Selector *s, Source packed, unsigned dimension)
+static Source local_id(Selector *s, const Unit *registers, unsigned dimension)
 {
-    if (s->program->local_id_dimensions <= 1)
-        return dimension ? constant(0) : packed;
+    if (!has_packed_ids(s) || s->program->local_id_dimensions <= 1)
+        return from_unit(registers[dimension]);
+    Source packed = from_unit(registers[0]);
     if (!in_vgprs(packed))
         return scalar_op(s, AMD_S_BFE_U32, packed, dimension * LOCAL_ID_BITS | LOCAL_ID_BITS << 16);
     return dimension ? alu3(s, AMD_V_BFE_U32, packed, constant(dimension * LOCAL_ID_BITS),
@@ -242,7 +265,9 @@ static Source local_id(Selector *s, Source packed, unsigned dimension)
 /* Waves take the invocations of a workgroup in order, so any lane's index tells the wave. */
 static Source subgroup_id(Selector *s)
 {
-    Source packed = from_unit(copy_to(s, MIR_SCALAR, s->local_ids));
+    Unit packed[3] = {0};
+    for (unsigned i = 0; i < s->program->first_reserved_vgpr; i++)
+        packed[i] = copy_to(s, MIR_SCALAR, s->local_ids[i]);
     unsigned dimension = max_u32(s->program->local_id_dimensions, 1) - 1;
     Source index = local_id(s, packed, dimension);
     while (dimension--) {
@@ -252,13 +277,25 @@ static Source subgroup_id(Selector *s)
     return scalar_op(s, AMD_S_LSHR_B32, index, lowest_bit(s->program->isa.wave_size));
 }
 
+static Source group_id(Selector *s, unsigned dimension)
+{
+    enum { X = AMD_TTMP + 9, Y_AND_Z = AMD_TTMP + 7 };
+    if (s->program->isa.generation < AMD_GFX12)
+        return from_unit(s->group_ids[dimension]);
+    if (!dimension)
+        return from_unit(copy_to(s, MIR_SCALAR, raw_unit(X)));
+    Source both = from_unit(raw_unit(Y_AND_Z));
+    return dimension == 1 ? scalar_op(s, AMD_S_AND_B32, both, 0xffff)
+                          : scalar_op(s, AMD_S_LSHR_B32, both, 16);
+}
+
 Source select_system_value(Selector *s, const IrInstr *instr)
 {
     Unit words[BUFFER_WORDS];
     switch (instr->op) {
     case IR_LOCAL_ID_X ... IR_LOCAL_ID_Z:
-        return local_id(s, from_unit(s->local_ids), instr->op - IR_LOCAL_ID_X);
-    case IR_GROUP_ID_X ... IR_GROUP_ID_Z: return from_unit(s->group_ids[instr->op - IR_GROUP_ID_X]);
+        return local_id(s, s->local_ids, instr->op - IR_LOCAL_ID_X);
+    case IR_GROUP_ID_X ... IR_GROUP_ID_Z: return group_id(s, instr->op - IR_GROUP_ID_X);
     case IR_GROUP_COUNT_X ... IR_GROUP_COUNT_Z:
         get_arguments(s, s->program->arguments.group_counts + 4 * (instr->op - IR_GROUP_COUNT_X),
                       words, 1);

@@ -47,6 +47,19 @@ static Source apply(Selector *s, IrOp op, Source a, Source b)
     return alu2(s, in_vgprs(a) || in_vgprs(b) ? simple[op].vector : simple[op].scalar, a, b);
 }
 
+/* A vector instruction on the first two sources. SDWA takes no literal, so parts are not worth one.
+ */
+static Source apply_to_parts(Selector *s, AmdOpcode opcode, const IrInstr *instr,
+                             const Source *whole)
+{
+    Source sources[2] = {whole[0], whole[1]};
+    for (unsigned i = 0; i < 2 && amd_limits_of(s->program)->has_sdwa; i++)
+        if (!is_constant(whole[!i].lo) ||
+            amd_inline_constant(whole[!i].lo.value, AMD_TYPE_B32) != AMD_LITERAL)
+            sources[i] = get_part(s, instr->src[i], opcode);
+    return alu2(s, opcode, sources[0], sources[1]);
+}
+
 static bool fits_24_bits(const Selector *s, IrRef ref)
 {
     return ir_known_of(definition(s, ref)).max < 1U << 24;
@@ -147,7 +160,7 @@ static Source select_binary(Selector *s, const IrInstr *instr)
             continue;
         }
         AmdOpcode opcode = fused_opcode(s, instr, inner);
-        if (opcode) {
+        if (opcode && has_opcode(s, opcode)) {
             Source first = get(s, inner->src[0]);
             return alu3(s, opcode, first, get(s, inner->src[1]), other);
         }
@@ -157,7 +170,9 @@ static Source select_binary(Selector *s, const IrInstr *instr)
             return alu3(s, AMD_V_BFI_B32, get(s, inner->src[0]), constant(0), other);
     }
     s->values[s->id].absorbs_nothing = true;
-    return apply(s, instr->op, sources[0], sources[1]);
+    return in_vgprs(sources[0]) || in_vgprs(sources[1])
+               ? apply_to_parts(s, simple[instr->op].vector, instr, sources)
+               : apply(s, instr->op, sources[0], sources[1]);
 }
 
 Source add_64(Selector *s, bool subtracts, Source a, Source b)
@@ -215,7 +230,8 @@ Source select_integer(Selector *s, const IrInstr *instr)
     case IR_SUDOT: return select_dot(s, instr, x);
     default: break;
     }
-    return vector && opcode ? alu2(s, opcode, x[0], x[1]) : apply(s, instr->op, x[0], x[1]);
+    return vector ? apply_to_parts(s, opcode ? opcode : simple[instr->op].vector, instr, x)
+                  : apply(s, instr->op, x[0], x[1]);
 }
 
 /* ---- Bits ---- */
@@ -235,7 +251,9 @@ static Source select_shift(Selector *s, const IrInstr *instr, Source value, Sour
         return alu3(s, AMD_V_ADD_LSHL_U32, first, get(s, sum->src[1]), count);
     }
     AmdOpcode opcode = opcodes[instr->op - IR_SHL][vector][instr->bits == 64];
-    return vector ? alu2(s, opcode, count, value) : alu2(s, opcode, value, count);
+    return vector ? alu2(s, opcode, count,
+                         instr->bits == 32 ? get_part(s, instr->src[0], opcode) : value)
+                  : alu2(s, opcode, value, count);
 }
 
 static Source select_field(Selector *s, bool is_signed, const Source *x)

@@ -1,15 +1,11 @@
-/* Loads, stores, atomics and barriers.
- *
- * The waves of one compute unit share their nearest cache, and need only wait for each other. What
- * waves on other units must see has to go past it.
- */
+/* Loads, stores and atomics. */
 #include "amd/select/selector.h"
 
 #include "ir/known.h"
 
 typedef enum { VIA_BUFFER, VIA_GLOBAL, VIA_SCRATCH, VIA_LDS } Path;
 
-enum { OFFSET_LIMIT = 1 << 12, LDS_OFFSET_LIMIT = 1 << 16, SCALAR_OFFSET_LIMIT = 1 << 20 };
+enum { SCALAR_OFFSET_LIMIT = 1 << 20 };
 enum { PAIR_OFFSET_LIMIT = 256, MAX_WORDS = 2 * IR_MAX_COMPONENTS };
 
 /* Where an access goes: base + address + offset. */
@@ -81,6 +77,11 @@ static void take_results(const MirOperand *def, Unit *words)
 }
 
 /* ---- Addresses ---- */
+
+static uint32_t offset_limit(const Selector *s, Path path)
+{
+    return (uint32_t)amd_offset_range(s->program->isa, transfers[4][false][path]).highest + 1;
+}
 
 static void set_base(Place *place, const Unit base[2])
 {
@@ -258,7 +259,8 @@ static void emit_transfer(Selector *s, const IrInstr *access, Place *place, Tran
 {
     Unit address[2] = {place->address.lo, place->address.hi};
     unsigned address_size = place->path == VIA_GLOBAL && !place->base_size ? 2 : 1;
-    bool optional = place->path == VIA_BUFFER || place->path == VIA_SCRATCH;
+    bool optional = place->path == VIA_BUFFER ||
+                    (place->path == VIA_SCRATCH && s->program->isa.generation > AMD_GFX9);
     if (optional && is_constant(address[0]) && !address[0].value)
         address[0] = raw_unit(AMD_NO_OPERAND);
     else
@@ -302,10 +304,10 @@ static unsigned transfer_part(Selector *s, const IrInstr *instr, Place place, un
     bool stores = instr->op == IR_STORE;
     bool paired = false;
     unsigned bytes = min_u32(wanted, 16);
-    uint32_t limit = OFFSET_LIMIT;
+    uint32_t limit = offset_limit(s, place.path);
     if (place.path == VIA_LDS) {
         bytes = lds_bytes(bytes, align, &paired);
-        limit = paired ? PAIR_OFFSET_LIMIT / 2 * (bytes / 2) : LDS_OFFSET_LIMIT;
+        limit = paired ? PAIR_OFFSET_LIMIT / 2 * (bytes / 2) : limit;
     }
     if (paired && place.offset % (bytes / 2))
         limit = 1;
@@ -327,9 +329,9 @@ static unsigned transfer_part(Selector *s, const IrInstr *instr, Place place, un
     } else {
         transfer.results = words;
         transfer.result_size = size;
-        transfer.fields.glc = place.path <= VIA_GLOBAL &&
-                              instr->access.flags & (IR_ACCESS_COHERENT | IR_ACCESS_VOLATILE);
     }
+    transfer.fields.glc =
+        place.path <= VIA_GLOBAL && instr->access.flags & (IR_ACCESS_COHERENT | IR_ACCESS_VOLATILE);
     emit_transfer(s, instr, &place, transfer);
     return bytes;
 }
@@ -385,8 +387,7 @@ static void select_atomic(Selector *s, const IrInstr *instr, Place place)
     Unit results[2];
     for (unsigned i = 2; i < instr->source_count; i++)
         get_vector(s, instr->src[i], 1, data + (size_t)(i - 2) * size);
-    fit_offset(s, instr, &place, MIR_VECTOR,
-               place.path == VIA_LDS ? LDS_OFFSET_LIMIT : OFFSET_LIMIT);
+    fit_offset(s, instr, &place, MIR_VECTOR, offset_limit(s, place.path));
 
     Transfer transfer = {.fields.offset = (int32_t)place.offset,
                          .data = data,
@@ -421,27 +422,4 @@ void select_memory(Selector *s, const IrInstr *instr)
     } else {
         select_atomic(s, instr, place);
     }
-}
-
-void select_barrier(Selector *s, const IrInstr *instr)
-{
-    IrBarrier barrier = instr->barrier;
-    bool one_wave = ir_invocations(s->shader) <= s->program->isa.wave_size;
-    bool across_waves =
-        barrier.scope == IR_SCOPE_WORKGROUP ? !one_wave : barrier.scope == IR_SCOPE_DEVICE;
-    bool orders = barrier.acquire || barrier.release;
-    bool global = orders && barrier.global && across_waves;
-    bool shared = orders && barrier.shared && across_waves && !one_wave;
-    /* Within a wave, memory is seen in order. The wait, even if it then goes, keeps that order. */
-    AmdWaitCounts counts = {global ? 0 : AMD_NO_WAIT, shared ? 0 : AMD_NO_WAIT, AMD_NO_WAIT};
-    emit_plain(s, AMD_S_WAITCNT, amd_pack_waitcnt(s->program->isa, counts), MIR_ORDERS_MEMORY);
-    if (global)
-        emit_plain(s, AMD_S_WAITCNT_VSCNT, 0, MIR_ORDERS_MEMORY);
-    if (barrier.waits && !one_wave)
-        emit_plain(s, AMD_S_BARRIER, 0, MIR_ORDERS_MEMORY);
-    bool whole_device = barrier.scope == IR_SCOPE_DEVICE;
-    if (global && barrier.acquire && whole_device)
-        emit_plain(s, AMD_BUFFER_GL1_INV, 0, MIR_ORDERS_MEMORY);
-    if (global && barrier.acquire && (whole_device || s->program->spans_two_units))
-        emit_plain(s, AMD_BUFFER_GL0_INV, 0, MIR_ORDERS_MEMORY);
 }

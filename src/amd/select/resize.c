@@ -17,6 +17,46 @@ static Source extend(Selector *s, const IrInstr *instr)
     return alu2(s, is_signed ? AMD_S_BFE_I32 : AMD_S_BFE_U32, value, constant(offset | from << 16));
 }
 
+/* The field of its first source that an instruction extracts, if it is that simple. */
+static bool find_field(const Selector *s, const IrInstr *def, unsigned *offset, unsigned *width)
+{
+    uint64_t second = ir_is_constant(def->src[1]) ? constant_value(s, def->src[1]) : UINT64_MAX;
+    *offset = def->op == IR_AND || def->source_count == 1 ? 0 : (unsigned)second;
+    switch (def->op) {
+    case IR_ZEXT:
+    case IR_SEXT: *width = definition(s, def->src[0])->bits; break;
+    case IR_AND: *width = second == 0xff ? 8 : second == 0xffff ? 16 : 0; break;
+    case IR_USHR:
+    case IR_ISHR: *width = 32 - *offset; break;
+    case IR_UBFE:
+    case IR_IBFE:
+        *width = ir_is_constant(def->src[2]) ? (unsigned)constant_value(s, def->src[2]) : 0;
+        break;
+    default: return false;
+    }
+    return def->bits == 32 && (*width == 8 || *width == 16) && *offset < 32 &&
+           *offset % *width == 0;
+}
+
+Source get_part(Selector *s, IrRef ref, AmdOpcode opcode)
+{
+    Source whole = get(s, ref);
+    if (!amd_limits_of(s->program)->has_sdwa || !in_vgprs(whole))
+        return whole;
+    const IrInstr *def = made_by(s, ref, definition(s, ref)->op);
+    unsigned offset;
+    unsigned width;
+    if (!def || !find_field(s, def, &offset, &width) ||
+        !amd_has_sdwa_form(s->program->isa, opcode) ||
+        (def->op == IR_ZEXT && s->values[ir_id(def->src[0])].is_zero_extended))
+        return whole;
+    Source source = get(s, def->src[0]);
+    bool is_signed = def->op == IR_SEXT || def->op == IR_ISHR || def->op == IR_IBFE;
+    source.part = 1 + (width == 8 ? AMD_PART_BYTE0 : AMD_PART_WORD0) + offset / width +
+                  (is_signed ? AMD_PART_SIGNED : 0);
+    return source;
+}
+
 /* v_perm_b32 numbers the bytes of its second source 0 to 3, and those of its first 4 to 7. */
 static Unit permute(Selector *s, Unit low, Unit high, uint32_t selector)
 {
@@ -33,6 +73,8 @@ Unit pack_halves(Selector *s, Source low, Source high)
         return permute(s, low.lo, high.lo,
                        (low.high_half ? 0x0302 : 0x0100) | (high.high_half ? 0x0706 : 0x0504)
                                                                << 16);
+    if (low.high_half && !high.high_half && !has_opcode(s, AMD_S_PACK_HL_B32_B16))
+        low = from_unit(shift_down(s, low.lo));
     static const uint16_t opcodes[2][2] = {{AMD_S_PACK_LL_B32_B16, AMD_S_PACK_LH_B32_B16},
                                            {AMD_S_PACK_HL_B32_B16, AMD_S_PACK_HH_B32_B16}};
     return alu2(s, opcodes[low.high_half][high.high_half], from_unit(low.lo), from_unit(high.lo))

@@ -46,11 +46,7 @@ Source get_half(Selector *s, IrRef ref)
 Source get(Selector *s, IrRef ref)
 {
     Source source = locate(s, ref);
-    if (!source.high_half)
-        return source;
-    source.high_half = false;
-    return in_vgprs(source) ? alu2(s, AMD_V_LSHRREV_B32, constant(16), source)
-                            : alu2(s, AMD_S_LSHR_B32, source, constant(16));
+    return source.high_half ? from_unit(shift_down(s, source.lo)) : source;
 }
 
 static IrRef lane_of(IrRef ref, unsigned lane)

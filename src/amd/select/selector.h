@@ -20,6 +20,7 @@ typedef MirOperand Unit;
 typedef struct {
     Unit lo, hi;
     bool high_half, neg, abs;
+    uint8_t part; /* an SDWA part plus one, for an opcode that takes it */
 } Source;
 
 typedef struct {
@@ -60,7 +61,7 @@ typedef struct {
     Recent recent[RECENT_COUNT];
 
     /* Inputs */
-    Unit arguments[2], local_ids, group_ids[3], constant_data[2];
+    Unit arguments[2], local_ids[3], group_ids[3], constant_data[2];
     Unit preloaded[PRELOADED_WORDS];
     uint64_t preloaded_mask;
     uint32_t *private_offsets;
@@ -144,10 +145,9 @@ static inline AmdOpcode mask_opcode(const Selector *s, AmdOpcode narrow)
     return amd_mask_opcode(s->program, narrow);
 }
 
-/* Picks by bit size. */
-static inline AmdOpcode sized(unsigned bits, AmdOpcode for16, AmdOpcode for32, AmdOpcode for64)
+static inline bool has_opcode(const Selector *s, AmdOpcode opcode)
 {
-    return bits == 16 ? for16 : bits == 32 ? for32 : for64;
+    return amd_has_opcode(s->program->isa, opcode);
 }
 
 /* ---- emit.c: instructions, with their operands made legal ---- */
@@ -163,7 +163,6 @@ typedef struct {
 MirInstr *begin_instr(Selector *s, AmdOpcode opcode);
 void add_raw_def(Selector *s, MirInstr *instr, AmdOperand reg);
 void add_raw_use(Selector *s, MirInstr *instr, AmdOperand reg);
-void emit_plain(Selector *s, AmdOpcode opcode, int32_t immediate, unsigned traits);
 
 Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options);
 
@@ -182,6 +181,8 @@ static inline Source alu1(Selector *s, AmdOpcode opcode, Source a)
     return alu_with(s, opcode, &a, &(AluOptions){0});
 }
 
+/* The high half, as the low one. */
+Unit shift_down(Selector *s, Unit unit);
 /* A new temporary with the same value. To scalar registers, only for a uniform one. */
 Unit copy_to(Selector *s, MirFile file, Unit unit);
 /* The unit itself if it is a temporary of that file, or else a copy, which may be a recent one. */
@@ -211,6 +212,8 @@ Source select_integer(Selector *s, const IrInstr *instr);
 Source add_64(Selector *s, bool subtracts, Source a, Source b);
 Source select_bits(Selector *s, const IrInstr *instr);
 Source select_resize(Selector *s, const IrInstr *instr);
+/* A word for this opcode: as a part of another register, if it is one and SDWA can reach that. */
+Source get_part(Selector *s, IrRef ref, AmdOpcode opcode);
 /* Two 16-bit values in one register. */
 Unit pack_halves(Selector *s, Source low, Source high);
 

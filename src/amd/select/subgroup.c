@@ -107,15 +107,42 @@ static Source permute_rows(Selector *s, AmdOpcode opcode, Source value, const ui
     return alu_with(s, opcode, sources, &(AluOptions){0});
 }
 
+static Source emit_permute(Selector *s, MirInstr *instr, const Unit *operands, unsigned count)
+{
+    MirTemp result = mir_add_def(s->mir, instr, MIR_VECTOR, 1)->value;
+    for (unsigned i = 0; i < count; i++)
+        mir_add_use(s->mir, instr, &operands[i], 1);
+    return from_unit(temp_unit(MIR_VECTOR, result));
+}
+
 static Source permute_any(Selector *s, Source value, Source index)
 {
+    enum { HALF = 32 };
     Unit operands[2] = {alu2(s, AMD_V_LSHLREV_B32, constant(2), index).lo, value.lo};
-    operands[1] = in_file(s, MIR_VECTOR, operands[1]);
-    MirInstr *instr = begin_instr(s, AMD_DS_BPERMUTE_B32);
-    MirTemp result = mir_add_def(s->mir, instr, MIR_VECTOR, 1)->value;
-    mir_add_use(s->mir, instr, &operands[0], 1);
-    mir_add_use(s->mir, instr, &operands[1], 1);
-    return from_unit(temp_unit(MIR_VECTOR, result));
+    Source near = emit_permute(s, begin_instr(s, AMD_DS_BPERMUTE_B32), operands, 2);
+    if (s->mask_size == 1 || amd_limits_of(s->program)->has_wide_permute)
+        return near;
+    s->scc = 0;
+    s->program->uses_whole_wave = true;
+    Source far = emit_permute(s, mir_add_instr(s->mir, AMD_PSEUDO_PERMUTE_ACROSS, MIR_WRITES_FLAG),
+                              operands, 2);
+    Source apart =
+        alu2(s, AMD_V_AND_B32, constant(HALF), alu2(s, AMD_V_XOR_B32, index, lane_id(s)));
+    return alu3(s, AMD_V_CNDMASK_B32, near, far, word_to_mask(s, apart.lo));
+}
+
+/* Within 32 lanes, ds_swizzle needs no address for an xor of the lane's number. */
+static Source permute_on_gfx9(Selector *s, Source value, Source index, const uint32_t *lanes)
+{
+    enum { HALF = 32, XOR_SHIFT = 10 };
+    for (unsigned lane = 0; lane < 2 * HALF; lane++)
+        if (lanes[lane] != (lane ^ lanes[0] % HALF))
+            return permute_any(s, value, index);
+    if (lanes[0] == ROW / 2)
+        return move_dpp(s, value, AMD_FORM_DPP16, AMD_DPP_ROW_ROR + ROW / 2);
+    MirInstr *instr = begin_instr(s, AMD_DS_SWIZZLE_B32);
+    instr->fields = (AmdFields){.memory.offset = (int32_t)(lanes[0] << XOR_SHIFT | (HALF - 1))}.all;
+    return emit_permute(s, instr, &value.lo, 1);
 }
 
 static Source shuffle_word(Selector *s, const IrInstr *instr, Source value)
@@ -131,6 +158,8 @@ static Source shuffle_word(Selector *s, const IrInstr *instr, Source value)
         return permute_any(s, value, index);
     if (repeats(s, lanes, 4, 0))
         return move_dpp(s, value, AMD_FORM_DPP16, pack_selects(lanes, 4, 2));
+    if (s->program->isa.generation == AMD_GFX9)
+        return permute_on_gfx9(s, value, index, lanes);
     if (repeats(s, lanes, 8, 0))
         return move_dpp(s, value, AMD_FORM_DPP8, pack_selects(lanes, 8, 3));
     if (repeats(s, lanes, ROW, 0))
@@ -177,7 +206,7 @@ static Source select_reduction(Selector *s, const IrInstr *instr)
     MirTemp result = mir_add_def(s->mir, pseudo, file, 1)->value;
     mir_add_use(s->mir, pseudo, &input, 1);
     s->scc = 0;
-    s->program->has_reductions = true;
+    s->program->uses_whole_wave = true;
     return from_unit(temp_unit(file, result));
 }
 

@@ -3,10 +3,12 @@
 
 enum { MOST_BYTES = 8 * IR_MAX_COMPONENTS };
 
-bool access_is_legal(const IrInstr *instr)
+bool access_is_legal(const IrTarget *target, const IrInstr *instr)
 {
     if (instr->op == IR_ATOMIC && ir_op_is(instr->access.atomic, IR_IS_FLOAT))
-        return instr->bits == 32;
+        return instr->bits == 32 && (instr->access.space == IR_SPACE_SHARED ||
+                                     (instr->access.atomic == IR_FADD ? target->has_atomic_fadd
+                                                                      : target->has_atomic_fmin));
     if (instr->op != IR_LOAD && instr->op != IR_STORE)
         return instr->bits >= 32;
     return instr->bits >= 32 ? instr->access.align >= 4

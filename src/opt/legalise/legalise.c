@@ -40,7 +40,11 @@ static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
 {
     unsigned from;
     switch (instr->op) {
-    case IR_SELECT ... IR_UGE:
+    case IR_UDOT:
+    case IR_SDOT: return shader->target->has_dot ? NULL : lower_dot;
+    case IR_SUDOT: return shader->target->has_mixed_dot ? NULL : lower_dot;
+    case IR_SELECT ... IR_UMED3:
+    case IR_AND ... IR_UGE:
     case IR_ZEXT ... IR_JOIN:
         from = ir_definition(shader, code, instr->src[0])->bits;
         return instr->components == 1 ? integer_lowering(instr, from) : NULL;
@@ -53,9 +57,9 @@ static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
         return conversion_is_legal(instr, from) ? NULL : lower_conversion;
     case IR_REDUCE ... IR_SCAN_EXCLUSIVE: return reduction_is_legal(instr) ? NULL : lower_reduction;
     case IR_LOAD ... IR_COMPARE_SWAP:
-        return access_is_legal(instr)  ? NULL
-               : instr->op <= IR_STORE ? lower_small_access
-                                       : lower_float_atomic;
+        return access_is_legal(shader->target, instr) ? NULL
+               : instr->op <= IR_STORE                ? lower_small_access
+                                                      : lower_float_atomic;
     default: return NULL;
     }
 }

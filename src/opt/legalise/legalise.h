@@ -7,13 +7,13 @@
 
 typedef IrRef Lowering(IrBuilder *b, const IrInstr *instr);
 
-Lowering lower_wide_integer, lower_narrow_integer, lower_division;
+Lowering lower_wide_integer, lower_narrow_integer, lower_division, lower_dot;
 Lowering lower_conversion, lower_narrow_exponent;
 Lowering lower_reduction, lower_small_access, lower_float_atomic;
 
 bool conversion_is_legal(const IrInstr *instr, unsigned from);
 bool reduction_is_legal(const IrInstr *instr);
-bool access_is_legal(const IrInstr *instr);
+bool access_is_legal(const IrTarget *target, const IrInstr *instr);
 
 /* Runs an access once for each buffer that the lanes name, with only the lanes that name it. */
 IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source);
