@@ -3,3 +3,11 @@ add_executable(peer EXCLUDE_FROM_ALL peer/device.c peer/dispatch.c peer/main.c p
                peer/module.c)
 set_target_properties(peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(peer PRIVATE vulkan jansson)
+
+# The simulator for Python's ctypes, which launches ACO's code.
+lathe_sources(simulator_sources base isa sim)
+add_library(simulator MODULE EXCLUDE_FROM_ALL ${simulator_sources})
+set_target_properties(simulator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(simulator PRIVATE ../include ../src)
+target_link_libraries(simulator PRIVATE msgpackc m)
+add_dependencies(peer simulator)

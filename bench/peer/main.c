@@ -21,6 +21,7 @@ void fail(const char *format, ...)
 void usage(void)
 {
     fputs("usage: peer aco TARGET WAVE REPEAT FILE.spv    print ACO's time and statistics as JSON\n"
+          "       peer binary TARGET WAVE FILE.spv OUT    write RADV's pipeline cache to OUT\n"
           "       peer run FILE.spv OPTION...             one dispatch on lavapipe\n"
           "'peer run' takes --spec and the dispatch options of 'lathe run'.\n",
           stderr);
@@ -69,6 +70,8 @@ int main(int count, char **arguments)
 {
     if (count > 1 && strcmp(arguments[1], "aco") == 0)
         measure_command(count - 2, arguments + 2);
+    else if (count > 1 && strcmp(arguments[1], "binary") == 0)
+        binary_command(count - 2, arguments + 2);
     else if (count > 1 && strcmp(arguments[1], "run") == 0)
         dispatch_command(count - 2, arguments + 2);
     else

@@ -21,7 +21,6 @@ static void force_family(const char *target)
     for (size_t i = 0; i < COUNT(families); i++)
         if (strcmp(target, families[i].target) == 0) {
             setenv("RADV_FORCE_FAMILY", families[i].family, true);
-            setenv("RADV_DEBUG", "nocache", true);
             return;
         }
     fail("unknown AMD target %s", target);
@@ -68,18 +67,49 @@ static json_t *code_statistics(const Device *device)
     return by_name;
 }
 
+static Device open_radv(const char *target, const char *wave_text, const char *path,
+                        VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *wave)
+{
+    *wave = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfo){
+        STYPE(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO),
+        .requiredSubgroupSize = take_number(&wave_text, '\0')};
+    force_family(target);
+    Device device = device_open("radeon", module_load(path));
+    device.pipeline.stage.pNext = wave;
+    return device;
+}
+
+/* The pipeline cache is where RADV gives out its code together with the state that it needs. */
+void binary_command(int count, char **arguments)
+{
+    if (count != 4)
+        usage();
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave;
+    Device device = open_radv(arguments[0], arguments[1], arguments[2], &wave);
+    VkPipelineCacheCreateInfo info = {STYPE(PIPELINE_CACHE_CREATE_INFO)};
+    VkPipelineCache cache;
+    VkPipeline pipeline;
+    size_t size;
+    CHECK(vkCreatePipelineCache, device.handle, &info, NULL, &cache);
+    CHECK(vkCreateComputePipelines, device.handle, cache, 1, &device.pipeline, NULL, &pipeline);
+    CHECK(vkGetPipelineCacheData, device.handle, cache, &size, NULL);
+    void *data = allocate(size, 1);
+    CHECK(vkGetPipelineCacheData, device.handle, cache, &size, data);
+    FILE *file = fopen(arguments[3], "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+        fail("%s: %m", arguments[3]);
+    free(data);
+}
+
 void measure_command(int count, char **arguments)
 {
     if (count != 4)
         usage();
-    const char *wave_text = arguments[1], *repeat_text = arguments[2];
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave = {
-        STYPE(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO),
-        .requiredSubgroupSize = take_number(&wave_text, '\0')};
+    const char *repeat_text = arguments[2];
     uint32_t repeat = take_number(&repeat_text, '\0');
-    force_family(arguments[0]);
-    Device device = device_open("radeon", module_load(arguments[3]));
-    device.pipeline.stage.pNext = &wave;
+    setenv("RADV_DEBUG", "nocache", true);
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave;
+    Device device = open_radv(arguments[0], arguments[1], arguments[3], &wave);
 
     uint64_t least = time_in_nanoseconds(&device);
     for (uint32_t i = 1; i < repeat; i++) {

@@ -69,6 +69,7 @@ Device device_open(const char *driver, const Module *module);
 /* ---- Commands; each takes the arguments after its name ---- */
 
 void measure_command(int count, char **arguments);
+void binary_command(int count, char **arguments);
 void dispatch_command(int count, char **arguments);
 
 #endif

@@ -18,6 +18,15 @@ extern "C" {
 /* One device and its address space. */
 typedef struct lathe_simulator lathe_simulator;
 
+/* What a graphics driver sets up for code that does not follow the runtime's conventions. */
+typedef struct {
+    const uint32_t *registers; /* user registers, after those that the object asks for */
+    size_t register_count;
+    const void *tables; /* read-only memory at a fixed address, which is 2^47 or more */
+    size_t table_size;
+    uint64_t table_address;
+} lathe_driver_state;
+
 typedef struct {
     const void *object; /* an ELF code object; its header names the target */
     size_t object_size;
@@ -27,11 +36,16 @@ typedef struct {
     const void *arguments;      /* the explicit arguments; the simulator adds the hidden ones */
     size_t argument_size;
     uint64_t max_steps; /* instructions that one workgroup may execute; 0 takes the default */
+    const lathe_driver_state *driver; /* may be NULL */
+    /* If not NULL, it is given each instruction's text the first time that a wave runs it. */
+    void (*on_reached)(void *user, const char *instruction);
+    void *user;
 } lathe_dispatch;
 
 typedef struct {
     uint64_t waves;
     uint64_t instructions; /* executed, summed over the waves */
+    uint64_t cycles;       /* estimated for each wave as if it had its SIMD to itself, and summed */
 } lathe_dispatch_statistics;
 
 /* Returns NULL when out of memory. */

@@ -75,6 +75,7 @@ void statistics_add_dispatch(json_t *line, const lathe_dispatch_statistics *stat
 {
     add_count(line, "waves", statistics->waves);
     add_count(line, "executed_instructions", statistics->instructions);
+    add_count(line, "cycles", statistics->cycles);
 }
 
 void statistics_finish(json_t *line, const char *error, FILE *file)

@@ -19,7 +19,8 @@ uint64_t sim_next_address(const SimMemory *memory)
 
 bool sim_map(SimMemory *memory, SimRegion region)
 {
-    if (region.address > ADDRESS_LIMIT || region.size > ADDRESS_LIMIT - region.address)
+    if (region.size > ADDRESS_LIMIT || region.address + region.size < region.address ||
+        (memory->count && region.address < memory->regions[memory->count - 1].address))
         return false;
     if (memory->count == memory->capacity) {
         size_t capacity = 2 * memory->capacity + 16;

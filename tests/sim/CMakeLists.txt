@@ -1,8 +1,11 @@
-foreach(name clang_kernels semantics alarms objects)
+find_program(LLVM_MCA llvm-mca-22 REQUIRED)
+
+foreach(name clang_kernels semantics alarms objects cycles)
     lathe_unit_test(sim_${name} SOURCES ${name}.c harness.c tools.c
                     LIBRARIES lathe_sim ${CMAKE_DL_LIBS})
     target_compile_definitions(sim_${name} PRIVATE NAME="${name}" CLANG="${CLANG}" LLD="${LLD}"
-                               LLVM_MC="${LLVM_MC}" KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+                               LLVM_MC="${LLVM_MC}" LLVM_MCA="${LLVM_MCA}"
+                               KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 endforeach()
 
 # msgpack-c asks for as much memory as a damaged note claims, and handles the refusal.

@@ -24,6 +24,31 @@ static const lathe_dispatch by_group = {.groups = {ITEMS}, .workgroup_size = {1,
 
 static void *references;
 
+/* What the kernels are meant to bring about, among all the builds. */
+static struct {
+    const char *text;
+    bool reached;
+} forms[] = {{" row_mask:", false},      {" dpp8:", false},
+             {" row_bcast:", false},     {"_sdwa ", false},
+             {"v_cmpx_", false},         {" :: v_dual_", false},
+             {"s_fmac_f32", false},      {"scratch_load_dword", false},
+             {"s_set_gpr_idx_on", false}};
+
+static void note_forms(void *user, const char *instruction)
+{
+    (void)user;
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        forms[i].reached |= strstr(instruction, forms[i].text) != NULL;
+}
+
+static void every_form_has_run(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (!forms[i].reached)
+            fail_msg("no kernel has run `%s`", forms[i].text);
+}
+
 static int load_references(void **state)
 {
     (void)state;
@@ -34,9 +59,8 @@ static int load_references(void **state)
 
 static File compile(const char *options)
 {
-    run_tool(COMPILE
-             "--target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -ffreestanding %s -c" SOURCES
-             "-o kernels.o && '" LLD "' -shared kernels.o -o kernels.co",
+    run_tool(COMPILE "--target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -mcpu=%s -c" SOURCES
+                     "-o kernels.o && '" LLD "' -shared kernels.o -o kernels.co",
              options);
     return read_file("kernels.co");
 }
@@ -63,6 +87,7 @@ static bool agrees(File object, const char *name, lathe_dispatch dispatch)
     memset(expected, 0, sizeof expected);
     reference(input, expected);
     dispatch.kernel = name;
+    dispatch.on_reached = note_forms;
     const char *error = simulate(object, dispatch);
     if (error) {
         print_error("%s: %s\n", name, error);
@@ -127,6 +152,7 @@ static void every_removed_wait_is_caught(void **state)
     free(object.bytes);
 }
 
+#define FLAT_SCRATCH " -Xclang -target-feature -Xclang +enable-flat-scratch"
 #define BUILD(options)                                            \
     {                                                             \
         options, kernels_agree_with_the_host, NULL, NULL, options \
@@ -135,10 +161,19 @@ static void every_removed_wait_is_caught(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        BUILD("-O2"),
-        BUILD("-O0"),
-        BUILD("-Os -mcode-object-version=5"),
-        BUILD("-O3 -mwavefrontsize64"),
+        BUILD("gfx900 -O2"),
+        BUILD("gfx900 -O0"),
+        BUILD("gfx906 -Os" FLAT_SCRATCH),
+        BUILD("gfx1030 -O2"),
+        BUILD("gfx1030 -O3 -mwavefrontsize64" FLAT_SCRATCH),
+        BUILD("gfx1100 -O2"),
+        BUILD("gfx1100 -O0"),
+        BUILD("gfx1100 -O3 -mwavefrontsize64"),
+        BUILD("gfx1151 -Os -mcode-object-version=5"),
+        BUILD("gfx1200 -O2"),
+        BUILD("gfx1200 -O0"),
+        BUILD("gfx1201 -O3 -mwavefrontsize64"),
+        cmocka_unit_test(every_form_has_run),
         cmocka_unit_test(every_removed_wait_is_caught),
     };
     return cmocka_run_group_tests(tests, load_references, NULL);

@@ -5,6 +5,8 @@
 #include <string.h>
 
 _Alignas(16) uint32_t input[INPUT_WORDS], output[OUTPUT_WORDS];
+const char *processor = "gfx1100";
+lathe_dispatch_statistics last_statistics;
 
 const char *simulate(File object, lathe_dispatch dispatch)
 {
@@ -21,15 +23,16 @@ const char *simulate(File object, lathe_dispatch dispatch)
     dispatch.argument_size = dispatch.argument_size ? dispatch.argument_size : sizeof addresses;
     for (unsigned i = 0; i < 3; i++)
         dispatch.groups[i] = max_u32(dispatch.groups[i], 1);
-    bool ok = lathe_simulator_run(simulator, &dispatch, NULL);
+    bool ok = lathe_simulator_run(simulator, &dispatch, &last_statistics);
     (void)snprintf(error, sizeof error, "%s", lathe_simulator_error(simulator));
     lathe_simulator_destroy(simulator);
     return ok ? NULL : error;
 }
 
 static const char template[] = ".globl test\n.p2align 8\n.type test,@function\ntest:\n"
-                               "s_load_b128 s[4:7], s[0:1], 0\n"
-                               "s_waitcnt lgkmcnt(0)\n"
+                               "s_load_dwordx4 s[4:7], s[0:1], 0\n"
+                               ".if .amdgcn.gfx_generation_number < 12\ns_waitcnt lgkmcnt(0)\n"
+                               ".else\ns_wait_kmcnt 0\n.endif\n"
                                "%s\n"
                                "s_endpgm\n"
                                ".rodata\n.p2align 6\n.amdhsa_kernel test\n"
@@ -37,10 +40,10 @@ static const char template[] = ".globl test\n.p2align 8\n.type test,@function\nt
                                ".amdhsa_next_free_sgpr 24\n"
                                ".amdhsa_group_segment_fixed_size 256\n"
                                ".amdhsa_private_segment_fixed_size 16\n"
-                               ".amdhsa_enable_private_segment 1\n"
+                               "%s\n"
                                ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n"
                                ".amdhsa_user_sgpr_count 15\n"
-                               ".amdhsa_wavefront_size32 %d\n"
+                               "%s\n"
                                "%s\n"
                                ".end_amdhsa_kernel\n"
                                ".amdgpu_metadata\n"
@@ -56,11 +59,19 @@ static const char template[] = ".globl test\n.p2align 8\n.type test,@function\nt
 
 File assemble(const char *body, unsigned wave_size, const char *directives)
 {
-    write_file(NAME ".s", template, body, wave_size == 32, directives ? directives : "", wave_size);
-    run_tool("'" LLVM_MC "' -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -mattr=+wavefrontsize%u "
+    bool is_gfx9 = strstr(processor, "gfx9"),
+         sets_up_scratch = is_gfx9 || strstr(processor, "gfx10");
+    const char *scratch = sets_up_scratch ? ".amdhsa_user_sgpr_flat_scratch_init 1\n"
+                                            ".amdhsa_system_sgpr_private_segment_wavefront_offset 1"
+                                          : ".amdhsa_enable_private_segment 1";
+    const char *wave = is_gfx9           ? ""
+                       : wave_size == 32 ? ".amdhsa_wavefront_size32 1"
+                                         : ".amdhsa_wavefront_size32 0";
+    write_file(NAME ".s", template, body, scratch, wave, directives ? directives : "", wave_size);
+    run_tool("'" LLVM_MC "' -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u "
              "-filetype=obj " NAME ".s -o " NAME ".o && '" LLD "' -shared " NAME ".o -o " NAME
              ".co",
-             wave_size);
+             processor, wave_size);
     return read_file(NAME ".co");
 }
 
@@ -85,5 +96,24 @@ uint8_t *find_bytes(File file, const void *bytes, size_t size)
         if (!memcmp(file.bytes + at, bytes, size))
             return file.bytes + at;
     fail_msg("the object lacks the bytes that the test changes");
+    abort();
+}
+
+AmdInstr any_instruction(AmdIsa isa, AmdOpcode opcode)
+{
+    static const AmdOperand choices[] = {AMD_VGPR + 4, 8, AMD_LITERAL, AMD_EXEC};
+    AmdInstr instr = {.opcode = opcode, .carry = AMD_VCC};
+    for (unsigned i = 0; i < 4 * 4 * 4 * 4; i++) {
+        instr.dst = i % 4 == 0 ? AMD_VGPR + 8 : i % 4 == 2 ? AMD_VCC : choices[i % 4];
+        for (unsigned source = 0; source < 3; source++)
+            instr.src[source] = choices[i >> (2 + 2 * source) & 3];
+        if (amd_opcodes[opcode].src[2] == AMD_TYPE_MASK)
+            instr.src[2] = AMD_VCC;
+        if (opcode == AMD_V_DOT4_I32_IU8 || opcode == AMD_V_DOT8_I32_IU4)
+            instr.fields.alu.neg = 3;
+        if (!amd_check(isa, &instr))
+            return instr;
+    }
+    fail_msg("no legal %s", amd_opcodes[opcode].name);
     abort();
 }

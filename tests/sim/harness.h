@@ -3,12 +3,15 @@
 #define TESTS_SIM_HARNESS_H
 
 #include "base/bits.h"
+#include "isa/amd/isa.h"
 #include "lathe/simulator.h"
 #include "tools.h"
 
 enum { ITEMS = 256, INPUT_WORDS = 16 * ITEMS, OUTPUT_WORDS = 64 * ITEMS };
 
 extern uint32_t input[INPUT_WORDS], output[OUTPUT_WORDS];
+extern const char *processor; /* what `assemble` targets */
+extern lathe_dispatch_statistics last_statistics;
 
 /* Clears the output, and fills in the object, the arguments and any zeros among the group counts.
  * Returns the error, or NULL. */
@@ -26,5 +29,8 @@ void assert_success(const char *error);
 
 /* The first place that holds these bytes. */
 uint8_t *find_bytes(File file, const void *bytes, size_t size);
+
+/* The first legal choice among a few operands, for an ALU opcode. */
+AmdInstr any_instruction(AmdIsa isa, AmdOpcode opcode);
 
 #endif

@@ -108,8 +108,12 @@ static void a_simulator_outlives_a_failure_and_counts_its_work(void **state)
     (void)state;
     lathe_simulator *simulator = lathe_simulator_create();
     uint64_t addresses[2] = {0};
-    lathe_dispatch dispatch = {object.bytes, object.size,      NULL, {3, 1, 1}, {40, 1, 1},
-                               addresses,    sizeof addresses, 0};
+    lathe_dispatch dispatch = {.object = object.bytes,
+                               .object_size = object.size,
+                               .groups = {3, 1, 1},
+                               .workgroup_size = {40, 1, 1},
+                               .arguments = addresses,
+                               .argument_size = sizeof addresses};
     lathe_dispatch_statistics statistics;
     assert_false(lathe_simulator_run(simulator, &dispatch, &statistics));
     addresses[1] = lathe_simulator_map(simulator, output, sizeof output);

@@ -120,30 +120,11 @@ static void ids_follow_the_shape_of_the_dispatch(void **state)
     free(object.bytes);
 }
 
-/* The first legal choice among a few operands. */
-static AmdInstr any_instruction(AmdIsa isa, AmdOpcode opcode)
+static void run_every_alu_opcode(AmdIsa isa)
 {
-    static const AmdOperand choices[] = {AMD_VGPR + 4, 8, AMD_LITERAL, AMD_EXEC};
-    AmdInstr instr = {.opcode = opcode, .carry = AMD_VCC};
-    for (unsigned i = 0; i < 4 * 4 * 4 * 4; i++) {
-        instr.dst = i % 4 == 0 ? AMD_VGPR + 8 : i % 4 == 2 ? AMD_VCC : choices[i % 4];
-        for (unsigned source = 0; source < 3; source++)
-            instr.src[source] = choices[i >> (2 + 2 * source) & 3];
-        if (amd_opcodes[opcode].src[2] == AMD_TYPE_MASK)
-            instr.src[2] = AMD_VCC;
-        if (!amd_check(isa, &instr))
-            return instr;
-    }
-    fail_msg("no legal %s", amd_opcodes[opcode].name);
-    abort();
-}
-
-static void every_alu_opcode_runs(void **state)
-{
-    (void)state;
-    const AmdIsa isa = {AMD_GFX11, 32, AMD_FEATURE_DOT | AMD_FEATURE_FMAC | AMD_FEATURE_FMA_MIX};
     const uint32_t nops[] = {0xbf800005, 0xbf800005, 0xbf800005};
-    File object = assemble("s_mov_b32 m0, 1\ns_nop 5\ns_nop 5\ns_nop 5", 32, NULL);
+    File object =
+        assemble("s_mov_b32 m0, 1\ns_nop 0\ns_nop 5\ns_nop 5\ns_nop 5", isa.wave_size, NULL);
     uint8_t *slot = find_bytes(object, nops, sizeof nops);
     for (AmdOpcode opcode = 0; opcode < AMD_OPCODE_COUNT; opcode++) {
         const AmdOpcodeInfo *info = &amd_opcodes[opcode];
@@ -157,6 +138,18 @@ static void every_alu_opcode_runs(void **state)
         assert_success(simulate(object, (lathe_dispatch){.workgroup_size = {32, 1, 1}}));
     }
     free(object.bytes);
+}
+
+static void every_alu_opcode_runs(void **state)
+{
+    (void)state;
+    for (const AmdProcessor *row = amd_processors; row->identity.name; row++) {
+        if (row > amd_processors && row[-1].generation == row->generation &&
+            row[-1].features == row->features)
+            continue;
+        processor = row->identity.name;
+        run_every_alu_opcode(amd_isa(row, row->generation == AMD_GFX9 ? 64 : 32));
+    }
 }
 
 int main(void)

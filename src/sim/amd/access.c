@@ -68,6 +68,16 @@ static inline uint8_t *scratch_bytes(const Wave *wave, size_t lane, uint64_t add
     return wave->scratch + lane * limit + address;
 }
 
+static void check_flat_scratch(const Wave *wave)
+{
+    AmdGeneration generation = wave->machine->isa.generation;
+    const uint32_t *words =
+        generation == AMD_GFX9 ? &wave->sgprs[AMD_FLAT_SCRATCH] : wave->flat_scratch;
+    if (generation < AMD_GFX11 &&
+        (words[0] | (uint64_t)(uint16_t)words[1] << 32) != wave_scratch_base(wave->index))
+        wave_fail(wave, "flat scratch is not the sum of its initial value and the wave's offset");
+}
+
 /* NULL when out of a range that hardware checks. */
 static inline uint8_t *locate(Access *access, size_t lane, unsigned offset, unsigned size)
 {
@@ -82,9 +92,10 @@ static inline uint8_t *locate(Access *access, size_t lane, unsigned offset, unsi
     case SPACE_FLAT:
         if (address >> 32 == SHARED_APERTURE)
             return lds_bytes(access, (uint32_t)address, size);
-        if (address >> 32 == PRIVATE_APERTURE)
-            return scratch_bytes(access->wave, lane, (uint32_t)address, size);
-        return global_bytes(access, address, size);
+        if (address >> 32 != PRIVATE_APERTURE)
+            return global_bytes(access, address, size);
+        check_flat_scratch(access->wave);
+        return scratch_bytes(access->wave, lane, (uint32_t)address, size);
     default: return global_bytes(access, address, size);
     }
 }
@@ -115,13 +126,14 @@ static void move_small(Access *access, uint32_t *row, unsigned size)
 {
     unsigned shift = access->flags & AMD_D16_HI ? 16 : 0;
     uint32_t mask = access->flags & (AMD_D16_LO | AMD_D16_HI) ? 0xffffU << shift : UINT32_MAX;
+    uint32_t kept = access->wave->machine->isa.features & AMD_FEATURE_SRAM_ECC ? 0 : ~mask;
     FOR_EACH_LANE (lane, exec_mask(access->wave)) {
         uint8_t *bytes = locate(access, lane, 0, size);
         if (access->flags & AMD_LOAD) {
             uint64_t value = size == 1 ? read_bytes(bytes, 1) : read_bytes(bytes, 2);
             if (access->flags & AMD_SIGN_EXTENDS)
                 value = (uint64_t)sign_extend(value, 8 * size);
-            row[lane] = (row[lane] & ~mask) | ((uint32_t)value << shift & mask);
+            row[lane] = (row[lane] & kept) | ((uint32_t)value << shift & mask);
         } else if (bytes) {
             uint32_t value = row[lane] >> shift;
             memcpy(bytes, &value, size);
@@ -190,9 +202,37 @@ static Buffer read_buffer(const Wave *wave, AmdOperand descriptor)
     return (Buffer){read_sgprs(wave, descriptor, 2) & low_mask(48), wave->sgprs[descriptor + 2]};
 }
 
+/* In the private segment buffer the lanes' words alternate, so scalar offsets count a wave's bytes.
+ */
+static void address_private_buffer(Access *access)
+{
+    const Wave *wave = access->wave;
+    uint64_t offset =
+        access->buffer.base + read_scalar_source(wave, 3) - wave_scratch_base(wave->index);
+    if (offset >= SCRATCH_WAVE_STRIDE || offset % (sizeof(uint32_t) * wave->size))
+        wave_fail(wave, "a swizzled buffer access does not start at a word of the wave's scratch");
+    access->space = SPACE_SCRATCH;
+    set_addresses(access, offset / wave->size, (uint32_t)access->instr->fields.memory.offset);
+}
+
+static bool is_raw_descriptor(AmdGeneration generation, const uint32_t *words)
+{
+    enum {
+        GFX9_FORMAT = 0xf << 15,
+        FORMAT = 0x3f << 12,
+        RESOURCE_LEVEL = 1 << 24,
+        RAW_RANGE_CHECK = 3
+    };
+    if (words[1] >> 30 || words[3] & DESCRIPTOR_ADD_LANE)
+        return false;
+    if (generation == AMD_GFX9) /* it has no stride, and the type of a buffer */
+        return !(words[1] >> 16) && words[3] & GFX9_FORMAT && !(words[3] >> 30);
+    return words[3] >> 28 == RAW_RANGE_CHECK && words[3] & FORMAT &&
+           (generation != AMD_GFX10_3 || words[3] & RESOURCE_LEVEL);
+}
+
 static void address_buffer(Access *access)
 {
-    enum { FORMAT = 0x3f << 12, ADD_LANE = 1 << 23, RAW_RANGE_CHECK = 3, SWIZZLE_SHIFT = 30 };
     const Wave *wave = access->wave;
     const AmdInstr *instr = access->instr;
     const uint32_t *words = &wave->sgprs[instr->src[2]];
@@ -200,8 +240,12 @@ static void address_buffer(Access *access)
     access->buffer = read_buffer(wave, instr->src[2]);
     if (instr->fields.memory.idxen)
         wave_fail(wave, "the simulator does not model indexed buffers");
-    if (access->buffer.size && (words[3] >> 28 != RAW_RANGE_CHECK || !(words[3] & FORMAT) ||
-                                words[3] & ADD_LANE || words[1] >> SWIZZLE_SHIFT))
+    if (words[1] >> DESCRIPTOR_SWIZZLE_SHIFT && words[3] & DESCRIPTOR_ADD_LANE &&
+        wave->machine->isa.generation < AMD_GFX11) {
+        address_private_buffer(access);
+        return;
+    }
+    if (access->buffer.size && !is_raw_descriptor(wave->machine->isa.generation, words))
         wave_fail(wave, "%08x %08x %08x %08x is not the descriptor of a raw buffer with a format",
                   words[0], words[1], words[2], words[3]);
     set_addresses(access, read_scalar_source(wave, 3), (uint32_t)instr->fields.memory.offset);
@@ -233,24 +277,30 @@ static void run_two_addresses(Access *access)
     transfer(access, loads ? instr->dst + size / 4 : instr->src[2]);
 }
 
-/* Each part of a scalar address loses its two low bits. */
+/* Each part of a scalar address loses its two low bits. In gfx12's narrow loads clang counts on the
+ * parts being added first. */
 static void run_scalar_load(Access *access)
 {
     Wave *wave = access->wave;
     const AmdInstr *instr = access->instr;
     const AmdOpcodeInfo *info = wave->step->info;
+    unsigned size = min_u32(info->bytes, 4);
+    uint64_t aligned = size < 4 ? UINT64_MAX : ~3ULL;
     access->addresses[0] =
-        (read_scalar_source(wave, 1) & ~3ULL) + ((uint64_t)instr->fields.memory.offset & ~3ULL);
+        (read_scalar_source(wave, 1) & aligned) + ((uint64_t)instr->fields.memory.offset & aligned);
     if (info->src[0] == AMD_TYPE_B128) {
         access->space = SPACE_BUFFER;
         access->buffer = read_buffer(wave, instr->src[0]);
-        access->buffer.base &= ~3ULL;
+        access->buffer.base &= aligned;
         access->buffer.size *= max_u32(wave->sgprs[instr->src[0] + 1] >> 16 & 0x3fff, 1);
     } else {
-        access->addresses[0] += read_scalar_source(wave, 0) & ~3ULL;
+        access->addresses[0] += read_scalar_source(wave, 0) & aligned;
     }
-    for (unsigned i = 0; i < info->bytes / 4U; i++) {
-        uint64_t value = read_bytes(locate(access, 0, 4 * i, 4), 4);
+    access->addresses[0] &= -(uint64_t)size;
+    for (unsigned i = 0; i < info->bytes / size; i++) {
+        uint64_t value = read_bytes(locate(access, 0, 4 * i, size), size);
+        if (info->flags & AMD_SIGN_EXTENDS)
+            value = (uint64_t)sign_extend(value, 8 * size);
         if (instr->dst != AMD_NULL)
             wave->sgprs[instr->dst + i] = (uint32_t)value;
     }
@@ -283,11 +333,16 @@ void run_memory(Wave *wave)
         offset += read_scalar_source(wave, 2);
         if (info->format == AMD_FORMAT_SCRATCH) {
             access.space = SPACE_SCRATCH;
+            check_flat_scratch(wave);
             check_scratch_carry(&access, offset);
         } else if (info->format == AMD_FORMAT_FLAT) {
             access.space = SPACE_FLAT;
         }
-        set_addresses(&access, offset, 0);
+        /* On gfx12 the registers of a scratch address are signed. */
+        if (access.space == SPACE_SCRATCH && wave->machine->isa.generation == AMD_GFX12)
+            set_addresses(&access, 0, (uint32_t)offset);
+        else
+            set_addresses(&access, offset, 0);
     }
     transfer(&access, info->flags & AMD_LOAD ? instr->dst : instr->src[1]);
 }

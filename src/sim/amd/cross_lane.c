@@ -17,6 +17,15 @@ static unsigned quad_source(unsigned lane, uint32_t selects)
 static unsigned dpp16_source(unsigned lane, uint32_t control)
 {
     unsigned amount = control % ROW, place = lane % ROW, row = lane - place;
+    switch (control) {
+    case AMD_DPP_WAVE_SHL: return lane + 1;
+    case AMD_DPP_WAVE_ROL: return (lane + 1) % MAX_LANES;
+    case AMD_DPP_WAVE_SHR: return lane ? lane - 1 : NO_LANE;
+    case AMD_DPP_WAVE_ROR: return (lane - 1) % MAX_LANES;
+    case AMD_DPP_ROW_BCAST15: return row ? row - 1 : NO_LANE;
+    case AMD_DPP_ROW_BCAST31: return lane > 31 ? 31 : NO_LANE;
+    default: break;
+    }
     switch (control - amount) {
     case AMD_DPP_ROW_SHL: return place + amount < ROW ? lane + amount : NO_LANE;
     case AMD_DPP_ROW_SHR: return place >= amount ? lane - amount : NO_LANE;
@@ -33,15 +42,16 @@ uint32_t apply_dpp(const Wave *wave, const uint32_t *in, unsigned first, uint32_
     const AmdInstr *instr = wave->step->decoded.instrs;
     AmdAluFields alu = instr->fields.alu;
     bool by_eights = instr->form & AMD_FORM_DPP8;
-    uint32_t readable = alu.fetch_inactive ? UINT32_MAX : (uint32_t)(exec_mask(wave) >> first);
+    uint64_t readable = alu.fetch_inactive ? UINT64_MAX : exec_mask(wave);
     uint32_t writing = 0;
-    for (unsigned lane = 0; lane < 32; lane++) {
+    for (unsigned lane = first; lane < first + 32; lane++) {
         unsigned source = by_eights ? (lane & ~7U) | (alu.lanes >> lane % 8 * 3 & 7)
                                     : dpp16_source(lane, alu.lanes);
         bool valid = source != NO_LANE && readable >> source & 1;
-        bool enabled = alu.row_mask >> (first + lane) / ROW & alu.bank_mask >> lane / 4 % 4 & 1;
-        out[lane] = valid ? in[source] : 0;
-        writing |= (uint32_t)(by_eights || (enabled && (valid || alu.bound_ctrl))) << lane;
+        bool enabled = alu.row_mask >> lane / ROW & alu.bank_mask >> lane / 4 % 4 & 1;
+        out[lane - first] = valid ? in[source] : 0;
+        writing |= (uint32_t)(by_eights || (enabled && (valid || alu.bound_ctrl)))
+                   << (lane - first);
     }
     return writing;
 }
@@ -60,11 +70,12 @@ static unsigned swizzle_source(const Wave *wave, unsigned lane, uint32_t pattern
     return ((lane & (32 | kept)) | middle) ^ last;
 }
 
-/* The lane that an address of ds_permute or ds_bpermute names, in the same half of the wave. */
+/* The lane that an address of ds_permute or ds_bpermute names. */
 static unsigned addressed_lane(const Wave *wave, const AmdInstr *instr, unsigned lane)
 {
     uint32_t address = vgpr(wave, instr->src[0])[lane] + (uint32_t)instr->fields.memory.offset;
-    return (lane & 32) | address / 4 % 32;
+    bool wide = amd_limits[wave->machine->isa.generation].has_wide_permute;
+    return wide ? address / 4 % wave->size : (lane & 32) | address / 4 % 32;
 }
 
 static unsigned source_lane(const Wave *wave, const AmdInstr *instr, unsigned lane)
@@ -114,16 +125,27 @@ static void scatter(const Wave *wave, const AmdInstr *instr)
     write_lanes(wave, instr->dst, values, exec_mask(wave));
 }
 
-static void move_relative(const Wave *wave, const AmdInstr *instr)
+static void move_relative(const Wave *wave, bool moves_dst, bool moves_source, uint32_t distance)
 {
+    const AmdInstr *instr = wave->step->decoded.instrs;
     unsigned dst = instr->dst, source = instr->src[0];
-    if (instr->opcode == AMD_V_MOVRELD_B32)
-        dst = wave_relative_register(wave, instr->dst, 1, true);
-    else
-        source = wave_relative_register(wave, instr->src[0], 1, false);
+    if (moves_dst)
+        dst = wave_relative_register(wave, instr->dst, distance, 1, true);
+    if (moves_source && amd_is_vgpr(source))
+        source = wave_relative_register(wave, instr->src[0], distance, 1, false);
     FOR_EACH_LANE (lane, exec_mask(wave))
         vgpr(wave, dst)[lane] =
             amd_is_vgpr(source) ? vgpr(wave, source)[lane] : (uint32_t)read_scalar_source(wave, 0);
+}
+
+void run_indexed(Wave *wave)
+{
+    enum { INDEXES_SOURCE = 1 << 12, INDEXES_DST = 1 << 15 };
+    const AmdInstr *instr = wave->step->decoded.instrs;
+    uint32_t m0 = wave->sgprs[AMD_M0];
+    if (instr->opcode != AMD_V_MOV_B32 || instr->form)
+        wave_fail(wave, "the simulator models only v_mov_b32 after s_set_gpr_idx_on");
+    move_relative(wave, m0 & INDEXES_DST, m0 & INDEXES_SOURCE, m0 & 0xff);
 }
 
 void run_cross_lane(Wave *wave)
@@ -132,8 +154,8 @@ void run_cross_lane(Wave *wave)
     uint64_t exec = exec_mask(wave);
     switch (instr->opcode) {
     case AMD_V_NOP: break;
-    case AMD_V_MOVRELD_B32:
-    case AMD_V_MOVRELS_B32: move_relative(wave, instr); break;
+    case AMD_V_MOVRELD_B32: move_relative(wave, true, false, wave->sgprs[AMD_M0]); break;
+    case AMD_V_MOVRELS_B32: move_relative(wave, false, true, wave->sgprs[AMD_M0]); break;
     case AMD_V_READFIRSTLANE_B32:
         write_scalar(wave, instr->dst, 1, vgpr(wave, instr->src[0])[exec ? lowest_bit(exec) : 0]);
         break;

@@ -26,6 +26,14 @@ static bool is_signalling(double x)
     return isnan(x) && !(float_from_double(x, 64, ROUND_NEAREST_EVEN) >> QUIET_BIT & 1);
 }
 
+static double rounded_product(double x, double y, AmdType type)
+{
+    double product = type == AMD_TYPE_F32
+                         ? (float)(x * y)
+                         : float_to_double(float_from_double(x * y, 16, ROUND_NEAREST_EVEN), 16);
+    return fabs(product) < smallest_normal(type) ? copysign(0, product) : product;
+}
+
 /* ---- Minimum and maximum ---- */
 
 static double extreme(double x, double y, bool greatest, bool ieee)
@@ -258,6 +266,7 @@ void compute_floats(const Lanes *lanes, Results *restrict out)
     ALL_SIZES(AMD_V_MUL): REALS(X * Y);
     case AMD_V_MUL_DX9_ZERO_F32: REALS(X == 0 || Y == 0 ? 0 : X * Y);
     case AMD_V_FMA_F16: case AMD_V_FMAC_F16: case AMD_V_FMAAK_F16: case AMD_V_FMAMK_F16:
+    case AMD_V_FMA_LEGACY_F16:
         REALS(X * Y + Z);
     case AMD_V_FMA_F32: case AMD_V_FMAC_F32: case AMD_V_FMAAK_F32: case AMD_V_FMAMK_F32:
     case AMD_V_FMA_MIX_F32: case AMD_V_FMA_MIXLO_F16: case AMD_V_FMA_MIXHI_F16:
@@ -265,6 +274,11 @@ void compute_floats(const Lanes *lanes, Results *restrict out)
     case AMD_V_FMA_F64: REALS(fma(X, Y, Z));
     case AMD_V_FMA_DX9_ZERO_F32: case AMD_V_FMAC_DX9_ZERO_F32:
         REALS(X == 0 || Y == 0 ? Z : fmaf((float)X, (float)Y, (float)Z));
+    NARROW(AMD_V_MAD): NARROW(AMD_V_MAC): NARROW(AMD_V_MADAK): NARROW(AMD_V_MADMK):
+    case AMD_V_MAD_LEGACY_F16: REALS(rounded_product(X, Y, type) + Z);
+    case AMD_V_MAD_MIX_F32: case AMD_V_MAD_MIXLO_F16: case AMD_V_MAD_MIXHI_F16:
+        REALS((float)(rounded_product(X, Y, AMD_TYPE_F32) + Z));
+    case AMD_V_MAD_LEGACY_F32: REALS((X == 0 || Y == 0 ? 0 : rounded_product(X, Y, type)) + Z);
     case AMD_V_DOT2_F32_F16: case AMD_V_DOT2ACC_F32_F16: case AMD_V_DOT2_F16_F16:
         REALS(dot_halves(A, B) + Z);
 
@@ -303,7 +317,8 @@ void compute_floats(const Lanes *lanes, Results *restrict out)
         REALS(division_scale(X, Y, Z, type, &out->carries[i]));
     case AMD_V_DIV_FMAS_F32: case AMD_V_DIV_FMAS_F64:
         ACTIVE_REALS(division_fma(X, Y, Z, type, vcc >> i & 1));
-    ALL_SIZES(AMD_V_DIV_FIXUP): ACTIVE_REALS(division_fixup(X, Y, Z, type));
+    ALL_SIZES(AMD_V_DIV_FIXUP): case AMD_V_DIV_FIXUP_LEGACY_F16:
+        ACTIVE_REALS(division_fixup(X, Y, Z, type));
 
     case AMD_V_CUBEID_F32: REALS(on_cube(X, Y, Z).face);
     case AMD_V_CUBESC_F32: REALS(on_cube(X, Y, Z).s);

@@ -1,5 +1,5 @@
 /* Sequences that the hardware gets wrong unless software keeps them apart. They are checked along
- * the path that the wave takes. docs/simulator.md describes each. */
+ * the path that the wave takes. docs/amd-hardware.md describes each. */
 #include "sim/amd/wave.h"
 
 enum {
@@ -7,12 +7,8 @@ enum {
     TRANS_USE_REACH = 5,
     FORWARDING_WRITES_REACH = 2,
     FORWARDING_READ_REACH = 4,
+    SGPR_READ_REACH = 9, /* in scalar ALU instructions; one more for a vector reader */
 };
-
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares `use`
-#define FOR_EACH_USE(use, step) \
-    for (const Use *use = (step)->uses; (use) < (step)->uses + (step)->use_count; (use)++)
-// NOLINTEND(bugprone-macro-parentheses)
 
 /* A vector register that `writer` writes and `reader` reads, or NULL. */
 static const Use *find_dependence(const Step *writer, const Step *reader)
@@ -113,6 +109,69 @@ static void track_mask_writes(Wave *wave)
             set_add(&hazards->overwritten_masks, use->reg);
 }
 
+static void forget_vector_writes(Hazards *hazards, bool plain, bool vcc)
+{
+    uint64_t *words = hazards->written_by_vectors.words, vcc_bits = (uint64_t)3 << AMD_VCC % 64;
+    words[0] = plain ? 0 : words[0];
+    words[1] &= (plain ? 0 : ~vcc_bits) | (vcc ? 0 : vcc_bits);
+}
+
+static void check_sgpr_read(Wave *wave, unsigned reg, bool by_vector)
+{
+    Hazards *hazards = &wave->hazards;
+    uint64_t write = hazards->scalar_writes[reg];
+    bool is_vcc = reg / 2 == AMD_VCC / 2;
+    const char *cure = NULL;
+    if (write > hazards->scalar_drained &&
+        hazards->scalar_count - write <= SGPR_READ_REACH + (unsigned)by_vector)
+        cure = "sa_sdst";
+    else if (by_vector && set_has(&hazards->written_by_vectors, reg))
+        cure = is_vcc ? "va_vcc" : "va_sdst";
+    if (cure)
+        wave_fail_on_register(wave, reg,
+                              "is a hazard: a vector instruction read its pair, and it is now "
+                              "read after a write, with no s_wait_alu %s(0)",
+                              cure);
+    if (by_vector)
+        hazards->pairs_read |= (uint64_t)1 << reg / 2;
+    else
+        forget_vector_writes(hazards, !is_vcc, is_vcc);
+}
+
+static void track_sgpr_reads(Wave *wave)
+{
+    Hazards *hazards = &wave->hazards;
+    const Step *step = wave->step;
+    bool by_vector = amd_is_valu(step->info);
+    if (step->info->format == AMD_FORMAT_SOPP)
+        return;
+    FOR_EACH_USE (use, step)
+        if (!use->written && use->reg < AMD_NULL)
+            check_sgpr_read(wave, use->reg, by_vector);
+    hazards->scalar_count += !by_vector;
+    FOR_EACH_USE (use, step) {
+        if (!use->written || use->reg >= AMD_NULL || !(hazards->pairs_read >> use->reg / 2 & 1))
+            continue;
+        if (by_vector)
+            set_add(&hazards->written_by_vectors, use->reg);
+        else
+            hazards->scalar_writes[use->reg] = hazards->scalar_count;
+    }
+}
+
+/* What s_waitcnt_depctr does with this immediate. */
+static void drain(Hazards *hazards, uint32_t immediate)
+{
+    if (!(immediate & AMD_DEPCTR_VA_VDST))
+        hazards->drained = hazards->now;
+    if (!(immediate & AMD_DEPCTR_SA_SDST)) {
+        hazards->lane_masks = hazards->overwritten_masks = (RegisterSet){0};
+        hazards->scalar_drained = hazards->scalar_count;
+    }
+    forget_vector_writes(hazards, !(immediate & AMD_DEPCTR_VA_SDST),
+                         !(immediate & AMD_DEPCTR_VA_VCC));
+}
+
 static void advance_vector(Wave *wave)
 {
     Hazards *hazards = &wave->hazards;
@@ -144,10 +203,7 @@ static void advance_scalar(Wave *wave)
     const AmdInstr *instr = wave->step->decoded.instrs;
     int32_t immediate = instr->fields.immediate;
     if (instr->opcode == AMD_S_WAITCNT_DEPCTR) {
-        if (!(immediate & AMD_DEPCTR_VA_VDST))
-            hazards->drained = hazards->now;
-        if (!(immediate & AMD_DEPCTR_SA_SDST))
-            hazards->lane_masks = hazards->overwritten_masks = (RegisterSet){0};
+        drain(hazards, (uint32_t)immediate);
     } else if (instr->opcode == AMD_S_SENDMSG) {
         if (immediate == AMD_MESSAGE_DEALLOC_VGPRS && !hazards->after_nop &&
             has_hazard(wave->machine, AMD_HAZARD_DEALLOC_NOP))
@@ -161,12 +217,20 @@ static void advance_scalar(Wave *wave)
 void hazards_advance(Wave *wave)
 {
     const AmdOpcodeInfo *info = wave->step->info;
+    if (has_hazard(wave->machine, AMD_HAZARD_WAIT_STATES | AMD_HAZARD_ATOMIC_DENORM_MODE)) {
+        wait_states_advance(wave);
+        return;
+    }
+    if (info->format < AMD_FORMAT_SMEM && has_hazard(wave->machine, AMD_HAZARD_SGPR_READ))
+        track_sgpr_reads(wave);
     if (amd_is_valu(info))
         advance_vector(wave);
     else if (amd_is_salu(info))
         advance_scalar(wave);
-    else if (info->format != AMD_FORMAT_SMEM)
-        wave->hazards.drained = wave->hazards.now;
+    else /* a memory instruction waits for the kinds of register that it may read */
+        drain(&wave->hazards, info->format == AMD_FORMAT_SMEM ? AMD_DEPCTR_VA_VDST
+                              : info->format == AMD_FORMAT_DS ? ~(uint32_t)AMD_DEPCTR_VA_VDST
+                                                              : 0);
     if (wave->size == 64 && info->format < AMD_FORMAT_SMEM &&
         has_hazard(wave->machine, AMD_HAZARD_MASK_WRITE))
         track_mask_writes(wave);

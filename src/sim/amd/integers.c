@@ -144,6 +144,7 @@ void compute_integers(const Lanes *lanes, Results *restrict out)
     case AMD_V_SUB_NC_I32: CLAMPED(SIGNED(A) - SIGNED(B), INT32_MIN, INT32_MAX);
     case AMD_V_ADD_NC_U16: CLAMPED((int64_t)A + B, 0, UINT16_MAX);
     case AMD_V_SUB_NC_U16: CLAMPED((int64_t)A - B, 0, UINT16_MAX);
+    case AMD_V_SUBREV_U16: CLAMPED((int64_t)B - A, 0, UINT16_MAX);
     case AMD_V_ADD_NC_I16: CLAMPED(SHORT(A) + SHORT(B), INT16_MIN, INT16_MAX);
     case AMD_V_SUB_NC_I16: CLAMPED(SHORT(A) - SHORT(B), INT16_MIN, INT16_MAX);
     case AMD_V_ADD_CO_U32: WITH_CARRY((int64_t)A + B);
@@ -170,13 +171,17 @@ void compute_integers(const Lanes *lanes, Results *restrict out)
     case AMD_V_MUL_HI_I32_I24: WORDS(SIGNED24(A) * SIGNED24(B) >> 32);
     case AMD_V_MAD_U32_U24: CLAMPED(UNSIGNED24(A) * UNSIGNED24(B) + C, 0, UINT32_MAX);
     case AMD_V_MAD_I32_I24: CLAMPED(SIGNED24(A) * SIGNED24(B) + SIGNED(C), INT32_MIN, INT32_MAX);
-    case AMD_V_MAD_U16: CLAMPED((int64_t)A * B + C, 0, UINT16_MAX);
-    case AMD_V_MAD_I16: CLAMPED(SHORT(A) * SHORT(B) + SHORT(C), INT16_MIN, INT16_MAX);
+    case AMD_V_MAD_U16: case AMD_V_MAD_LEGACY_U16: CLAMPED((int64_t)A * B + C, 0, UINT16_MAX);
+    case AMD_V_MAD_I16: case AMD_V_MAD_LEGACY_I16:
+        CLAMPED(SHORT(A) * SHORT(B) + SHORT(C), INT16_MIN, INT16_MAX);
     case AMD_V_MAD_U32_U16: CLAMPED((int64_t)A * B + C, 0, UINT32_MAX);
     case AMD_V_MAD_I32_I16: CLAMPED(SHORT(A) * SHORT(B) + SIGNED(C), INT32_MIN, INT32_MAX);
     case AMD_V_MAD_U64_U32: multiply_add_wide(lanes, false, out); return;
     case AMD_V_MAD_I64_I32: multiply_add_wide(lanes, true, out); return;
     case AMD_V_DOT4_U32_U8: CLAMPED(dot(A, B, 8, 0) + C, 0, UINT32_MAX);
+    case AMD_V_DOT4C_I32_I8: WORDS(dot(A, B, 8, 3) + C);
+    case AMD_V_DOT2_U32_U16: CLAMPED(dot(A, B, 16, 0) + C, 0, UINT32_MAX);
+    case AMD_V_DOT2_I32_I16: CLAMPED(dot(A, B, 16, 3) + SIGNED(C), INT32_MIN, INT32_MAX);
     case AMD_V_DOT8_U32_U4: CLAMPED(dot(A, B, 4, 0) + C, 0, UINT32_MAX);
     case AMD_V_DOT4_I32_IU8: CLAMPED(dot(A, B, 8, signs) + SIGNED(C), INT32_MIN, INT32_MAX);
     case AMD_V_DOT8_I32_IU4: CLAMPED(dot(A, B, 4, signs) + SIGNED(C), INT32_MIN, INT32_MAX);

@@ -23,6 +23,7 @@ enum {
     RSRC1_DX10_CLAMP = 1 << 21,
     RSRC1_IEEE = 1 << 23,
     RSRC1_FP16_OVERFLOW = 1 << 26,
+    RSRC1_RDNA_MODES = -(1 << 29),
     RSRC2_SCRATCH = 1 << 0,
     RSRC2_GROUP_ID_X = 1 << 7, /* then y and z */
     RSRC2_GROUP_INFO = 1 << 10,
@@ -37,7 +38,6 @@ typedef struct {
 
 typedef struct {
     Machine machine;
-    const lathe_dispatch *dispatch;
     uint32_t size[3], invocations; /* of a workgroup */
     uint32_t user_sgprs[32], user_sgpr_count;
 } Launch;
@@ -51,7 +51,8 @@ static void choose_workgroup_size(Launch *launch)
 {
     Context *context = launch->machine.context;
     const KernelMetadata *metadata = &launch->machine.kernel.metadata;
-    const uint32_t *required = metadata->required_size, *asked = launch->dispatch->workgroup_size;
+    const uint32_t *required = metadata->required_size,
+                   *asked = launch->machine.dispatch->workgroup_size;
     uint32_t limit = min_u32(metadata->max_workgroup_size, MAX_WORKGROUP_SIZE);
     launch->invocations = 1;
     for (unsigned i = 0; i < 3; i++) {
@@ -64,7 +65,7 @@ static void choose_workgroup_size(Launch *launch)
         if ((uint64_t)launch->invocations * launch->size[i] > limit)
             REFUSE(context, "the kernel allows a workgroup size of %u at most", limit);
         launch->invocations *= launch->size[i];
-        if ((uint64_t)launch->dispatch->groups[i] * launch->size[i] > UINT32_MAX)
+        if ((uint64_t)launch->machine.dispatch->groups[i] * launch->size[i] > UINT32_MAX)
             REFUSE(context, "the dispatch has 2^32 invocations or more along one axis");
     }
 }
@@ -76,6 +77,9 @@ static void read_resources(Machine *machine)
     const KernelMetadata *metadata = &machine->kernel.metadata;
     uint8_t wave_size = descriptor->properties & PROPERTY_WAVE32 ? 32 : 64;
     machine->isa = amd_isa(machine->kernel.processor, wave_size);
+    AmdGeneration generation = machine->isa.generation;
+    if (wave_size == 32 && !amd_limits[generation].has_wave32)
+        REFUSE(context, "%s has no wave32", machine->kernel.processor->identity.name);
     if (metadata->wave_size != wave_size || metadata->lds_size != descriptor->lds_size ||
         metadata->scratch_size != descriptor->scratch_size)
         REFUSE(context, "the kernel descriptor and the metadata disagree on the size of a wave, "
@@ -88,9 +92,15 @@ static void read_resources(Machine *machine)
         metadata->kernarg_size > MAX_KERNARG_SIZE)
         REFUSE(context, "the kernel needs more than 64 KiB of LDS, 256 KiB of scratch or 16 MiB "
                         "of arguments");
-    if (descriptor->properties & (PROPERTY_PRIVATE_BUFFER | PROPERTY_FLAT_SCRATCH) ||
+    if ((descriptor->properties & (PROPERTY_PRIVATE_BUFFER | PROPERTY_FLAT_SCRATCH) &&
+         generation >= AMD_GFX11) ||
         descriptor->kernarg_preload)
         REFUSE(context, "the kernel descriptor asks for registers that %s does not set up",
+               machine->kernel.processor->identity.name);
+    if (descriptor->rsrc1 & (generation == AMD_GFX9    ? RSRC1_RDNA_MODES
+                             : generation == AMD_GFX12 ? RSRC1_IEEE
+                                                       : 0))
+        REFUSE(context, "the kernel descriptor sets a mode that %s does not have",
                machine->kernel.processor->identity.name);
     if (descriptor->rsrc1 & RSRC1_FP16_OVERFLOW)
         REFUSE(context, "the simulator does not model FP16_OVFL");
@@ -104,14 +114,15 @@ static void read_resources(Machine *machine)
 static uint16_t count_dimensions(const Launch *launch)
 {
     uint16_t count = 3;
-    while (count > 1 && launch->size[count - 1] == 1 && launch->dispatch->groups[count - 1] == 1)
+    while (count > 1 && launch->size[count - 1] == 1 &&
+           launch->machine.dispatch->groups[count - 1] == 1)
         count--;
     return count;
 }
 
 static uint64_t hidden_argument(const Launch *launch, Slice kind)
 {
-    const uint32_t *groups = launch->dispatch->groups;
+    const uint32_t *groups = launch->machine.dispatch->groups;
     const struct {
         const char *kind;
         uint64_t value;
@@ -143,7 +154,7 @@ static uint64_t map_arguments(Launch *launch)
 {
     Context *context = launch->machine.context;
     const KernelMetadata *metadata = &launch->machine.kernel.metadata;
-    const lathe_dispatch *dispatch = launch->dispatch;
+    const lathe_dispatch *dispatch = launch->machine.dispatch;
     uint32_t size = round_up(metadata->kernarg_size, KERNARG_PADDING);
     uint8_t *bytes = NEW_ARRAY(context, uint8_t, size);
     sim_poison(bytes, size / 4);
@@ -173,13 +184,32 @@ static uint64_t map_packet(Launch *launch, uint64_t kernarg)
     packet->dimensions = count_dimensions(launch);
     for (unsigned i = 0; i < 3; i++) {
         packet->workgroup_size[i] = (uint16_t)launch->size[i];
-        packet->grid_size[i] = launch->size[i] * launch->dispatch->groups[i];
+        packet->grid_size[i] = launch->size[i] * launch->machine.dispatch->groups[i];
     }
     packet->scratch_size = machine->kernel.descriptor.scratch_size;
     packet->lds_size = machine->kernel.descriptor.lds_size;
     packet->kernel = machine->kernel.entry - (uint64_t)machine->kernel.descriptor.entry_offset;
     packet->kernarg = kernarg;
     return map_read_only(machine, packet, sizeof *packet);
+}
+
+static void add_driver_state(Launch *launch, unsigned first)
+{
+    Machine *machine = &launch->machine;
+    const lathe_driver_state *driver = launch->machine.dispatch->driver;
+    if (driver->register_count > launch->user_sgpr_count - first)
+        REFUSE(machine->context,
+               "the driver gives %zu user SGPRs, but the kernel descriptor leaves %u",
+               driver->register_count, launch->user_sgpr_count - first);
+    for (size_t i = 0; i < driver->register_count; i++)
+        launch->user_sgprs[first + i] = driver->registers[i];
+    if (!driver->table_size)
+        return;
+    if (!(driver->table_address >> 47) || driver->table_size > ~driver->table_address)
+        REFUSE(machine->context, "the driver's tables do not lie between 2^47 and 2^64");
+    amd_map_region(
+        machine->context, machine->memory,
+        (SimRegion){driver->table_address, driver->table_size, (uint8_t *)driver->tables, false});
 }
 
 static void set_user_sgprs(Launch *launch)
@@ -191,10 +221,14 @@ static void set_user_sgprs(Launch *launch)
         uint16_t property, count;
         uint64_t value;
     } values[] = {
+        {PROPERTY_PRIVATE_BUFFER, 2,
+         wave_scratch_base(0) | (uint64_t)1 << (32 + DESCRIPTOR_SWIZZLE_SHIFT)},
+        {PROPERTY_PRIVATE_BUFFER, 2, UINT32_MAX | (uint64_t)DESCRIPTOR_ADD_LANE << 32},
         {PROPERTY_DISPATCH_PACKET, 2, map_packet(launch, kernarg)},
         {PROPERTY_QUEUE, 2, 0},
         {PROPERTY_KERNARG, 2, kernarg},
         {PROPERTY_DISPATCH_ID, 2, 0},
+        {PROPERTY_FLAT_SCRATCH, 2, wave_scratch_base(0)},
         {PROPERTY_SCRATCH_SIZE, 1, machine->scratch_size},
     };
     unsigned used = 0;
@@ -209,6 +243,10 @@ static void set_user_sgprs(Launch *launch)
     if (used > launch->user_sgpr_count)
         REFUSE(machine->context, "the kernel descriptor enables %u user SGPRs, but counts %u", used,
                launch->user_sgpr_count);
+    if (machine->dispatch->driver) {
+        add_driver_state(launch, used);
+        return; /* LLVM pads the registers for the runtime's launches, and RADV never does */
+    }
     unsigned total = launch->user_sgpr_count + count_bits(bit_field(descriptor->rsrc2, 7, 4));
     if (has_hazard(machine, AMD_HAZARD_SIXTEEN_SGPRS) && machine->isa.wave_size == 32 && total < 16)
         REFUSE(machine->context,
@@ -219,22 +257,43 @@ static void set_user_sgprs(Launch *launch)
 
 /* ---- Waves ---- */
 
+static void set_system_sgprs(const Launch *launch, Wave *wave)
+{
+    const Machine *machine = &launch->machine;
+    const uint32_t *group = machine->group;
+    uint32_t rsrc2 = machine->kernel.descriptor.rsrc2,
+             *next = wave->sgprs + launch->user_sgpr_count;
+    AmdGeneration generation = machine->isa.generation;
+    if (generation == AMD_GFX12) {
+        wave->sgprs[AMD_TTMP + 9] = group[0];
+        wave->sgprs[AMD_TTMP + 7] =
+            (uint16_t)group[1] | (rsrc2 & RSRC2_GROUP_ID_X << 2 ? group[2] << 16 : 0);
+        wave->sgprs[AMD_TTMP + 8] = wave->index << 25 | (SIM_POISON & ~(31U << 25));
+        return;
+    }
+    for (unsigned i = 0; i < 3; i++)
+        if (rsrc2 & RSRC2_GROUP_ID_X << i)
+            *next++ = group[i];
+    if (rsrc2 & RSRC2_GROUP_INFO)
+        *next++ = (wave->index ? 0 : 1U << 31) | wave->index << 6 | machine->wave_count |
+                  (generation == AMD_GFX9 ? 0 : wave->index << 20);
+    if (rsrc2 & RSRC2_SCRATCH && generation < AMD_GFX11)
+        *next = wave->index * SCRATCH_WAVE_STRIDE;
+}
+
 static void set_scalar_registers(const Launch *launch, Wave *wave)
 {
     const Machine *machine = &launch->machine;
-    uint32_t rsrc1 = machine->kernel.descriptor.rsrc1, rsrc2 = machine->kernel.descriptor.rsrc2;
-    unsigned next = launch->user_sgpr_count;
+    uint32_t rsrc1 = machine->kernel.descriptor.rsrc1;
     sim_poison(wave->sgprs, COUNT_OF(wave->sgprs));
-    memcpy(wave->sgprs, launch->user_sgprs, next * sizeof(uint32_t));
-    for (unsigned i = 0; i < 3; i++)
-        if (rsrc2 & RSRC2_GROUP_ID_X << i)
-            wave->sgprs[next++] = machine->group[i];
-    if (rsrc2 & RSRC2_GROUP_INFO)
-        wave->sgprs[next] = (wave->index ? 0 : 1U << 31) | wave->index << 20 | machine->wave_count;
+    sim_poison(wave->flat_scratch, COUNT_OF(wave->flat_scratch));
+    memcpy(wave->sgprs, launch->user_sgprs, launch->user_sgpr_count * sizeof(uint32_t));
+    set_system_sgprs(launch, wave);
     uint32_t lanes = min_u32(launch->invocations - wave->index * wave->size, wave->size);
     write_scalar(wave, AMD_EXEC, 2, low_mask(lanes));
     wave->scc = true;
-    wave->mode = bit_field(rsrc1, 12, 8) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |
+    bool clamps_nan = rsrc1 & RSRC1_DX10_CLAMP || machine->isa.generation == AMD_GFX12;
+    wave->mode = bit_field(rsrc1, 12, 8) | (clamps_nan ? MODE_DX10_CLAMP : 0) |
                  (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0);
 }
 
@@ -242,12 +301,16 @@ static void set_vector_registers(const Launch *launch, Wave *wave)
 {
     const Kernel *kernel = &launch->machine.kernel;
     const uint32_t *size = launch->size;
-    uint32_t enabled = (uint32_t)low_mask(10 * (bit_field(kernel->descriptor.rsrc2, 11, 2) + 1));
+    unsigned axes = min_u32(bit_field(kernel->descriptor.rsrc2, 11, 2) + 1, 3);
     sim_poison(wave->vgprs, (size_t)kernel->metadata.vgpr_count * wave->size);
     FOR_EACH_LANE (lane, exec_mask(wave)) {
         uint32_t id = wave->index * wave->size + lane, row = id / size[0];
-        wave->vgprs[lane] =
-            (id % size[0] | (row % size[1]) << 10 | (row / size[1]) << 20) & enabled;
+        uint32_t ids[] = {id % size[0], row % size[1], row / size[1]};
+        if (launch->machine.isa.generation >= AMD_GFX11)
+            wave->vgprs[lane] = (ids[0] | ids[1] << 10 | ids[2] << 20) & low_mask(10 * axes);
+        else
+            for (unsigned i = 0; i < axes; i++)
+                vgpr(wave, AMD_VGPR + i)[lane] = ids[i];
     }
 }
 
@@ -261,7 +324,10 @@ static void start_group(void *self, const uint32_t group[3])
     for (unsigned i = 0; i < machine->wave_count; i++) {
         Wave *wave = &machine->waves[i];
         wave->pc = machine->kernel.entry;
+        wave->indexing = wave->has_signalled = wave->has_ended = false;
         memset(&wave->hazards, 0, sizeof wave->hazards);
+        memset(&wave->states, 0, sizeof wave->states);
+        memset(&wave->timing, 0, sizeof wave->timing);
         set_scalar_registers(launch, wave);
         set_vector_registers(launch, wave);
         sim_poison(wave->scratch, (size_t)machine->scratch_size / 4 * wave->size);
@@ -271,7 +337,7 @@ static void start_group(void *self, const uint32_t group[3])
 static void allocate_waves(Machine *machine, uint32_t invocations)
 {
     Context *context = machine->context;
-    size_t size = machine->isa.wave_size, vgprs = max_u32(machine->kernel.metadata.vgpr_count, 1);
+    size_t size = machine->isa.wave_size, vgprs = max_u32(machine->kernel.metadata.vgpr_count, 3);
     machine->steps = NEW_ZEROED(context, const Step *, machine->kernel.code.size / 4);
     machine->lds = NEW_ARRAY(context, uint8_t, machine->lds_size);
     machine->lds_writers = NEW_ARRAY(context, uint64_t, machine->lds_size / 4);
@@ -295,6 +361,16 @@ static SimWaveState run_wave(void *self, unsigned wave, uint32_t *steps)
 static void pass_barrier(void *self)
 {
     waits_pass_barrier(&((Launch *)self)->machine);
+    timing_pass_barrier(&((Launch *)self)->machine);
+}
+
+static uint64_t group_cycles(void *self)
+{
+    const Machine *machine = &((Launch *)self)->machine;
+    uint64_t cycles = 0;
+    for (unsigned i = 0; i < machine->wave_count; i++)
+        cycles += machine->waves[i].timing.now;
+    return cycles;
 }
 
 static void fail(void *self, unsigned index, const char *cause)
@@ -308,7 +384,7 @@ SimMachine amd_launch(Context *context, SimMemory *memory, const lathe_dispatch 
 {
     Launch *launch = NEW_ZEROED(context, Launch, 1);
     Machine *machine = &launch->machine;
-    launch->dispatch = dispatch;
+    machine->dispatch = dispatch;
     machine->context = context;
     machine->memory = memory;
     machine->kernel = amd_load_kernel(context, memory, dispatch);
@@ -316,5 +392,6 @@ SimMachine amd_launch(Context *context, SimMemory *memory, const lathe_dispatch 
     choose_workgroup_size(launch);
     set_user_sgprs(launch);
     allocate_waves(machine, launch->invocations);
-    return (SimMachine){launch, machine->wave_count, start_group, run_wave, pass_barrier, fail};
+    return (SimMachine){launch,       machine->wave_count, start_group, run_wave,
+                        pass_barrier, group_cycles,        fail};
 }

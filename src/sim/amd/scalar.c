@@ -133,7 +133,9 @@ static uint64_t compute_bits(const Wave *wave, uint64_t a, uint64_t b, uint64_t 
     case AMD_S_MOVK_I32: return immediate;
     case AMD_S_CMOVK_I32: return wave->scc ? immediate : old;
     case AMD_S_MULK_I32: return old * immediate;
-    case AMD_S_MUL_I32: return a * b;
+    case AMD_S_MUL_I32: case AMD_S_MUL_U64: return a * b;
+    case AMD_S_ADD_NC_U64: return a + b;
+    case AMD_S_SUB_NC_U64: return a - b;
     case AMD_S_MUL_HI_U32: return a * b >> 32;
     case AMD_S_MUL_HI_I32: return (uint64_t)(sign_extend(a, 32) * sign_extend(b, 32)) >> 32;
     case AMD_S_ABS_I32: return absolute((uint32_t)a);
@@ -221,9 +223,10 @@ void run_scalar(Wave *wave)
         return;
     }
     unsigned dst = instr->dst, count = info->dst == AMD_TYPE_B64 ? 2 : 1;
+    uint32_t m0 = wave->sgprs[AMD_M0];
     if (instr->opcode == AMD_S_MOVRELS_B32 || instr->opcode == AMD_S_MOVRELS_B64)
-        a = read_sgprs(wave, wave_relative_register(wave, instr->src[0], count, false), count);
+        a = read_sgprs(wave, wave_relative_register(wave, instr->src[0], m0, count, false), count);
     else if (info->flags & AMD_READS_M0)
-        dst = wave_relative_register(wave, instr->dst, count, true);
+        dst = wave_relative_register(wave, instr->dst, m0, count, true);
     write_scalar(wave, dst, count, compute(wave, a, b, 32 * count));
 }

@@ -2,6 +2,26 @@
 
 #include "base/bits.h"
 
+#define TWINS(name) \
+    [AMD_S_##name##_F16] = AMD_V_##name##_F16, [AMD_S_##name##_F32] = AMD_V_##name##_F32
+#define PSEUDO_TWINS(name) \
+    [AMD_V_S_##name##_F16] = AMD_V_##name##_F16, [AMD_V_S_##name##_F32] = AMD_V_##name##_F32
+#define TWIN(name) [AMD_S_##name] = AMD_V_##name
+
+/* The vector opcode that does to each lane what a scalar float opcode does; zero for the others. */
+// clang-format off
+static const uint16_t vector_twins[AMD_OPCODE_COUNT] = {
+    TWINS(ADD), TWINS(SUB), TWINS(MUL), TWINS(MIN), TWINS(MAX), TWINS(FMAC),
+    TWINS(CEIL), TWINS(FLOOR), TWINS(TRUNC), TWINS(RNDNE), TWIN(FMAAK_F32), TWIN(FMAMK_F32),
+    TWIN(CVT_F32_I32), TWIN(CVT_F32_U32), TWIN(CVT_I32_F32), TWIN(CVT_U32_F32), TWIN(CVT_F16_F32),
+    TWIN(CVT_F32_F16), TWIN(CVT_PK_RTZ_F16_F32), [AMD_S_CVT_HI_F32_F16] = AMD_V_CVT_F32_F16,
+    TWINS(CMP_LT), TWINS(CMP_EQ), TWINS(CMP_LE), TWINS(CMP_GT), TWINS(CMP_LG), TWINS(CMP_GE),
+    TWINS(CMP_O), TWINS(CMP_U), TWINS(CMP_NGE), TWINS(CMP_NLG), TWINS(CMP_NGT), TWINS(CMP_NLE),
+    TWINS(CMP_NEQ), TWINS(CMP_NLT),
+    PSEUDO_TWINS(EXP), PSEUDO_TWINS(LOG), PSEUDO_TWINS(RCP), PSEUDO_TWINS(RSQ), PSEUDO_TWINS(SQRT),
+};
+// clang-format on
+
 static Unit choose_unit(AmdOpcode opcode)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
@@ -10,6 +30,8 @@ static Unit choose_unit(AmdOpcode opcode)
     case AMD_S_SETPC_B64:
     case AMD_S_SWAPPC_B64:
     case AMD_S_WAITCNT_VSCNT:
+    case AMD_S_BARRIER_SIGNAL:
+    case AMD_S_SET_GPR_IDX_ON:
     case AMD_S_GETREG_B32:
     case AMD_S_SETREG_B32:
     case AMD_S_SETREG_IMM32_B32: return UNIT_CONTROL;
@@ -26,6 +48,8 @@ static Unit choose_unit(AmdOpcode opcode)
     case AMD_DS_PERMUTE_B32:
     case AMD_DS_BPERMUTE_B32: return UNIT_CROSS_LANE;
     default:
+        if (vector_twins[opcode])
+            return UNIT_SCALAR_FLOAT;
         if (amd_is_salu(info))
             return info->format == AMD_FORMAT_SOPP ? UNIT_CONTROL : UNIT_SCALAR;
         return amd_is_valu(info) ? UNIT_VECTOR : UNIT_MEMORY;
@@ -34,9 +58,14 @@ static Unit choose_unit(AmdOpcode opcode)
 
 /* ---- Operations ---- */
 
+enum {
+    LOW_WORD = AMD_PART_WORD0 | AMD_PART_PRESERVE,
+    HIGH_WORD = AMD_PART_WORD1 | AMD_PART_PRESERVE
+};
+
 static Source make_source(const AmdInstr *instr, AmdOperand operand, AmdType type, bool high)
 {
-    Source source = {.operand = operand, .type = type, .high = high};
+    Source source = {.operand = operand, .type = type, .part = AMD_PART_WHOLE, .high = high};
     if (operand == AMD_LITERAL || amd_is_inline(operand))
         source.constant = amd_constant_value(operand, instr->literal, type);
     return source;
@@ -49,6 +78,8 @@ static Source read_source(const AmdInstr *instr, unsigned i)
     bool opsel_hi = alu.opsel_hi >> i & 1, packed = info->format == AMD_FORMAT_VOP3P;
     AmdType type = info->flags & AMD_MIXED && opsel_hi ? AMD_TYPE_F16 : info->src[i];
     Source source = make_source(instr, instr->src[i], type, alu.opsel >> i & 1);
+    if (instr->form & AMD_FORM_SDWA && i < 2)
+        source.part = alu.parts.src[i];
     if (packed && type == AMD_TYPE_B32)
         return source; /* its `neg` is not a sign change */
     source.neg = alu.neg >> i & 1;
@@ -62,18 +93,30 @@ static Source read_source(const AmdInstr *instr, unsigned i)
     return source;
 }
 
-static Operation make_operation(const AmdInstr *instr)
+static unsigned result_part(AmdIsa isa, const AmdInstr *instr)
+{
+    AmdOpcode opcode = instr->opcode;
+    if (instr->form & AMD_FORM_SDWA)
+        return instr->fields.alu.parts.dst;
+    if (!amd_type_is_16_bit(amd_opcodes[opcode].dst))
+        return AMD_PART_WHOLE;
+    if (instr->fields.alu.opsel & AMD_OPSEL_DST || opcode == AMD_V_FMA_MIXHI_F16 ||
+        opcode == AMD_V_MAD_MIXHI_F16)
+        return HIGH_WORD;
+    return amd_clears_high_half(isa, opcode) ? AMD_PART_WORD0 : LOW_WORD;
+}
+
+static Operation make_operation(AmdIsa isa, const AmdInstr *instr)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     Operation operation = {.opcode = instr->opcode, .dst = instr->dst, .type = info->dst};
-    operation.high =
-        instr->fields.alu.opsel & AMD_OPSEL_DST || instr->opcode == AMD_V_FMA_MIXHI_F16;
+    operation.part = (uint8_t)result_part(isa, instr);
     operation.on_floats = amd_type_is_float(info->dst) || amd_type_is_float(info->src[0]);
     Source *next = operation.sources;
     for (unsigned i = 0; i < 3 && info->src[i]; i++)
         *next++ = read_source(instr, i);
     if (info->flags & AMD_ACCUMULATES) {
-        *next = make_source(instr, instr->dst, info->dst, operation.high);
+        *next = make_source(instr, instr->dst, info->dst, operation.part == HIGH_WORD);
         next++->second_high = true;
     }
     operation.source_count = (uint8_t)(next - operation.sources);
@@ -114,7 +157,8 @@ static void split_packed(Step *step, AmdOpcode opcode)
     low->opcode = opcode;
     low->type = amd_opcodes[opcode].dst;
     *high = *low;
-    high->high = true;
+    low->part = LOW_WORD;
+    high->part = HIGH_WORD;
     for (unsigned i = 0; i < low->source_count; i++) {
         low->sources[i].type = high->sources[i].type = low->type;
         high->sources[i].high = low->sources[i].second_high;
@@ -130,21 +174,34 @@ static void split_swap(Step *step)
     first->source_count = 1;
     *second = *first;
     second->dst = first->sources[0].operand;
-    second->high = first->sources[0].high;
+    if (amd_type_is_16_bit(first->type))
+        second->part = first->sources[0].high ? HIGH_WORD : LOW_WORD;
     second->sources[0] = first->sources[1];
     step->operation_count = 2;
 }
 
-static void make_operations(Step *step)
+static void become_twin(Operation *operation)
+{
+    if (operation->opcode == AMD_S_CVT_HI_F32_F16) {
+        operation->sources[0].type = AMD_TYPE_F16;
+        operation->sources[0].high = true;
+    }
+    operation->opcode = vector_twins[operation->opcode];
+    operation->type = amd_opcodes[operation->opcode].dst;
+}
+
+static void make_operations(AmdIsa isa, Step *step)
 {
     AmdOpcode opcode = step->decoded.instrs[0].opcode;
     step->operation_count = step->decoded.count;
     for (unsigned i = 0; i < step->decoded.count; i++)
-        step->operations[i] = make_operation(&step->decoded.instrs[i]);
+        step->operations[i] = make_operation(isa, &step->decoded.instrs[i]);
     if (opcode_for_halves(opcode) != AMD_OPCODE_COUNT)
         split_packed(step, opcode_for_halves(opcode));
     else if (opcode == AMD_V_SWAP_B32 || opcode == AMD_V_SWAP_B16)
         split_swap(step);
+    else if (vector_twins[opcode])
+        become_twin(step->operations);
 }
 
 /* ---- Registers ---- */
@@ -172,7 +229,10 @@ static void add_operation_uses(AmdIsa isa, Step *step, const Operation *operatio
                  halves_of(source->type, source->high), false);
     }
     add_uses(step, operation->dst, amd_type_registers(isa, operation->type),
-             halves_of(operation->type, operation->high), true);
+             operation->part == LOW_WORD    ? LOW_HALF
+             : operation->part == HIGH_WORD ? HIGH_HALF
+                                            : BOTH_HALVES,
+             true);
 }
 
 static void add_instruction_uses(AmdIsa isa, Step *step, const AmdInstr *instr)
@@ -190,8 +250,10 @@ void step_prepare(AmdIsa isa, Step *step)
     unsigned mask_size = amd_type_registers(isa, AMD_TYPE_MASK);
     step->info = &amd_opcodes[instr->opcode];
     step->unit = choose_unit(instr->opcode);
-    if (step->unit == UNIT_VECTOR)
-        make_operations(step);
+    step->latency = (uint16_t)timing_latency(isa, instr->opcode);
+    step->issue_cycles = (uint16_t)timing_issue_cycles(isa, instr);
+    if (step->unit == UNIT_VECTOR || step->unit == UNIT_SCALAR_FLOAT)
+        make_operations(isa, step);
     else
         add_instruction_uses(isa, step, instr);
     for (unsigned i = 0; i < step->operation_count; i++)
@@ -199,6 +261,7 @@ void step_prepare(AmdIsa isa, Step *step)
     add_uses(step, instr->carry, amd_carry_registers(isa, instr), BOTH_HALVES, true);
     if (step->info->flags & AMD_READS_VCC)
         add_uses(step, AMD_VCC, mask_size, BOTH_HALVES, false);
-    if (step->info->flags & AMD_WRITES_EXEC && step->unit == UNIT_SCALAR)
+    if (step->info->flags & AMD_WRITES_EXEC &&
+        (step->unit == UNIT_SCALAR || instr->dst != AMD_EXEC))
         add_uses(step, AMD_EXEC, amd_dst_registers(isa, instr), BOTH_HALVES, true);
 }

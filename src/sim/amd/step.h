@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     AmdOperand operand;
     uint8_t type;
+    uint8_t part; /* AMD_PART_WHOLE, unless SDWA picks one */
     bool high, neg, abs;
     bool second_high, second_neg; /* for the second value of a packed source */
     uint64_t constant;
@@ -49,24 +50,42 @@ typedef struct {
     uint16_t opcode;
     AmdOperand dst;
     uint8_t type; /* of `dst` */
-    bool high, on_floats;
+    uint8_t part; /* where the result goes in `dst`, and what becomes of the rest */
+    bool on_floats;
     uint8_t source_count;
     Source sources[3];
 } Operation;
 
-typedef enum { UNIT_SCALAR, UNIT_CONTROL, UNIT_VECTOR, UNIT_CROSS_LANE, UNIT_MEMORY } Unit;
+typedef enum {
+    UNIT_SCALAR,
+    UNIT_CONTROL,
+    UNIT_VECTOR,
+    UNIT_SCALAR_FLOAT,
+    UNIT_CROSS_LANE,
+    UNIT_MEMORY
+} Unit;
 
 typedef struct {
     AmdDecoded decoded;
     const AmdOpcodeInfo *info; /* of the first instruction */
     uint64_t address;
     uint8_t unit, use_count, operation_count;
+    uint16_t issue_cycles, latency;
     RegisterSet touched;
     Use uses[24];
     Operation operations[2];
 } Step;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `use`
+#define FOR_EACH_USE(use, step) \
+    for (const Use *use = (step)->uses; (use) < (step)->uses + (step)->use_count; (use)++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* Fills in all but `decoded` and `address`. */
 void step_prepare(AmdIsa isa, Step *step);
+
+/* timing.c: the cycles until an opcode's result is there, and until the next instruction issues. */
+unsigned timing_latency(AmdIsa isa, AmdOpcode opcode);
+unsigned timing_issue_cycles(AmdIsa isa, const AmdInstr *instr);
 
 #endif

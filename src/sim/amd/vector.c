@@ -27,10 +27,13 @@ static bool is_real(AmdType type)
     return type == AMD_TYPE_F16 || type == AMD_TYPE_F32 || type == AMD_TYPE_F64;
 }
 
-/* The f32 transcendentals but sine and cosine have no denormals in any mode. */
+/* Unfused multiply-adds, and the f32 transcendentals but sine and cosine, never have denormals. */
 static bool flushes(const Lanes *lanes, AmdType type, bool in_results)
 {
     AmdOpcode opcode = lanes->operation->opcode;
+    if ((opcode >= AMD_V_MAD_F32 && opcode <= AMD_V_MAD_MIXHI_F16) ||
+        opcode == AMD_V_MAD_LEGACY_F16)
+        return true;
     if (type == AMD_TYPE_F32 && amd_opcodes[opcode].flags & AMD_TRANSCENDENTAL &&
         opcode != AMD_V_SIN_F32 && opcode != AMD_V_COS_F32)
         return true;
@@ -83,9 +86,9 @@ static const uint32_t *read_words(Lanes *lanes, unsigned index, uint32_t *restri
     const Source *source = &lanes->operation->sources[index];
     if (amd_is_vgpr(source->operand)) {
         const uint32_t *row = vgpr(lanes->wave, source->operand) + lanes->first;
-        if (index || !(lanes->wave->step->decoded.instrs[0].form & ~AMD_FORM_E64))
+        if (index || !(lanes->wave->step->decoded.instrs[0].form & AMD_FORM_DPP))
             return row;
-        lanes->active &= apply_dpp(lanes->wave, row, lanes->first, words);
+        lanes->active &= apply_dpp(lanes->wave, row - lanes->first, lanes->first, words);
     } else if (source->type == AMD_TYPE_MASK) {
         uint32_t mask = (uint32_t)(scalar_value(lanes, source) >> lanes->first);
         FOR_ALL (i)
@@ -98,10 +101,28 @@ static const uint32_t *read_words(Lanes *lanes, unsigned index, uint32_t *restri
     return words;
 }
 
+typedef struct {
+    unsigned shift, bits;
+} Part;
+
+static Part place_of(unsigned part)
+{
+    part &= AMD_PART_MASK;
+    return part < AMD_PART_WORD0   ? (Part){8 * part, 8}
+           : part < AMD_PART_WHOLE ? (Part){16 * (part - AMD_PART_WORD0), 16}
+                                   : (Part){0, 32};
+}
+
+static uint32_t extend(uint32_t word, unsigned bits, unsigned part)
+{
+    return (uint32_t)(part & AMD_PART_SIGNED ? (uint64_t)sign_extend(word, bits)
+                                             : word & low_mask(bits));
+}
+
 static void modify_words(const Source *source, const uint32_t *in, uint32_t *restrict out)
 {
     unsigned shift = source->high ? 16 : 0, second_shift = source->second_high ? 16 : 0;
-    if (source->type == AMD_TYPE_PK_F16) {
+    if (amd_type_is_packed(source->type)) {
         uint32_t kept = source->abs ? 0x7fff7fff : UINT32_MAX;
         uint32_t flipped = (uint32_t)source->neg << 15 | (uint32_t)source->second_neg << 31;
         FOR_ALL (i)
@@ -148,7 +169,13 @@ static const void *read_source(Lanes *lanes, unsigned index, Row rows[2])
         return rows;
     }
     const uint32_t *words = read_words(lanes, index, rows[0].words);
-    if (source->neg || source->abs || amd_type_is_16_bit(type) || type == AMD_TYPE_PK_F16) {
+    if (source->part != AMD_PART_WHOLE) {
+        Part place = place_of(source->part);
+        FOR_ALL (i)
+            rows[0].words[i] = extend(words[i] >> place.shift, place.bits, source->part);
+        words = rows[0].words;
+    }
+    if (source->neg || source->abs || amd_type_is_16_bit(type) || amd_type_is_packed(type)) {
         modify_words(source, words, rows[1].words);
         words = rows[1].words;
     }
@@ -234,7 +261,9 @@ static uint32_t compute(const Wave *wave, const Operation *operation, unsigned f
                    .operation = operation,
                    .fields = wave->step->decoded.instrs[0].fields.alu,
                    .first = first,
-                   .active = wave->sgprs[AMD_EXEC + first / LANES]};
+                   .active = wave->step->unit == UNIT_SCALAR_FLOAT
+                                 ? 1
+                                 : wave->sgprs[AMD_EXEC + first / LANES]};
     if (!lanes.active)
         return 0;
     for (unsigned i = 0; i < operation->source_count; i++)
@@ -282,14 +311,30 @@ static void write_vector(Wave *wave, const Operation *operation, unsigned half, 
         }
         blend(row, low, UINT32_MAX, active);
         blend(row + wave->size, high, UINT32_MAX, active);
-    } else if (!amd_type_is_16_bit(operation->type)) {
+    } else if (operation->part == AMD_PART_WHOLE && !amd_type_is_16_bit(operation->type)) {
         blend(row, value->words, UINT32_MAX, active);
     } else {
-        unsigned shift = operation->high ? 16 : 0;
+        Part place = place_of(operation->part);
+        unsigned bits = min_u32(place.bits, amd_type_is_16_bit(operation->type) ? 16 : 32);
+        uint32_t written = (uint32_t)low_mask(place.bits) << place.shift;
         FOR_ALL (i)
-            value->words[i] <<= shift;
-        blend(row, value->words, 0xffffU << shift, active);
+            value->words[i] = extend(value->words[i], bits, operation->part) << place.shift;
+        blend(row, value->words, operation->part & AMD_PART_PRESERVE ? written : UINT32_MAX,
+              active);
     }
+}
+
+void run_scalar_float(Wave *wave)
+{
+    const Operation *operation = wave->step->operations;
+    Results results;
+    compute(wave, operation, 0, &results);
+    uint32_t value = results.value.words[0];
+    if (operation->type == AMD_TYPE_MASK)
+        wave->scc = value;
+    else
+        write_scalar(wave, operation->dst, 1,
+                     amd_type_is_16_bit(operation->type) ? (uint16_t)value : value);
 }
 
 void run_vector(Wave *wave)
@@ -309,5 +354,7 @@ void run_vector(Wave *wave)
         if (step->info->flags & AMD_HAS_CARRY)
             write_mask(wave, step->decoded.instrs[0].carry, i % halves, results[i].carries,
                        active[i]);
+        if (step->info->flags & AMD_WRITES_EXEC) /* on gfx9 `dst` may be another register */
+            write_mask(wave, AMD_EXEC, i % halves, results[i].value.words, active[i]);
     }
 }

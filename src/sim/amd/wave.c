@@ -50,16 +50,33 @@ static void check_declared(const Wave *wave, unsigned reg)
     if (reg >= AMD_VGPR && reg - AMD_VGPR >= metadata->vgpr_count)
         wave_fail_on_register(wave, reg, "is beyond the %u declared vector registers",
                               metadata->vgpr_count);
-    if (reg < AMD_SGPR_COUNT && reg >= metadata->sgpr_count)
+    if (reg < amd_limits[wave->machine->isa.generation].sgprs && reg >= metadata->sgpr_count)
         wave_fail_on_register(wave, reg, "is beyond the %u declared scalar registers",
                               metadata->sgpr_count);
 }
 
-unsigned wave_relative_register(const Wave *wave, AmdOperand operand, unsigned count, bool written)
+/* On gfx9, flat scratch and vcc are the last of the scalar registers that a wave is given. */
+static void check_special_sgprs(const Wave *wave, unsigned reg)
 {
-    uint64_t first = (uint64_t)operand + wave->sgprs[AMD_M0];
+    Machine *machine = wave->machine;
+    unsigned allocated = round_up(((machine->kernel.descriptor.rsrc1 >> 6 & 15) + 1) * 8, 16);
+    if (reg < AMD_FLAT_SCRATCH)
+        machine->plain_sgprs = max_u32(machine->plain_sgprs, reg + 1);
+    else if (reg < AMD_TTMP)
+        machine->special_sgprs = max_u32(machine->special_sgprs, reg < AMD_VCC ? 6 : 2);
+    if (machine->plain_sgprs + machine->special_sgprs > allocated)
+        wave_fail(
+            wave,
+            "the code needs %u scalar registers with vcc and flat scratch, but a wave gets %u",
+            machine->plain_sgprs + machine->special_sgprs, allocated);
+}
+
+unsigned wave_relative_register(const Wave *wave, AmdOperand operand, uint32_t distance,
+                                unsigned count, bool written)
+{
+    uint64_t first = (uint64_t)operand + distance;
     if (first + count > (amd_is_vgpr(operand) ? AMD_NO_OPERAND : AMD_SGPR_COUNT))
-        wave_fail(wave, "m0 is %u, which indexes beyond the register file", wave->sgprs[AMD_M0]);
+        wave_fail(wave, "m0 is %u, which indexes beyond the register file", distance);
     for (unsigned reg = (unsigned)first; reg < first + count; reg++) {
         check_declared(wave, reg);
         waits_check_register(wave, reg, written);
@@ -84,9 +101,17 @@ static const Step *decode_step(Wave *wave, size_t word)
     if (complaint)
         wave_fail(wave, "illegal instruction: %s", complaint);
     step_prepare(machine->isa, step);
-    for (unsigned i = 0; i < step->use_count; i++)
-        check_declared(wave, step->uses[i].reg);
+    FOR_EACH_USE (use, step) {
+        check_declared(wave, use->reg);
+        if (machine->isa.generation == AMD_GFX9)
+            check_special_sgprs(wave, use->reg);
+    }
     hazards_check_once(wave);
+    if (machine->dispatch->on_reached) {
+        Text text = {0};
+        amd_print_decoded(machine->context, machine->isa, &step->decoded, &text);
+        machine->dispatch->on_reached(machine->dispatch->user, text.items);
+    }
     return step;
 }
 
@@ -109,15 +134,17 @@ SimWaveState wave_run(Wave *wave, uint32_t *steps)
         const Step *step = wave->step = wave_fetch(wave);
         wave->pc += sizeof(uint32_t) * step->decoded.words;
         if (sets_meet(&step->touched, &wave->waits.pending))
-            for (unsigned i = 0; i < step->use_count; i++)
-                waits_check_register(wave, step->uses[i].reg, step->uses[i].written);
+            FOR_EACH_USE (use, step)
+                waits_check_register(wave, use->reg, use->written);
         hazards_advance(wave);
+        timing_issue(wave);
         if (step->info->format >= AMD_FORMAT_SMEM)
             waits_issue(wave);
         switch ((Unit)step->unit) {
         case UNIT_SCALAR: run_scalar(wave); break;
         case UNIT_CONTROL: state = run_control(wave); break;
-        case UNIT_VECTOR: run_vector(wave); break;
+        case UNIT_VECTOR: (wave->indexing ? run_indexed : run_vector)(wave); break;
+        case UNIT_SCALAR_FLOAT: run_scalar_float(wave); break;
         case UNIT_CROSS_LANE: run_cross_lane(wave); break;
         case UNIT_MEMORY: run_memory(wave); break;
         }

@@ -15,6 +15,13 @@ enum {
     /* The high words of the flat addresses of LDS and of scratch. */
     SHARED_APERTURE = 0x10000000,
     PRIVATE_APERTURE = 0x20000000,
+    /* Before gfx11 a kernel is told where its scratch lies, and tells the hardware. These make
+     * addresses for that purpose alone, with a carry for every wave but the first. */
+    SCRATCH_BASE_HIGH = 0x3000,
+    SCRATCH_BASE_LOW = -0x1000,
+    SCRATCH_WAVE_STRIDE = 1 << 24,
+    DESCRIPTOR_SWIZZLE_SHIFT = 31, /* in word 1, before gfx11 */
+    DESCRIPTOR_ADD_LANE = 1 << 23, /* in word 3 */
 };
 
 /* The MODE register. Rounding and denormals have two bits for f32, then two for f16 and f64. */
@@ -26,15 +33,30 @@ enum {
 };
 
 /* Operations in one queue finish in order, except in the scalar queue. */
-typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COUNT } Queue;
+typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_STORE, QUEUE_COUNT } Queue;
+
+typedef struct {
+    uint64_t issued, finished;
+} LdsProgress;
 
 /* An operation's ticket is its place in its queue, from 1. */
 typedef struct {
     uint64_t issued[QUEUE_COUNT], finished[QUEUE_COUNT];
-    uint64_t lds_issued_at_barrier, lds_finished_at_barrier;
+    LdsProgress on_arrival, at_barrier; /* at the next barrier, and at the last */
     RegisterSet pending;
     uint64_t tickets[AMD_NO_OPERAND][QUEUE_COUNT]; /* valid for the pending registers */
+    uint64_t lanes[AMD_NO_OPERAND];                /* that their loads write */
 } Waits;
+
+enum { COMPLETION_WINDOW = 64 }; /* more than any wait can leave outstanding */
+
+/* The cycle estimate. Each time says when something is there to be used. */
+typedef struct {
+    uint64_t now;
+    uint64_t registers[AMD_NO_OPERAND][2]; /* by half; scc has its operand's number */
+    uint64_t vector_results, vector_masks, scalar_results;
+    uint64_t completions[QUEUE_COUNT][COMPLETION_WINDOW]; /* by ticket */
+} Timing;
 
 /* Times count the wave's vector ALU instructions, from 1. */
 typedef struct {
@@ -52,7 +74,19 @@ typedef struct {
     uint64_t exec_changes;             /* bit i: a scalar write of exec followed time `now - i` */
     bool after_cmpx, after_nop;
     RegisterSet lane_masks, overwritten_masks;
+    uint64_t pairs_read;                     /* scalar pairs, by vector instructions */
+    RegisterSet written_by_vectors;          /* of those pairs */
+    uint64_t scalar_count, scalar_drained;   /* these count scalar ALU instructions */
+    uint64_t scalar_writes[AMD_INLINE_ZERO]; /* to those pairs */
 } Hazards;
+
+/* Times count wait states, and are those just after an instruction; zero is never. */
+typedef struct {
+    uint64_t now;
+    uint64_t vector_writes[AMD_NO_OPERAND];
+    uint64_t m0_write, float_atomic;
+    PastStep wide_store, setreg;
+} WaitStates;
 
 typedef struct Machine Machine;
 
@@ -62,11 +96,14 @@ typedef struct {
     const Step *step; /* the instruction being run */
     uint64_t pc;      /* the address of the next one */
     uint32_t mode;
-    bool scc;
+    bool scc, indexing, has_signalled, has_ended;
+    uint32_t flat_scratch[2]; /* gfx10's hardware register */
     uint32_t sgprs[AMD_INLINE_ZERO];
     uint32_t *vgprs;  /* by register, then by lane */
     uint8_t *scratch; /* by lane, then by address */
     Hazards hazards;
+    WaitStates states;
+    Timing timing;
     Waits waits;
 } Wave;
 
@@ -74,8 +111,10 @@ struct Machine {
     Context *context;
     SimMemory *memory;
     Kernel kernel;
+    const lathe_dispatch *dispatch;
     AmdIsa isa;
-    const Step **steps; /* by word of the code segment */
+    unsigned plain_sgprs, special_sgprs; /* that the code reached so far needs, on gfx9 */
+    const Step **steps;                  /* by word of the code segment */
     uint32_t group[3];
     Wave *waves;
     unsigned wave_count;
@@ -119,6 +158,12 @@ static inline void write_scalar(Wave *wave, unsigned operand, unsigned count, ui
         wave->sgprs[operand + 1] = (uint32_t)(value >> 32);
 }
 
+static inline uint64_t wave_scratch_base(unsigned wave_index)
+{
+    return ((uint64_t)SCRATCH_BASE_HIGH << 32) + (uint32_t)SCRATCH_BASE_LOW +
+           (uint64_t)wave_index * SCRATCH_WAVE_STRIDE;
+}
+
 /* wave.c */
 SimWaveState wave_run(Wave *wave, uint32_t *steps);
 const Step *wave_fetch(Wave *wave);
@@ -126,14 +171,16 @@ __attribute__((format(printf, 2, 3))) _Noreturn void wave_fail(const Wave *wave,
                                                                ...);
 __attribute__((format(printf, 3, 4))) _Noreturn void
 wave_fail_on_register(const Wave *wave, unsigned reg, const char *format, ...);
-/* The register that is m0 places after `operand`, checked as if the instruction had named it. */
-unsigned wave_relative_register(const Wave *wave, AmdOperand operand, unsigned count, bool written);
+/* The register that is `distance` after `operand`, checked as if the instruction had named it. */
+unsigned wave_relative_register(const Wave *wave, AmdOperand operand, uint32_t distance,
+                                unsigned count, bool written);
 
 /* waits.c */
 void waits_start_group(Machine *machine);
 void waits_check_register(const Wave *wave, unsigned reg, bool written);
 void waits_issue(Wave *wave);
-void waits_wait(Wave *wave, AmdWaitCounts counts);
+void waits_run(Wave *wave); /* does nothing unless the instruction is a wait */
+void waits_arrive(Wave *wave);
 void waits_pass_barrier(Machine *machine);
 void waits_note_lds_write(Wave *wave, uint32_t address);
 void waits_check_lds_read(const Wave *wave, uint32_t address);
@@ -142,11 +189,23 @@ void waits_check_lds_read(const Wave *wave, uint32_t address);
 void hazards_check_once(const Wave *wave);
 void hazards_advance(Wave *wave);
 
+/* wait_states.c */
+void wait_states_advance(Wave *wave);
+
+/* timing.c */
+void timing_issue(Wave *wave);
+void timing_enqueue(Wave *wave, Queue queue, uint64_t ticket);
+void timing_await(Wave *wave, Queue queue, uint64_t ticket);
+void timing_jump(Wave *wave);
+void timing_pass_barrier(Machine *machine);
+
 /* The units, each of which runs `wave->step`. */
 void run_scalar(Wave *wave);
 SimWaveState run_control(Wave *wave);
 void run_vector(Wave *wave);
+void run_scalar_float(Wave *wave);
 void run_cross_lane(Wave *wave);
+void run_indexed(Wave *wave);
 void run_memory(Wave *wave);
 
 /* scalar.c: any operand but a vector register. An absent one is zero. */
@@ -154,7 +213,8 @@ uint64_t read_scalar(const Wave *wave, AmdOperand operand, AmdType type);
 /* The same for a source of the instruction being run. */
 uint64_t read_scalar_source(const Wave *wave, unsigned index);
 
-/* cross_lane.c: applies DPP to 32 lanes from `first`, and returns those that may still write. */
+/* cross_lane.c: applies DPP to a register for 32 lanes from `first`, and returns those that may
+ * still write. */
 uint32_t apply_dpp(const Wave *wave, const uint32_t *in, unsigned first, uint32_t *out);
 
 /* atomics.c: the new value in memory. */

@@ -147,6 +147,11 @@ static u32 ballot(const u32 *in, u32 id)
 
 #define DPP(control, rows, banks, zero) \
     __builtin_amdgcn_update_dpp(7, x, control, rows, banks, zero)
+#if defined(__GFX9__) || defined(__GFX12__)
+#define IN_HALF(index) ((lane & 32) | (index) % 32)
+#else /* hardware ignores the half */
+#define IN_HALF(index) (index)
+#endif
 #define BALLOT ON_GPU(__builtin_amdgcn_ballot_w64(x & 1) >> (lane & 32), ballot(in, id))
 
 KERNEL(lane_exchanges)
@@ -160,14 +165,30 @@ KERNEL(lane_exchanges)
         FROM(DPP(0x123, 15, 15, 0), id - place + (place + 13) % 16);
         FROM(DPP(0x140, 15, 15, 0), id ^ 15);
         FROM(DPP(0x141, 15, 15, 0), id ^ 7);
+#ifdef __GFX9__ /* the same results, from what it has */
+        u32 previous_row = DPP(0x142, 10, 15, 0), middle = DPP(0x143, 12, 15, 0);
+        u32 down = DPP(0x130, 15, 15, 0), up = DPP(0x138, 15, 15, 0);
+        u32 round_down = DPP(0x134, 15, 15, 0), round_up = DPP(0x13c, 15, 15, 0);
+#define LANE(source) __builtin_amdgcn_ds_bpermute((source) * 4, x)
+        u32 wrong = previous_row != (LANE((lane & 48) - 1) * !!(lane & 16) + 7 * !(lane & 16));
+        wrong |= middle != (LANE(31) * (lane > 31) + 7 * (lane <= 31));
+        wrong |= round_down != LANE(lane + 1) | round_up != LANE(lane - 1);
+        wrong |= down != (lane < 63 ? round_down : 7) | up != (lane ? round_up : 7);
+        *row++ = LANE(lane - place + 5) + wrong;
+        *row++ = LANE(lane ^ 9);
+        *row++ = LANE((lane & ~7) | (lane + 1) % 8);
+        *row++ = LANE(lane ^ 15);
+        *row++ = LANE(lane ^ 16);
+#else
         FROM(DPP(0x155, 15, 15, 0), id - place + 5);
         FROM(DPP(0x169, 15, 15, 0), id ^ 9);
         FROM(__builtin_amdgcn_mov_dpp8(x, 007654321), (id & ~7) | (id + 1) % 8);
         FROM(__builtin_amdgcn_permlane16(0, x, 0x89abcdef, 0x01234567, 0, 0), id ^ 15);
         FROM(__builtin_amdgcn_permlanex16(0, x, 0x76543210, 0xfedcba98, 0, 0), id ^ 16);
+#endif
         FROM(__builtin_amdgcn_ds_swizzle(x, 5 << 10 | 31), id ^ 5);
-        FROM(__builtin_amdgcn_ds_bpermute(x * 4, x), id - id % 32 + x % 32);
-        FROM(__builtin_amdgcn_ds_permute((id + 1) * 4, x), id - id % 32 + (id + 31) % 32);
+        FROM(__builtin_amdgcn_ds_bpermute(IN_HALF(x) * 4, x), id - id % 32 + x % 32);
+        FROM(__builtin_amdgcn_ds_permute(IN_HALF(id + 1) * 4, x), id - id % 32 + (id + 31) % 32);
         FROM(lane & 32 ? __builtin_amdgcn_readlane(x, 35) : __builtin_amdgcn_readlane(x, 3),
              id - id % 32 + 3);
         *row++ = ON_GPU(DPP(0x112, 15, 15, 0), place >= 2 ? IN(id - 2, 0) : 7);
@@ -182,6 +203,19 @@ KERNEL(lane_exchanges)
     ((A)a * (B)b + (A)(a >> 8) * (B)(b >> 8) + (A)(a >> 16) * (B)(b >> 16) + \
      (A)(a >> 24) * (B)(b >> 24))
 
+#if defined(__AMDGPU__) && !defined(__gfx900__)
+#define WITH_DOT(gpu, other) (gpu)
+#else
+#define WITH_DOT(gpu, other) (other)
+#endif
+#if defined(__GFX11__) || defined(__GFX12__)
+#define MIXED_DOT __builtin_amdgcn_sudot4(1, a, 0, b, c, 0)
+#define SIGNED_DOT(clamp) __builtin_amdgcn_sudot4(1, a, 1, b, c, clamp)
+#else
+#define MIXED_DOT (BYTE_DOT(i8, u8) + c)
+#define SIGNED_DOT(clamp) __builtin_amdgcn_sdot4(a, b, c, clamp)
+#endif
+
 KERNEL(dot_products)
 {
     typedef half half2 __attribute__((ext_vector_type(2)));
@@ -189,12 +223,13 @@ KERNEL(dot_products)
     {
         u32 a = IN(id, 0), b = IN(id, 1), c = IN(id, 2);
         half2 p = {(i8)a, (i8)b}, q = {(i8)c, (u8)(a >> 8)};
-        OUT(id, 0) = ON_GPU(__builtin_amdgcn_udot4(a, b, c, 0), BYTE_DOT(u8, u8) + c);
-        OUT(id, 1) = ON_GPU(__builtin_amdgcn_sudot4(1, a, 0, b, c, 0), BYTE_DOT(i8, u8) + c);
-        OUT(id, 2) = ON_GPU(__builtin_amdgcn_sudot4(1, a, 1, b, c, 1),
-                            __builtin_elementwise_add_sat(BYTE_DOT(i8, i8), (i32)c));
-        OUT(id, 3) = (i32)ON_GPU(__builtin_amdgcn_fdot2(p, q, (i16)c, 0),
-                                 (float)p.x * (float)q.x + (float)p.y * (float)q.y + (i16)c);
+        OUT(id, 0) = WITH_DOT(__builtin_amdgcn_udot4(a, b, c, 0), BYTE_DOT(u8, u8) + c);
+        OUT(id, 1) = WITH_DOT(MIXED_DOT, BYTE_DOT(i8, u8) + c);
+        OUT(id, 2) =
+            WITH_DOT(SIGNED_DOT(1), __builtin_elementwise_add_sat(BYTE_DOT(i8, i8), (i32)c));
+        OUT(id, 3) = (i32)WITH_DOT(__builtin_amdgcn_fdot2(p, q, (i16)c, 0),
+                                   (float)p.x * (float)q.x + (float)p.y * (float)q.y + (i16)c);
+        OUT(id, 4) = WITH_DOT(SIGNED_DOT(0), BYTE_DOT(i8, i8) + c);
     }
 }
 
