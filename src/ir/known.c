@@ -80,7 +80,7 @@ static inline IrKnown known_of_binary(const IrBuilder *b, const IrInstr *instr)
     bool constant = ir_is_constant(instr->src[1]);
     uint32_t largest_signed = (uint32_t)low_mask(instr->bits - 1);
     bool non_negative = (x.max | y.max) <= largest_signed;
-    unsigned count = y.max & (instr->bits - 1);
+    unsigned count = y.max & (instr->bits - 1) & 31;
     switch (instr->op) {
     case IR_IADD: return known_sum(x, y);
     case IR_ISUB:
