@@ -19,6 +19,6 @@ typedef struct {
 IrLoopTests ir_find_loop_tests(const IrCode *code, IrId loop);
 
 /* Bounds a phi of an old loop that the rewrite is entering, if it counts in steps. */
-IrKnown ir_bound_induction(IrRewrite *rewrite, IrId loop, IrId phi, const IrLoopTests *tests);
+IrKnown ir_bound_induction(IrRewrite *rewrite, IrId loop, IrId id, const IrLoopTests *tests);
 
 #endif

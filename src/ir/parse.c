@@ -83,7 +83,7 @@ static IrRef parse_swizzle(Parser *p, Token letters, unsigned lanes)
         scan_expected(&p->s, "a swizzle with one letter for each component");
     IrRef swizzle = 0;
     for (unsigned lane = 0; lane < lanes; lane++) {
-        const char *found = memchr(alphabet, letters.start[lane], strlen(alphabet));
+        const char *found = letters.start[lane] ? strchr(alphabet, letters.start[lane]) : NULL;
         if (!found || (lane && ((found - alphabet) ^ (swizzle & 15)) > 3))
             scan_expected(&p->s, "a swizzle within one group of four");
         swizzle = ir_with_lane(swizzle, lane, found - alphabet);

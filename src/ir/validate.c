@@ -22,7 +22,8 @@ typedef struct {
     const IrShader *shader;
     const IrInstr *instrs;
     uint32_t count;
-    LIST(Construct) open;
+    Construct *open; /* room for IR_MAX_NESTING */
+    uint32_t open_count;
     uint32_t *depth; /* of an open construct: its place in `open`, plus one */
     bool reachable;
     uint32_t ways_in; /* of the place whose phis these are; 0 where none may stand */
@@ -37,7 +38,7 @@ typedef const char *Check(Validator *v, IrId id, const IrInstr *instr);
 
 static const char *check_else(Validator *v, IrId id, const IrInstr *instr)
 {
-    Construct *construct = &LIST_LAST(v->open);
+    Construct *construct = &v->open[v->open_count - 1];
     const IrInstr *opening = &v->instrs[construct->start];
     REQUIRE(opening->op == IR_IF && !construct->middle, "`else` has no `if`");
     REQUIRE(instr->end == opening->end, "`else` names the wrong end");
@@ -49,7 +50,7 @@ static const char *check_else(Validator *v, IrId id, const IrInstr *instr)
 
 static const char *check_end(Validator *v, IrId id, const IrInstr *instr)
 {
-    Construct construct = v->open.items[--v->open.count];
+    Construct construct = v->open[--v->open_count];
     const IrInstr *opening = &v->instrs[construct.start];
     REQUIRE(instr->start == construct.start && opening->end == id,
             "`end` and its start do not name each other");
@@ -67,7 +68,7 @@ static const char *check_exit(Validator *v, IrId id, const IrInstr *instr)
 {
     REQUIRE(instr->start < id && v->depth[instr->start] && v->instrs[instr->start].op != IR_IF,
             "`exit` must leave an enclosing block or loop");
-    Construct *target = &v->open.items[v->depth[instr->start] - 1];
+    Construct *target = &v->open[v->depth[instr->start] - 1];
     REQUIRE(instr->edge == target->exits++, "`exit` has the wrong edge number");
     if (!target->middle)
         target->middle = id;
@@ -95,7 +96,7 @@ static const char *check_structure(Validator *v, IrId id, const IrInstr *instr)
     if (op != IR_PHI && op != IR_MOV)
         v->ways_in = 0;
     if (op == IR_ELSE || op == IR_END) {
-        REQUIRE(v->open.count, "nothing is open here");
+        REQUIRE(v->open_count, "nothing is open here");
         REQUIRE(v->reachable == !(instr->flags & IR_UNREACHED), "its `unreached` flag is wrong");
         return op == IR_ELSE ? check_else(v, id, instr) : check_end(v, id, instr);
     }
@@ -109,10 +110,10 @@ static const char *check_structure(Validator *v, IrId id, const IrInstr *instr)
     } else if (op == IR_EXIT) {
         return check_exit(v, id, instr);
     } else if (ir_op_is(op, IR_IS_CONTROL)) {
-        REQUIRE(v->open.count < IR_MAX_NESTING, "control flow is nested too deeply");
+        REQUIRE(v->open_count < IR_MAX_NESTING, "control flow is nested too deeply");
         REQUIRE(instr->end > id && instr->end < v->count, "it has no `end`");
-        *LIST_ADD(v->shader->context, v->open) = (Construct){.start = id};
-        v->depth[id] = v->open.count;
+        v->open[v->open_count++] = (Construct){.start = id};
+        v->depth[id] = v->open_count;
         v->ways_in = op == IR_LOOP ? 2 : 0;
     }
     return NULL;
@@ -328,11 +329,12 @@ const char *ir_find_fault(const IrShader *shader, IrId *place)
     Validator v = {.shader = shader,
                    .instrs = shader->code.instrs.items,
                    .count = shader->code.instrs.count,
+                   .open = NEW_ARRAY(shader->context, Construct, IR_MAX_NESTING),
                    .depth = NEW_ZEROED(shader->context, uint32_t, shader->code.instrs.count),
                    .reachable = true};
     const char *fault = walk(&v, check_structure);
-    if (!fault && v.open.count) {
-        v.place = LIST_LAST(v.open).start;
+    if (!fault && v.open_count) {
+        v.place = v.open[v.open_count - 1].start;
         fault = "it has no `end`";
     }
     if (!fault)

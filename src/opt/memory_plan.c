@@ -47,6 +47,7 @@ typedef struct {
 
 static uint32_t find_stream(Planner *p, const Stream *key)
 {
+    LIST_RESERVE(p->shader->context, p->streams, 1);
     uint32_t hash = key->object;
     for (unsigned i = 0; i < key->term_count; i++)
         hash = (hash + key->terms[i].value) * 0x9e3779b1;
@@ -57,7 +58,7 @@ static uint32_t find_stream(Planner *p, const Stream *key)
             return at - 1;
         at = p->streams.items[at - 1].next;
     }
-    *LIST_ADD(p->shader->context, p->streams) = (StreamEntry){.key = *key, .next = *bucket};
+    p->streams.items[p->streams.count++] = (StreamEntry){.key = *key, .next = *bucket};
     *bucket = p->streams.count;
     return *bucket - 1;
 }

@@ -3,7 +3,7 @@
 #include "ir/evaluate.h"
 #include "ir/known.h"
 
-enum { MAX_COUNTERS = 6, MAX_DEPTH = 5, MAX_UNDECIDED = 32 };
+enum { MAX_COUNTERS = 6, MAX_DEPTH = 5, MAX_UNDECIDED = 32, OPEN_RANGE = 1 << 16 };
 
 /* As unsigned numbers, both ends included. */
 typedef struct {
@@ -135,11 +135,29 @@ static bool repeat(Simulation *s)
     return changed;
 }
 
+/* The usual loop, which counts toward a bound that could be nearly anything. */
+static bool has_open_bound(Simulation *s, IrRef condition)
+{
+    const IrInstr *instrs = s->shader->code.instrs.items;
+    const IrInstr *compare = &instrs[ir_id(condition)];
+    for (unsigned i = 0; i < 2 && compare->op >= IR_IEQ && compare->op <= IR_UGE; i++) {
+        IrId source = ir_id(compare->src[i]);
+        if (source > s->loop && instrs[source].op != IR_LOAD)
+            continue;
+        Range bound = evaluate(s, compare->src[i], 0);
+        if (bound.high - bound.low >= OPEN_RANGE)
+            return true;
+    }
+    return false;
+}
+
 static Trips run_test(Simulation *s, IrLoopTest test, uint32_t limit)
 {
     IrRef condition = s->shader->code.instrs.items[test.branch].src[0];
     Trips trips = {.test = test};
     s->count = 0;
+    if (has_open_bound(s, condition))
+        return (Trips){0};
     for (; trips.most <= limit && trips.most - trips.certain <= MAX_UNDECIDED; trips.most++) {
         Range truth = evaluate(s, condition, MAX_DEPTH);
         if (is_exact(truth) && truth.low == test.leaves_when)

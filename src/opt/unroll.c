@@ -60,13 +60,16 @@ static Budget budget_of(const Loop *loop, bool hinted)
     if (loop->indexes)
         return hinted ? HINTED_INDEXING : INDEXING;
     if (loop->holds_loop)
-return hinted ? HINTED_NEST : MEAGRE;
-return hinted ? HINTED : PLAIN;
+        return hinted ? HINTED_NEST : MEAGRE;
+    return hinted ? HINTED : PLAIN;
 }
 
-static bool fits(Budget budget, Trips trips, uint32_t size)
+/* The last pass through a loop is a whole copy too, if the test stands late. */
+static uint32_t count_copies(const IrCode *code, IrId start, Trips trips)
 {
-    return trips.most <= 1 || (trips.most <= budget.repeats && trips.most * size <= budget.size);
+    const IrInstr *instrs = code->instrs.items;
+    uint32_t before = trips.test.branch - ir_after_phis(code, start);
+    return max_u32(1, trips.most + (before > instrs[start].end - trips.test.branch));
 }
 
 static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
@@ -84,8 +87,9 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
         return (Decision){0};
     if (trips.most - trips.certain > 1 && !loop->indexes)
         budget = MEAGRE;
-    if (fits(budget, trips, loop->size))
-        return (Decision){trips, max_u32(1, trips.most), true};
+    uint32_t copies = count_copies(&u->shader->code, loop->start, trips);
+    if (copies == 1 || (trips.most <= budget.repeats && copies * loop->size <= budget.size))
+        return (Decision){trips, copies, true};
     if (!may_be_partial || trips.certain < trips.most)
         return (Decision){0};
     return (Decision){trips, 1U << highest_bit(factor), false};

@@ -105,7 +105,8 @@ class Writer:
         condition = self.condition()
         self.line(depth, f"if ({condition.glsl}) {{", f"if {condition.python}:")
         self.statements(depth + 1, self.rng.integers(3))
-        jump = self.pick("", "", "", "return", *(["break", "continue"] * 2 if self.counters else []))
+        in_loop = ["break", "continue"] * 2 if self.counters else []
+        jump = self.pick("", "", "", "return", *in_loop)
         self.line(depth + 1, jump and jump + ";", jump or "pass")
         if self.rng.integers(3) == 0:
             self.line(depth, "} else {", "else:")
