@@ -6,7 +6,12 @@ enum { LONGEST_QUOTE = 40 };
 
 static bool is_blank(char c)
 {
-    return c == ' ' || c == '\t' || c == '\r';
+    return c == ' ' || c == '\t';
+}
+
+static bool at_line_end(const Scanner *s, const char *at)
+{
+    return at == s->end || *at == '\n' || *at == '\r';
 }
 
 static bool is_punctuation(char c)
@@ -19,7 +24,7 @@ static bool continues_word(const char *start, const char *at)
 {
     if (*at == '+')
         return (at[-1] == 'e' || at[-1] == 'E') && *start != '%' && !memchr(start, 'x', at - start);
-    return !is_blank(*at) && !is_punctuation(*at) && *at != '\n' && *at != ';';
+    return !is_blank(*at) && !is_punctuation(*at) && *at != ';';
 }
 
 static void find_token(Scanner *s, const char *start)
@@ -27,13 +32,13 @@ static void find_token(Scanner *s, const char *start)
     while (start < s->end && is_blank(*start))
         start++;
     const char *at = start;
-    if (at < s->end && *at != '\n' && *at != ';') {
+    if (!at_line_end(s, at) && *at != ';') {
         at++;
         if (*start == '"') {
-            while (at < s->end && *at != '\n' && *at++ != '"')
+            while (!at_line_end(s, at) && *at++ != '"')
                 continue;
         } else if (!is_punctuation(*start) && *start != '+') {
-            while (at < s->end && continues_word(start, at))
+            while (!at_line_end(s, at) && continues_word(start, at))
                 at++;
         }
     }
@@ -54,11 +59,13 @@ bool scan_next_line(Scanner *s)
     if (s->token.length)
         scan_expected(s, "the end of the line");
     while (!s->token.length) {
-        const char *newline = memchr(s->token.start, '\n', s->end - s->token.start);
-        if (!newline)
+        const char *at = s->token.start;
+        while (!at_line_end(s, at))
+            at++;
+        if (at == s->end)
             return false;
         s->line++;
-        s->line_start = newline + 1;
+        s->line_start = at + 1 + (at + 1 < s->end && !memcmp(at, "\r\n", 2));
         find_token(s, s->line_start);
     }
     return true;

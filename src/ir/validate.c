@@ -84,7 +84,7 @@ static const char *check_output(Validator *v, const IrInstr *instr)
     REQUIRE(port < IR_PORT_COUNT &&
                 v->shader->stage == (is_fragment ? LATHE_STAGE_FRAGMENT : LATHE_STAGE_VERTEX),
             "the stage has no such output");
-    REQUIRE(!v->open.count, "an output must stand outside all constructs");
+    REQUIRE(!v->open_count, "an output must stand outside all constructs");
     REQUIRE(!(v->ports >> port & 1), "its port already has an output");
     v->ports |= 1ULL << port;
     return NULL;

@@ -62,6 +62,7 @@ static void faults_are_named_and_located(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"\n  %a = frob.32 1", "line 2, column 8: expected an opcode, not `frob.32`"},
+        {"; one\r\n; two\rfrob", "line 3, column 1"},
         {"%a = iadd 1, 2", "line 1, column 6: expected an opcode with its size"},
         {"%a = iadd.8 1, 256", "column 16: expected a value, or a constant that fits its size"},
         {"%a = ieq 1, 2", "a constant with its size"},
