@@ -107,8 +107,7 @@ static inline IrKnown known_of_binary(const IrBuilder *b, const IrInstr *instr)
     case IR_SHL:
         if (constant)
             return bounded(x.possible << count, (uint64_t)x.max << count);
-        return bounded(x.possible | -x.possible,
-                       (uint64_t)x.max << min_u32(y.max, instr->bits - 1U));
+        return bounded(x.possible | -x.possible, (uint64_t)x.max << min_u32(y.max, 31));
     case IR_USHR: return shifted_right(x, constant, count);
     case IR_ISHR: return x.max <= largest_signed ? shifted_right(x, constant, count) : NOTHING;
     case IR_JOIN:
