@@ -53,17 +53,17 @@ static void allocate_vectors(AmdProgram *program)
 /* Loads may take the registers that cost no occupancy, less a few for tuples to find room. */
 void amd_schedule(AmdProgram *program)
 {
-    enum { SLACK = 4 };
+    enum { SLACK = 2, SCALAR_SLACK = 12 };
     mir_find_liveness(&program->mir);
-    uint32_t overhead = SLACK + (program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0);
+    uint32_t reserved = program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0;
     uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
-    uint32_t needed = min_u32(program->mir.graphs[MIR_VECTOR].pressure + overhead, limit);
+    uint32_t needed = min_u32(program->mir.graphs[MIR_VECTOR].pressure + reserved, limit);
     uint32_t budget = min_u32(amd_vgprs_for_waves(program, amd_occupancy(program, needed)), limit);
     mir_schedule(&program->mir,
                  (uint32_t[]){[MIR_SCALAR] = (amd_limits_of(program)->sgpr_file ? 4 * SGPR_STEP
                                                                                 : AMD_SGPR_COUNT) -
-                                             3 * SLACK,
-                              [MIR_VECTOR] = budget - overhead});
+                                             SCALAR_SLACK,
+                              [MIR_VECTOR] = budget - reserved - SLACK});
 }
 
 void amd_allocate(AmdProgram *program)

@@ -1,7 +1,7 @@
 /* What AMD's hardware offers: to the target-independent passes, and to a kernel's waves. */
 #include "amd/amd.h"
 
-enum { LDS_BYTES = 64 << 10, GROUPS_PER_UNIT = 16 };
+enum { LDS_BYTES = 64 << 10 };
 enum { SYSTEM_SGPRS = 6, SGPR_GRANULE = 16 }; /* on gfx9 */
 
 IrTarget amd_describe_target(AmdIsa isa)
@@ -65,15 +65,13 @@ static uint32_t occupancy_on(const AmdProgram *program, uint32_t units, uint32_t
     if (amd_limits_of(program)->sgpr_file)
         waves = min_u32(waves, amd_limits_of(program)->sgpr_file /
                                    round_up(amd_allocated_sgprs(program), SGPR_GRANULE));
-    uint32_t per_group = waves_per_group(program);
-    uint32_t groups = waves * units * amd_limits_of(program)->simds_per_unit / per_group;
-    if (program->shader->shared_bytes)
-        groups = min_u32(groups, units * LDS_BYTES /
-                                     round_up(program->shader->shared_bytes,
-                                              amd_limits_of(program)->lds_granule));
-    if (per_group > 1)
-        groups = min_u32(groups, units * GROUPS_PER_UNIT);
-    return divide_up(groups * per_group, units * amd_limits_of(program)->simds_per_unit);
+    if (!program->shader->shared_bytes)
+        return waves;
+    const AmdLimits *limits = amd_limits_of(program);
+    uint32_t groups =
+        units * LDS_BYTES / round_up(program->shader->shared_bytes, limits->lds_granule);
+    return min_u32(waves,
+                   divide_up(groups * waves_per_group(program), units * limits->simds_per_unit));
 }
 
 uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)

@@ -138,7 +138,12 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
     unsigned size = members->size;
     unsigned first = members->flags & MIR_FIXED ? members->reg : NO_REGISTER;
     if (first == NO_REGISTER) {
-        make_room(a, size);
+        /* Members that move in bring their own room, once there is one register to move by. */
+        unsigned copies = 0;
+        for (unsigned i = 0; i < size; i++)
+            copies +=
+                !(members[i].flags & MIR_LAST_USE) || a->home[members[i].value] == MIR_IN_MEMORY;
+        make_room(a, max_u32(copies, 1));
         first = size == 1 ? set_find_run(available(a), 1, 1) : NO_REGISTER;
         first = first == NO_REGISTER ? choose_run(a, &a->locked, members, size) : first;
     }
@@ -306,7 +311,7 @@ void mir_allocate(Mir *mir, MirFile file, const MirRegisterFile *registers)
                    .free_at_departure = NEW_ARRAY(context, RegisterSet, graph->edges.count),
                    .arrivals = NEW_ARRAY(context, uint16_t *, mir->blocks.count)};
     a.home[0] = MIR_IN_MEMORY;
-    while (set_count(&a.open) <= graph->pressure && spill_raise_limit(&a))
+    while (set_count(&a.open) < max_u32(graph->pressure, 1) && spill_raise_limit(&a))
         continue;
     coalesce_prepare(&a);
 

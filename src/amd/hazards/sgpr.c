@@ -84,7 +84,7 @@ static void visit_instr(Hazards *h, const AmdInstr *instr, uint32_t index)
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     bool is_valu = amd_is_valu(info);
     if (!is_valu && !amd_is_salu(info)) {
-        if (info->flags & (AMD_LOAD | AMD_STORE | AMD_ATOMIC) && info->format != AMD_FORMAT_DS)
+        if (!h->masks_only && info->bytes && info->format != AMD_FORMAT_DS)
             h->now = (Unlanded){0};
         return;
     }
