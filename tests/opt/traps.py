@@ -26,12 +26,12 @@ def halves(rng, count):
 def one_exact_lane_is_not_contracted(rng, wave, exact):
     """The product is 1 + 2^-9 + 2^-20, which only a fused operation tells from 1 + 2^-9."""
     a = np.full(2 * SIZE, 1 + 2 ** -10, np.float16)
-    c = np.full(2 * SIZE, -1 - 2 ** -9, np.float16)
-    lanes = [f"{'precise ' * (k == exact)}float16_t r{k} = a[2 * i + {k}] * a[2 * i + {k}] "
-             f"+ c[2 * i + {k}];" for k in range(2)]
-    tolerance = np.tile([0, 2 ** -20] if exact == 0 else [2 ** -20, 0], SIZE)
-    return kernel("\n".join(lanes) + "\nresult[2 * i] = r0;\nresult[2 * i + 1] = r1;",
-                  dict(a=a, c=c, result=output(np.zeros(2 * SIZE, np.float16), None, tolerance)))
+    c = np.full(SIZE, -1 - 2 ** -9, np.float16)
+    products = "".join(f"{'precise ' * (k == exact)}float16_t p{k} = a[2 * i + {k}] * a[2 * i];\n"
+                       for k in range(2))
+    return kernel(f"{products}sum[i] = p{exact} + c[i];\nother[i] = float(p{1 - exact});",
+                  dict(a=a, c=c, sum=output(np.zeros(SIZE, np.float16)),
+                       other=output(np.full(SIZE, 1 + 2 ** -9, np.float32), None, 2 ** -20)))
 
 
 @suite.case()
@@ -84,7 +84,7 @@ def packed_accumulators_in_a_divergent_loop(rng, wave):
     return kernel("""
         float16_t y = 2.0hf, x = 1.0hf;
         [[dont_unroll]] for (uint k = 0; k < i % n; k++) {
-            if (k == i % 3)
+            [[dont_flatten]] if (k == i % 3)
                 continue;
             x += a[2 * k] * a[2 * k];
             y += a[2 * k + 1] * a[2 * k];
@@ -182,7 +182,7 @@ def barrier_between_equal_loads(rng, wave):
 
 @suite.case()
 def null_pointer_in_a_loop_that_never_runs(rng, wave):
-    case = kernel("""
+    return kernel("""
         uint sum = i;
         for (uint k = 0; k < n; k++)
             sum = sum * 3 + pointer.value;
@@ -191,7 +191,6 @@ def null_pointer_in_a_loop_that_never_runs(rng, wave):
         layout(buffer_reference) readonly buffer Pointer { uint value; };
         layout(push_constant) uniform Push { Pointer pointer; uint n; };
     """)
-    return case
 
 
 # ---- uniform ----
