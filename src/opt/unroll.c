@@ -33,6 +33,7 @@ typedef struct {
     IrId start;
     uint32_t parent;
     uint32_t size;
+    uint32_t folding;  /* the part of `size` that unrolling will remove */
     IrId sealed_until; /* the nearest end, beyond its own, that an exit from inside goes to */
     bool indexes;      /* its counters alone decide an address in a private array */
     bool holds_loop;
@@ -49,6 +50,7 @@ typedef struct {
     IrShader *shader;
     LIST(Loop) loops;  /* the first stands for the whole shader */
     uint32_t *loop_of; /* by the id of a loop, or of a phi: 0 unless a loop has it */
+    bool *counted;     /* by id: constants and counters alone make it */
     IrUseSpan *spans;
     uint32_t copied; /* old instructions, in all loops so far */
 } Unroller;
@@ -123,9 +125,21 @@ static void close_loop(Unroller *u, Loop *loop)
 {
     Loop *parent = &u->loops.items[loop->parent];
     loop->surveyed = decide(u, loop, NULL);
-    parent->size += loop->size * max_u32(1, loop->surveyed.copies);
+    uint32_t lasting = loop->size - (loop->surveyed.fully ? loop->folding : 0);
+    parent->size += lasting * max_u32(1, loop->surveyed.copies);
     parent->size = min_u32(parent->size, IR_MAX_INSTRUCTIONS);
     parent->holds_loop |= loop->holds_loop || !loop->surveyed.fully;
+}
+
+/* Guesses: what only counters decide becomes a constant, and then an array becomes variables. */
+static bool will_fold(const Unroller *u, const IrInstr *instr)
+{
+    if (ir_op_is(instr->op, IR_IS_MEMORY))
+        return instr->access.space == IR_SPACE_PRIVATE && u->counted[ir_id(instr->src[0])];
+    bool counted = ir_op_is(instr->op, IR_IS_ALU | IR_IS_CONTROL);
+    for (uint32_t i = 0; counted && i < instr->source_count; i++)
+        counted = u->counted[ir_id(instr->src[i])];
+    return counted;
 }
 
 /* Returns whether any loop is to be unrolled. */
@@ -140,6 +154,10 @@ static bool survey(Unroller *u, IrId first)
         const IrInstr *instr = &instrs->items[id];
         Loop *loop = &u->loops.items[inside];
         loop->size += instr->op != IR_NOP && instr->op != IR_PHI;
+        bool folds = will_fold(u, instr);
+        loop->folding += folds;
+        u->counted[id] = instr->op == IR_PHI ? phis_of && ir_is_constant(instr->src[0])
+                                             : folds && instr->op != IR_LOAD;
         if (instr->op == IR_LOOP) {
             *LIST_ADD(u->shader->context, u->loops) =
                 (Loop){.start = id, .parent = inside, .sealed_until = UINT32_MAX};
@@ -269,6 +287,8 @@ void opt_unroll(IrShader *shader)
         return;
     Unroller u = {.shader = shader,
                   .loop_of = NEW_ZEROED(shader->context, uint32_t, instrs->count)};
+    u.counted = NEW_ZEROED(shader->context, bool, instrs->count);
+    u.counted[0] = true;
     if (!survey(&u, first))
         return;
     u.spans = ir_find_edge_uses(shader);
