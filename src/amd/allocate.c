@@ -7,6 +7,19 @@
 /* On gfx9, four steps cost no occupancy and five cost little. */
 enum { SGPR_STEP = 18 };
 
+static uint32_t harmless_sgprs(const AmdProgram *program)
+{
+    return amd_limits_of(program)->sgpr_file ? 4 * SGPR_STEP : AMD_SGPR_COUNT;
+}
+
+/* The most that leave the occupancy which the code can have at best. */
+static uint32_t harmless_vgprs(const AmdProgram *program, uint32_t reserved)
+{
+    uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
+    uint32_t needed = min_u32(program->mir.graphs[MIR_VECTOR].pressure + reserved, limit);
+    return min_u32(amd_vgprs_for_waves(program, amd_occupancy(program, needed)), limit);
+}
+
 static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFile *registers)
 {
 
@@ -18,8 +31,12 @@ static void allocate_file(AmdProgram *program, MirFile file, const MirRegisterFi
 static void allocate_scalars(AmdProgram *program)
 {
     uint32_t limit = amd_limits_of(program)->sgprs;
-    MirRegisterFile registers = {
-        .usable = set_below(limit), .limit = limit, .step = SGPR_STEP, .max_align = 4};
+    MirRegisterFile registers = {.usable = set_below(limit),
+                                 .limit = limit,
+                                 .step = SGPR_STEP,
+                                 .harmless = harmless_sgprs(program),
+                                 .takes_turns = program->isa.generation >= AMD_GFX12,
+                                 .max_align = 4};
     set_add(&registers.usable, AMD_VCC);
     set_add(&registers.usable, AMD_VCC + 1);
     for (unsigned reg = AMD_SPARE_MASK; reg <= amd_spare_sgpr(program); reg++)
@@ -40,10 +57,13 @@ static void allocate_vectors(AmdProgram *program)
                             divide_up(program->lane_slots, program->isa.wave_size) +
                             (graphs[MIR_SCALAR].slots > program->lane_slots);
 
-    MirRegisterFile registers = {.usable = set_below(limit),
-                                 .limit = limit,
-                                 .step = amd_vgpr_granule(program),
-                                 .max_align = 1};
+    MirRegisterFile registers = {
+        .usable = set_below(limit),
+        .limit = limit,
+        .step = amd_vgpr_granule(program),
+        .harmless = harmless_vgprs(program, reserved_end - program->first_reserved_vgpr),
+        .takes_turns = program->isa.generation > AMD_GFX9,
+        .max_align = 1};
     for (unsigned reg = program->first_reserved_vgpr; reg < reserved_end; reg++)
         set_remove(&registers.usable, reg);
     allocate_file(program, MIR_VECTOR, &registers);
@@ -56,14 +76,10 @@ void amd_schedule(AmdProgram *program)
     enum { SLACK = 2, SCALAR_SLACK = 12 };
     mir_find_liveness(&program->mir);
     uint32_t reserved = program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0;
-    uint32_t limit = min_u32(program->max_vgprs, amd_vgpr_limit(program));
-    uint32_t needed = min_u32(program->mir.graphs[MIR_VECTOR].pressure + reserved, limit);
-    uint32_t budget = min_u32(amd_vgprs_for_waves(program, amd_occupancy(program, needed)), limit);
-    mir_schedule(&program->mir,
-                 (uint32_t[]){[MIR_SCALAR] = (amd_limits_of(program)->sgpr_file ? 4 * SGPR_STEP
-                                                                                : AMD_SGPR_COUNT) -
-                                             SCALAR_SLACK,
-                              [MIR_VECTOR] = budget - reserved - SLACK});
+    uint32_t budgets[MIR_FILE_COUNT] = {[MIR_SCALAR] = harmless_sgprs(program) - SCALAR_SLACK,
+                                        [MIR_VECTOR] =
+                                            harmless_vgprs(program, reserved) - reserved - SLACK};
+    mir_schedule(&program->mir, budgets);
 }
 
 void amd_allocate(AmdProgram *program)

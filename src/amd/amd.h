@@ -185,6 +185,7 @@ void amd_allocate(AmdProgram *program);
 void amd_lower(AmdProgram *program);
 void amd_optimise_post_ra(AmdProgram *program);
 void amd_tidy_branches(AmdProgram *program);
+void amd_rotate_loops(AmdProgram *program);
 /* Gives each instruction its shortest encoding. */
 void amd_shorten(AmdProgram *program);
 /* Fills the stalls of arithmetic with later instructions, and pairs them for dual issue. */

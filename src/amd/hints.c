@@ -129,7 +129,7 @@ static void visit(Delays *d, const AmdInstr *instr, AmdPrefix *prefix)
                                                    : BY_VALU;
     if (has_waits(prefix) || prefix->clause)
         d->open_hint = NULL;
-    if (prefix->dependencies & AMD_DEPCTR_VA_VDST)
+    if (prefix->waits || prefix->dependencies & AMD_DEPCTR_VA_VDST)
         d->now += LONG_ENOUGH;
     Result latest = {.ready = d->now};
     for (unsigned i = 0; i <= instr->is_first_of_pair && unit >= BY_VALU; i++)

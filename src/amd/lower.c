@@ -50,7 +50,7 @@ static inline void lower_real(AmdProgram *program, const MirInstr *instr,
         uint32_t uses =
             operands->kind == MIR_RAW ? 0 : program->mir.temps.items[operands->value].uses;
         bool whole =
-            operands->size == 1 || uses == program->mir.temps.items[operands->value + 1].uses;
+            operands->size == 1 || uses == program->mir.temps.items[operands[1].value].uses;
         real->is_unread = whole && !uses && operands->kind != MIR_RAW;
         real->readers = whole && uses <= UINT16_MAX ? uses : 0;
         if (instr->def_count > operands->size)

@@ -22,6 +22,9 @@ IrTarget amd_describe_target(AmdIsa isa)
         .has_byte_to_float = true,
         .has_pack_saturate = true,
         .has_source_modifiers = true,
+        .hoisted_values = {24, isa.generation == AMD_GFX9      ? 8
+                               : isa.generation == AMD_GFX10_3 ? 16
+                                                               : 24},
         .has_dot = amd_has_opcode(isa, AMD_V_DOT4_U32_U8),
         .has_mixed_dot = isa.generation >= AMD_GFX11,
         .has_atomic_fadd = amd_has_opcode(isa, AMD_BUFFER_ATOMIC_ADD_F32),

@@ -36,6 +36,7 @@ static void move_aside(Allocator *a, unsigned reg)
         spill_register(a, reg);
         return;
     }
+    a->preferences[temp].displaced = true;
     add_move(a, refuge, reg);
     set_add(&a->free, reg);
     occupy(a, refuge, temp);
@@ -53,6 +54,14 @@ static bool holds_member(const Allocator *a, const MirOperand *members, unsigned
            can_stay(&members[i]);
 }
 
+/* A move counts 4. A value that moves aside from its tuple will also have to move back. */
+static unsigned cost_of_taking(const Allocator *a, unsigned reg)
+{
+    if (set_has(&a->free, reg))
+        return 4 + set_has(&a->wished, reg);
+    return coalesce_class(a, a->holder[reg])->tuple_use ? 16 : 9;
+}
+
 /* The run within `allowed` that takes the fewest moves to fill, or NO_REGISTER. */
 static unsigned cheapest_run(const Allocator *a, RegisterSet allowed, const MirOperand *members,
                              unsigned size)
@@ -66,7 +75,7 @@ static unsigned cheapest_run(const Allocator *a, RegisterSet allowed, const MirO
             if (!set_has(&allowed, first + i))
                 cost = UINT32_MAX;
             else if (!holds_member(a, members, first, i))
-                cost += (set_has(&a->free, first + i) ? 4 : 9) + set_has(&a->wished, first + i);
+                cost += cost_of_taking(a, first + i);
         }
         if (cost < best_cost) {
             best_cost = cost;
@@ -84,6 +93,14 @@ static void make_room(Allocator *a, unsigned count)
         if (set_count(&room) >= count || !(spill_raise_limit(a) || spill_furthest(a)))
             return;
     }
+}
+
+static void open_free_run(Allocator *a, unsigned size)
+{
+    unsigned align = mir_tuple_alignment(a->registers, size);
+    while (a->open_limit < a->registers->harmless &&
+           set_find_run(available(a), size, align) == NO_REGISTER && spill_raise_limit(a))
+        continue;
 }
 
 static unsigned choose_run(Allocator *a, const RegisterSet *barred, const MirOperand *members,
@@ -118,7 +135,7 @@ static unsigned standing_tuple(const Allocator *a, const MirOperand *members)
     return first;
 }
 
-/* A value that dies here, or comes from memory, moves in. Any other is copied. */
+/* A value that dies here, comes from memory or has lost its place moves in. Any other is copied. */
 static void bring(Allocator *a, const MirOperand *member, unsigned reg)
 {
     MirTemp temp = member->value;
@@ -127,7 +144,10 @@ static void bring(Allocator *a, const MirOperand *member, unsigned reg)
     if (home == MIR_IN_MEMORY) {
         if (can_stay(member))
             occupy(a, reg, temp);
-    } else if (member->flags & MIR_LAST_USE && !set_has(&a->locked, home)) {
+    } else if ((member->flags & MIR_LAST_USE ||
+                (a->preferences[temp].displaced && can_stay(member))) &&
+               !set_has(&a->locked, home)) {
+        a->preferences[temp].displaced = false;
         set_add(&a->free, home);
         occupy(a, reg, temp);
     }
@@ -143,6 +163,7 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
         for (unsigned i = 0; i < size; i++)
             copies +=
                 !(members[i].flags & MIR_LAST_USE) || a->home[members[i].value] == MIR_IN_MEMORY;
+        open_free_run(a, size);
         make_room(a, max_u32(copies, 1));
         first = size == 1 ? set_find_run(available(a), 1, 1) : NO_REGISTER;
         first = first == NO_REGISTER ? choose_run(a, &a->locked, members, size) : first;
@@ -249,6 +270,7 @@ static unsigned clear_for_def(Allocator *a, const MirInstr *instr, const MirOper
     unsigned first = forced_register(def, uses, end);
     lock_operands(a, defs, def);
     if (first == NO_REGISTER) {
+        open_free_run(a, def->size);
         make_room(a, def->size);
         first = coalesce_choose(a, def->value, def->size);
     }
@@ -268,6 +290,8 @@ static inline void place_def(Allocator *a, const MirInstr *instr, MirOperand *de
     const MirOperand *operands = mir_operands(a->mir, instr);
     if (def->flags & MIR_EARLY)
         lock_operands(a, operands + instr->def_count, operands + instr->operand_count);
+    else if (def->flags & MIR_LIKES_LAST)
+        coalesce_follow(a, def->value, &operands[instr->operand_count - 1]);
     unsigned first = def->flags & (MIR_FIXED | MIR_TIED)
                          ? NO_REGISTER
                          : coalesce_choose(a, def->value, def->size);

@@ -7,7 +7,9 @@
 typedef struct {
     RegisterSet usable; /* past `limit`, only for a hint or a fixed operand */
     uint32_t limit;
-    uint32_t step;      /* it costs nothing to round the registers in use up to this */
+    uint32_t step;     /* it costs nothing to round the registers in use up to this */
+    uint32_t harmless; /* up to here, more registers cost no occupancy, and are better than moves */
+    bool takes_turns;  /* single values go round the registers */
     uint32_t max_align; /* a tuple is aligned to its size, rounded up to a power of two, or this */
 } MirRegisterFile;
 

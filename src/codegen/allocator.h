@@ -10,6 +10,7 @@ typedef struct {
     uint32_t tuple_use; /* the operand where it is first wanted in a tuple, plus one */
     uint16_t wish;      /* a register plus one */
     bool has_phis;
+    bool displaced; /* of the temporary itself: it was moved out of another's way */
 } Preference;
 
 typedef struct {
@@ -69,6 +70,8 @@ static inline RegisterSet available(const Allocator *a)
 void coalesce_prepare(Allocator *a);
 /* A free run for a tuple whose first member is `temp`, or NO_REGISTER. */
 unsigned coalesce_choose(Allocator *a, MirTemp temp, unsigned size);
+/* Has a temporary with no better wish take over the register of an operand that dies. */
+void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand);
 /* Notes where a temporary was defined, for the sake of those that want to be with it. */
 void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg);
 

@@ -101,8 +101,15 @@ unsigned coalesce_choose(Allocator *a, MirTemp temp, unsigned size)
     /* Taking turns leaves the later passes free to reorder neighbours. */
     unsigned first = size == 1 ? set_next(&unwished, a->turn) : NO_REGISTER;
     first = first != NO_REGISTER ? first : set_find_run(unwished, size, align);
-    a->turn = size == 1 ? first + 1 : a->turn;
+    a->turn = size == 1 && a->registers->takes_turns ? first + 1 : a->turn;
     return first != NO_REGISTER ? first : set_find_run(room, size, align);
+}
+
+void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand)
+{
+    if (operand->kind == a->file && operand->flags & MIR_LAST_USE &&
+        !coalesce_class(a, temp)->tuple_use)
+        a->mir->temps.items[temp].hint = operand->reg + 1;
 }
 
 static void anchor_tuple(Allocator *a, const Preference *class, unsigned reg)

@@ -29,6 +29,7 @@ enum {
     MIR_TIED = 1 << 1,  /* on a definition and on each member of the use whose registers it takes */
     MIR_FIXED = 1 << 2, /* a tuple that must start at its `reg` */
     MIR_EARLY = 1 << 3, /* a definition that overlaps no use */
+    MIR_LIKES_LAST = 1 << 4, /* a definition that is best put where the last use dies */
 };
 
 typedef struct {

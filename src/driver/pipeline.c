@@ -78,6 +78,7 @@ static void generate_amd_code(AmdProgram *program)
     amd_lower(program);
     amd_optimise_post_ra(program);
     amd_tidy_branches(program);
+    amd_rotate_loops(program);
     amd_shorten(program);
     amd_fill_stalls(program);
     amd_insert_waits(program);

@@ -317,6 +317,8 @@ typedef struct {
      * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */
     uint8_t max_access_bytes, max_uniform_load_bytes, shared_units_per_access;
     bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;
+    /* How many uniform and how many divergent values may be hoisted out of one loop. */
+    uint8_t hoisted_values[2];
     bool has_dot, has_mixed_dot;
     bool has_atomic_fadd,
         has_atomic_fmin;       /* of 32 bits, outside shared memory; `fmax` goes with `fmin` */

@@ -8,16 +8,15 @@
 
 #include "ir/uses.h"
 
-/* The most values that hoisting may keep alive through one loop, and the most that sinking one
- * value may keep alive in its stead. */
-enum { HOISTED_PER_LOOP = 32, SUNK_WEIGHT = 2, SINK_DEPTH = 16, RECENT_HOISTS = 64 };
+/* SUNK_WEIGHT is the most values that sinking one may keep alive in its stead. */
+enum { SUNK_WEIGHT = 2, SINK_DEPTH = 16, RECENT_HOISTS = 64 };
 
 typedef struct {
     IrId start, end;
     uint32_t parent;
-    uint32_t loop;    /* the innermost that holds it, or that it is */
-    uint32_t hoisted; /* of a loop: how many values were hoisted to just before it */
-    uint32_t effects; /* how many stand before its start */
+    uint32_t loop;       /* the innermost that holds it, or that it is */
+    uint32_t hoisted[2]; /* of a loop: the uniform and the divergent values put just before it */
+    uint32_t effects;    /* how many stand before its start */
 } Region;
 
 typedef struct {
@@ -84,6 +83,11 @@ static bool find_twin(Motion *m, IrId id, const Region *loop)
     return false;
 }
 
+static bool takes_lane_registers(const IrInstr *instr)
+{
+    return instr->flags & IR_DIVERGENT || ir_op_is(instr->op, IR_IS_FLOAT);
+}
+
 static void hoist(Motion *m, IrId id, uint32_t inside)
 {
     const IrInstr *instr = &m->instrs[id];
@@ -92,18 +96,21 @@ static void hoist(Motion *m, IrId id, uint32_t inside)
         ready = max_u32(ready, m->places[ir_id(instr->src[i])].slot);
     Region *regions = m->regions.items;
     Region *outermost = NULL;
+    bool per_lane = takes_lane_registers(instr);
     for (Region *loop = &regions[regions[inside].loop]; loop != regions && ready <= 2 * loop->start;
          loop = &regions[regions[loop->parent].loop]) {
         /* A source that was hoisted for this one alone no longer lives through the loop. */
         uint32_t freed = 0;
         for (uint32_t i = 0; i < instr->source_count; i++) {
             IrId source = ir_id(instr->src[i]);
-            freed += source > loop->start && has_one_user(m, source);
+            freed += source > loop->start && has_one_user(m, source) &&
+                     takes_lane_registers(&m->instrs[source]) == per_lane;
         }
-        uint32_t alive = loop->hoisted + instr->components - min_u32(freed, loop->hoisted);
-        if (alive > HOISTED_PER_LOOP)
+        uint32_t alive =
+            loop->hoisted[per_lane] + instr->components - min_u32(freed, loop->hoisted[per_lane]);
+        if (alive > m->shader->target->hoisted_values[per_lane])
             break;
-        loop->hoisted = alive;
+        loop->hoisted[per_lane] = alive;
         outermost = loop;
     }
     if (!outermost)
@@ -111,7 +118,7 @@ static void hoist(Motion *m, IrId id, uint32_t inside)
     m->places[id].slot = 2 * outermost->start;
     m->places[id].region = outermost->parent;
     if (find_twin(m, id, outermost))
-        outermost->hoisted -= min_u32(outermost->hoisted, instr->components);
+        outermost->hoisted[per_lane] -= min_u32(outermost->hoisted[per_lane], instr->components);
     m->moved++;
 }
 

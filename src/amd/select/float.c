@@ -76,6 +76,8 @@ static Source change_sign(Selector *s, const IrInstr *instr)
 static Source emit_result(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
 {
     Source result = alu_with(s, opcode, sources, options);
+    if (opcode == AMD_V_FMA_F32 || opcode == AMD_V_FMA_F16)
+        mir_operands(s->mir, &LIST_LAST(s->mir->instrs))->flags |= MIR_LIKES_LAST;
     /* On gfx9 a literal needs the short encoding, which cannot clamp. */
     bool has_literal = sources[0].lo.reg == AMD_LITERAL ||
                        (amd_opcodes[opcode].src[1] && sources[1].lo.reg == AMD_LITERAL);
@@ -87,7 +89,8 @@ static Source emit_result(Selector *s, AmdOpcode opcode, Source *sources, const 
 static Source saturate(Selector *s, const IrInstr *instr)
 {
     const Value *value = &s->values[ir_id(instr->src[0])];
-    if (value->instr && only_use_of(s, instr->src[0], definition(s, instr->src[0])->op)) {
+    IrOp source = definition(s, instr->src[0])->op;
+    if (value->instr && source != IR_LOAD && only_use_of(s, instr->src[0], source)) {
         MirInstr *producer = &s->mir->instrs.items[value->instr - 1];
         AmdFields fields = {.all = producer->fields};
         fields.alu.clamp = true;
@@ -107,17 +110,20 @@ static const IrInstr *widened_half(const Selector *s, IrRef ref, Source *modifie
     return widening && definition(s, widening->src[0])->bits == 16 ? widening : NULL;
 }
 
-/* v_fma_mix_f32 widens its sources for free, and also serves as an add or a multiply. */
-static bool select_mixed(Selector *s, const IrInstr *instr, Source *result)
+static bool is_worth_mixing(const Selector *s, const IrInstr *instr)
 {
     bool worthwhile = false;
     for (unsigned i = 0; i < instr->source_count; i++) {
         const IrInstr *widening = widened_half(s, instr->src[i], &(Source){0});
         worthwhile |= widening && (instr->op == IR_FFMA || s->uses[widening - s->instrs] == 1);
     }
-    if (!worthwhile || !has_opcode(s, AMD_V_FMA_MIX_F32))
-        return false;
+    return worthwhile && has_opcode(s, AMD_V_FMA_MIX_F32);
+}
 
+/* The mixed multiply-adds widen their sources for free, can narrow their result, and also serve as
+ * an add or a multiply. */
+static Source select_mixed(Selector *s, AmdOpcode opcode, const IrInstr *instr)
+{
     Source sources[3] = {constant(0), constant(float_from_double(1, 32, ROUND_NEAREST_EVEN)),
                          constant(0)};
     sources[2].neg = true; /* adding -0 changes no product */
@@ -136,8 +142,7 @@ static bool select_mixed(Selector *s, const IrInstr *instr, Source *result)
             sources[place] = get_float(s, instr->src[i]);
         }
     }
-    *result = emit_result(s, AMD_V_FMA_MIX_F32, sources, &options);
-    return true;
+    return emit_result(s, opcode, sources, &options);
 }
 
 /* Two minima or maxima in a row are one instruction. */
@@ -175,8 +180,8 @@ Source select_float(Selector *s, const IrInstr *instr)
     case IR_FADD:
     case IR_FMUL:
     case IR_FFMA:
-        if (instr->bits == 32 && select_mixed(s, instr, &result))
-            return result;
+        if (instr->bits == 32 && is_worth_mixing(s, instr))
+            return select_mixed(s, AMD_V_FMA_MIX_F32, instr);
         break;
     case IR_FMIN:
     case IR_FMAX:
@@ -212,6 +217,16 @@ static AmdOpcode conversion_opcode(IrOp op, unsigned from, unsigned to)
     }
 }
 
+/* A sum or a product that is only wanted as a half, and may be rounded just once. */
+static const IrInstr *narrowed_arithmetic(const Selector *s, const IrInstr *instr)
+{
+    const IrInstr *def = only_use_of(s, instr->src[0], definition(s, instr->src[0])->op);
+    bool fits = def && instr->op == IR_F2F && instr->bits == 16 && def->op >= IR_FADD &&
+                def->op <= IR_FFMA && !((def->flags | instr->flags) & IR_EXACT) &&
+                has_opcode(s, AMD_V_FMA_MIXLO_F16) && !s->shader->float_mode.round_toward_zero;
+    return fits ? def : NULL;
+}
+
 Source select_conversion(Selector *s, const IrInstr *instr)
 {
     if (instr->op == IR_BYTE2F)
@@ -219,6 +234,9 @@ Source select_conversion(Selector *s, const IrInstr *instr)
                     get(s, instr->src[0]));
     if (instr->op == IR_F2F_RTZ)
         return alu2(s, AMD_V_CVT_PK_RTZ_F16_F32, get_float(s, instr->src[0]), constant(0));
+    const IrInstr *narrowed = narrowed_arithmetic(s, instr);
+    if (narrowed)
+        return select_mixed(s, AMD_V_FMA_MIXLO_F16, narrowed);
     AmdOpcode opcode =
         conversion_opcode(instr->op, definition(s, instr->src[0])->bits, instr->bits);
     Source result = alu1(s, opcode,

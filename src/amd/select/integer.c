@@ -138,7 +138,21 @@ static bool fuse_scalar(Selector *s, const IrInstr *outer, const IrInstr *inner,
         opcode = AMD_S_LSHL1_ADD_U32 + constant_value(s, inner->src[1]) - 1;
         *result = alu2(s, opcode, get(s, inner->src[0]), other);
     }
+    if (outer->op == IR_IADD && is_bool_to_int(s, inner)) {
+        opcode = AMD_S_ADDC_U32;
+        set_scc(s, inner->src[0]);
+        *result = alu2(s, opcode, other, constant(0));
+    }
     return opcode != 0;
+}
+
+/* Whether a vector instruction could read both sources of a scalar one where they are. */
+static bool fits_ports(const Selector *s, const IrInstr *inner)
+{
+    return inner->source_count == 2 &&
+           (amd_limits_of(s->program)->constant_bus > 1 ||
+            (ir_is_constant(inner->src[1]) &&
+             amd_inline_constant(constant_value(s, inner->src[1]), AMD_TYPE_B32) != AMD_LITERAL));
 }
 
 /* A commutative operation, which absorbs one of its sources if it can. */
@@ -157,14 +171,15 @@ static Source select_binary(Selector *s, const IrInstr *instr)
         if (!in_vgprs(sources[i])) {
             if (!in_vgprs(other) && fuse_scalar(s, instr, inner, other, &result))
                 return result;
-            continue;
+            if (!in_vgprs(other) || !fits_ports(s, inner))
+                continue;
         }
         AmdOpcode opcode = fused_opcode(s, instr, inner);
         if (opcode && has_opcode(s, opcode)) {
             Source first = get(s, inner->src[0]);
             return alu3(s, opcode, first, get(s, inner->src[1]), other);
         }
-        if (instr->op == IR_IADD && fuse_into_sum(s, inner, other, &result))
+        if (instr->op == IR_IADD && in_vgprs(sources[i]) && fuse_into_sum(s, inner, other, &result))
             return result;
         if (instr->op == IR_AND && inner->op == IR_NOT)
             return alu3(s, AMD_V_BFI_B32, get(s, inner->src[0]), constant(0), other);

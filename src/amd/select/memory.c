@@ -333,6 +333,9 @@ static unsigned transfer_part(Selector *s, const IrInstr *instr, Place place, un
     transfer.fields.glc =
         place.path <= VIA_GLOBAL && instr->access.flags & (IR_ACCESS_COHERENT | IR_ACCESS_VOLATILE);
     emit_transfer(s, instr, &place, transfer);
+    if (place.path == VIA_LDS && bytes == 4 && !(instr->access.flags & IR_ACCESS_VOLATILE) &&
+        !s->shader->switches->off[SWITCH_LDS_PAIRS])
+        pair_lds_word(s);
     return bytes;
 }
 
@@ -345,6 +348,16 @@ static void transfer_all(Selector *s, const IrInstr *instr, Place place, Unit *w
         place.offset += moved;
         done += moved;
     }
+}
+
+void make_load_signed(MirInstr *load)
+{
+    static const uint16_t signed_loads[2][4] = {ON_EACH_PATH(LOAD_I8, LOAD_I8),
+                                                ON_EACH_PATH(LOAD_I16, LOAD_I16)};
+    unsigned bytes = amd_opcodes[load->opcode].bytes;
+    for (Path path = VIA_BUFFER; path <= VIA_LDS; path++)
+        if (load->opcode == transfers[bytes][false][path])
+            load->opcode = signed_loads[bytes - 1][path];
 }
 
 static void load_push_constant(Selector *s, const IrInstr *instr, uint32_t offset, Unit *words)
@@ -373,6 +386,7 @@ static void select_load(Selector *s, const IrInstr *instr, Place place)
     } else {
         transfer_all(s, instr, place, words);
         s->values[s->id].is_zero_extended = instr->bits < 32;
+        s->values[s->id].instr = instr->bits < 32 ? s->mir->instrs.count : 0;
     }
     set_units(s, s->id, words);
 }

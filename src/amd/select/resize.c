@@ -7,6 +7,13 @@ static Source extend(Selector *s, const IrInstr *instr)
     unsigned from = definition(s, instr->src[0])->bits;
     if (!is_signed && s->values[ir_id(instr->src[0])].is_zero_extended)
         return get(s, instr->src[0]);
+    /* A load that serves nothing else can extend the sign itself. */
+    const Value *loaded = &s->values[ir_id(instr->src[0])];
+    if (loaded->instr && only_use_of(s, instr->src[0], IR_LOAD) && instr->bits == 32) {
+        make_load_signed(&s->mir->instrs.items[loaded->instr - 1]);
+
+        return get(s, instr->src[0]);
+    }
     Source value = get_half(s, instr->src[0]);
     unsigned offset = value.high_half ? 16 : 0;
     value.high_half = false;
@@ -48,7 +55,7 @@ Source get_part(Selector *s, IrRef ref, AmdOpcode opcode)
     unsigned width;
     if (!def || !find_field(s, def, &offset, &width) ||
         !amd_has_sdwa_form(s->program->isa, opcode) ||
-        (def->op == IR_ZEXT && s->values[ir_id(def->src[0])].is_zero_extended))
+        (def->source_count == 1 && same_unit(whole.lo, get(s, def->src[0]).lo)))
         return whole;
     Source source = get(s, def->src[0]);
     bool is_signed = def->op == IR_SEXT || def->op == IR_ISHR || def->op == IR_IBFE;

@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
     uint32_t first_unit;
     uint32_t kept_unit; /* each lane's own copy of a value that escapes (divergence.h) */
-    uint32_t instr;     /* of a float: the one instruction that made it, plus one */
-    bool is_whole;      /* a boolean that is all zeros or all ones, inactive lanes included */
+    uint32_t instr; /* the one instruction that made it, plus one, if a sole user may change that */
+    bool is_whole;  /* a boolean that is all zeros or all ones, inactive lanes included */
     bool is_zero_extended, is_vector_phi;
     bool absorbs_nothing; /* else a user that absorbed it would bring the absorbed back to life */
 } Value;
@@ -238,6 +238,10 @@ bool is_lane_number(Selector *s, IrRef ref);
 Source lane_id(Selector *s);
 
 void select_memory(Selector *s, const IrInstr *instr);
+/* Turns a load of a byte or a half into one that extends its sign. */
+void make_load_signed(MirInstr *load);
+/* Right after a plain LDS load or store of one word. */
+void pair_lds_word(Selector *s);
 void select_barrier(Selector *s, const IrInstr *instr);
 /* Loads words from `base`, an address or a descriptor. `offset` may be a constant 0. */
 void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset, uint32_t immediate,
