@@ -5,7 +5,6 @@ into a code object unchanged, so no instruction of ours runs or is counted.
 """
 import ctypes
 import functools
-import re
 import struct
 from ctypes import POINTER, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 
@@ -15,6 +14,7 @@ TABLE_ADDRESS = 0xFFFF8000_00001000  # RADV's 32-bit pointers have this high hal
 PUSH_BYTES, LDS_GRANULE = 256, 512
 RAW_BUFFER = {"gfx900": 0x00027FAC, "gfx1030": 0x31016FAC, "gfx1100": 0x30016FAC,
               "gfx1200": 0x30016FAC}
+OP_DECORATE, BINDING, DESCRIPTOR_SET = 71, 33, 34
 FLAT_SCRATCH_INIT, WAVE32 = 1 << 5, 1 << 10
 
 OBJECT = """
@@ -38,13 +38,23 @@ amdhsa.kernels:
 """
 
 
+def cached_objects(cache):
+    """Each has a type, two sizes, a key, and its data at a multiple of 8."""
+    count, = struct.unpack_from("<I", cache, 32)
+    at = 36
+    for _ in range(count):
+        key_size, size = struct.unpack_from("<2I", cache, at + 4)
+        start = -(-(at + 12 + key_size) // 8) * 8
+        at = start + size
+        yield cache[start:at]
+
+
 class Binary:
-    """The first object of a pipeline cache, a radv_shader_binary_legacy."""
+    """The largest object of a pipeline cache, a radv_shader_binary_legacy."""
 
     def __init__(self, cache):
-        size, = struct.unpack_from("<I", cache, 44)
-        data = cache[80:80 + size]
-        if len(data) < 1200 or struct.unpack_from("<I", data, 1168) != (size,):
+        data = max(cached_objects(cache), key=len, default=b"")
+        if len(data) < 1200 or struct.unpack_from("<I", data, 1168) != (len(data),):
             raise Failure("RADV's pipeline cache does not have the layout of Mesa 25.0")
         self.sgprs, self.vgprs = struct.unpack_from("<2I", data, 4)
         self.wave_scratch, self.rsrc1, self.rsrc2 = struct.unpack_from("<3I", data, 40)
@@ -123,10 +133,14 @@ def wrap(binary, settings, folder):
 
 def declared_bindings(module):
     """The sorted (set, binding) pairs, all of which have a place in the peer's layout."""
-    text = call("spirv-dis", "--raw-id", module)
-    sets = dict(re.findall(r"OpDecorate (%\d+) DescriptorSet (\d+)", text))
-    return sorted({(int(sets[variable]), int(binding))
-                   for variable, binding in re.findall(r"OpDecorate (%\d+) Binding (\d+)", text)})
+    words, at = memoryview(module.read_bytes()).cast("I"), 5
+    values = {DESCRIPTOR_SET: {}, BINDING: {}}
+    while at < len(words):
+        if words[at] == 4 << 16 | OP_DECORATE and words[at + 2] in values:
+            values[words[at + 2]][words[at + 1]] = words[at + 3]
+        at += words[at] >> 16
+    return sorted({(values[DESCRIPTOR_SET][variable], binding)
+                   for variable, binding in values[BINDING].items()})
 
 
 def build_tables(launch, target, mappings):

@@ -179,6 +179,11 @@ def parse_settings(parser):
     return settings
 
 
+def make_case(name, make, wave):
+    with np.errstate(all="ignore"):
+        return make(np.random.default_rng(zlib.crc32(name.encode())), wave)
+
+
 def run_case(name, make, variants, settings, folder):
     """Return how many variants ran, and the failures among them."""
     launches, ran, failures = {}, 0, []
@@ -186,9 +191,7 @@ def run_case(name, make, variants, settings, folder):
         wave = LAVAPIPE_SUBGROUP_SIZE if variant == "lavapipe" else settings.wave
         try:
             if wave not in launches:
-                with np.errstate(all="ignore"):
-                    case = make(np.random.default_rng(zlib.crc32(name.encode())), wave)
-                launches[wave] = Launch(case, folder / f"{name}.wave{wave}")
+                launches[wave] = Launch(make_case(name, make, wave), folder / f"{name}.wave{wave}")
             if variant == "lavapipe" and launches[wave].case.beyond_lavapipe:
                 print(f"{name} is not for lavapipe: {launches[wave].case.beyond_lavapipe}")
                 continue
