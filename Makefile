@@ -11,7 +11,7 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all demo test peer conformance bench lint clean
+.PHONY: all demo test peer conformance bench bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
@@ -34,6 +34,10 @@ conformance: peer
 
 bench: peer
 	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)
+
+bench-run: peer
+	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/against_aco.py --target $(TARGET) \
+		--wave $(if $(filter gfx9%,$(TARGET)),64,32)
 
 lint:
 	@$(call configure,build test lint,ON)

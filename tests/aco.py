@@ -26,7 +26,7 @@ main: .incbin "{code}"
 .p2align 6
 main.kd: .long {lds}, {scratch}, 0, 0
 .quad main - main.kd
-.long 0, 0, 0, 0, 0, 0, {rsrc1}, {rsrc2}, {properties}, 0
+.long 0, 0, 0, 0, 0, {rsrc3}, {rsrc1}, {rsrc2}, {properties}, 0
 .amdgpu_metadata
 amdhsa.version: [1, 2]
 amdhsa.kernels:
@@ -57,7 +57,7 @@ class Binary:
         if len(data) < 1200 or struct.unpack_from("<I", data, 1168) != (len(data),):
             raise Failure("RADV's pipeline cache does not have the layout of Mesa 25.0")
         self.sgprs, self.vgprs = struct.unpack_from("<2I", data, 4)
-        self.wave_scratch, self.rsrc1, self.rsrc2 = struct.unpack_from("<3I", data, 40)
+        self.wave_scratch, self.rsrc1, self.rsrc2, self.rsrc3 = struct.unpack_from("<4I", data, 40)
         self.pushed_words, = struct.unpack_from("<Q", data, 56)
         # Each place is a first register, or -1, and a count.
         places = list(struct.iter_unpack("bB", data[80:196]))
@@ -122,7 +122,7 @@ def wrap(binary, settings, folder):
     source.write_text(OBJECT.format(
         code=folder / "aco.code", lds=(binary.rsrc2 >> 15 & 0x1FF) * LDS_GRANULE,
         scratch=binary.wave_scratch // settings.wave, rsrc1=binary.rsrc1, rsrc2=binary.rsrc2,
-        properties=FLAT_SCRATCH_INIT * sets_up_scratch(settings.target)
+        rsrc3=binary.rsrc3, properties=FLAT_SCRATCH_INIT * sets_up_scratch(settings.target)
         | WAVE32 * (settings.wave == 32),
         wave=settings.wave, sgprs=binary.sgprs, vgprs=min(binary.vgprs, 256)))
     call("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={settings.target}", "-filetype=obj",

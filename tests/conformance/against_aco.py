@@ -1,6 +1,7 @@
 """Runs the corpus kernels as ACO and as Lathe compile them, and prints Lathe's work over ACO's.
 
-Both must give the reference's results. Ratios are of executed instructions and estimated cycles.
+The ratios are of executed instructions and estimated cycles. Results are held to the reference. A
+kernel that only ACO gets wrong is named and left out; with --aco-only it is a failure.
 """
 import argparse
 import fnmatch
@@ -32,12 +33,12 @@ def measure(name, settings, folder):
 
 
 def report(name, reports, ratios):
-    """Print a kernel's line and record its ratios. Return whether every compiler's code is right."""
+    """Print a kernel's line and record its ratios. Return the compilers whose code fails."""
     failures = {who: what for who, what in reports.items() if isinstance(what, dispatch.Failure)}
     for compiler, failure in failures.items():
         print(f"FAILED {name} ({compiler}): {failure}", flush=True)
     if failures:
-        return False
+        return set(failures)
     columns = []
     for key in FIGURES:
         columns += [f"{each[key]:>10}" for each in reports.values()]
@@ -45,7 +46,7 @@ def report(name, reports, ratios):
             ratios[key].append(reports["Lathe"][key] / reports["ACO"][key])
             columns.append(f"{ratios[key][-1]:>6.2f}")
     print(f"{name:<34}", *columns, flush=True)
-    return True
+    return set()
 
 
 def parse_settings():
@@ -63,14 +64,16 @@ def parse_settings():
 def main():
     settings = parse_settings()
     names = fnmatch.filter(suite, settings.only)
-    ratios, reached, passed = {key: [] for key in FIGURES}, set(), 0
+    ratios, reached, failing, passed = {key: [] for key in FIGURES}, set(), set(), 0
     print(f"{settings.target}, wave{settings.wave}: {', then '.join(FIGURES.values())}, of",
           " over ".join(settings.compilers))
     with tempfile.TemporaryDirectory() as temporary:
         folder = (settings.keep or Path(temporary)).absolute()
         for name, reports in zip(names, dispatch.in_parallel(
                 lambda name: measure(name, settings, folder), names)):
-            if report(name, reports, ratios):
+            failed = report(name, reports, ratios)
+            failing |= failed
+            if not failed:
                 passed += 1
                 reached.update(reports["ACO"]["reached"])
     print(f"{passed} of {len(names)} kernels are right; ACO's ran:", ", ".join(
@@ -78,7 +81,8 @@ def main():
     means = {FIGURES[key]: geometric_mean(each) for key, each in ratios.items() if each}
     for figure, mean in means.items():
         print(f"{figure}: {mean:.3f} of ACO's (geometric mean)")
-    return 0 < passed == len(names) and all(mean <= settings.at_most for mean in means.values())
+    return (passed and ("ACO" if settings.aco_only else "Lathe") not in failing
+            and all(mean <= settings.at_most for mean in means.values()))
 
 
 if __name__ == "__main__":

@@ -88,6 +88,10 @@ static void read_resources(Machine *machine)
     if (metadata->vgpr_count > min_u32(allocated, AMD_VGPR_COUNT))
         REFUSE(context, "the metadata declares %u vector registers, but a wave gets %u",
                metadata->vgpr_count, min_u32(allocated, AMD_VGPR_COUNT));
+    bool may_share = wave_size == 64 && (generation == AMD_GFX10_3 || generation == AMD_GFX11);
+    uint32_t shared = may_share ? 8 * bit_field(descriptor->rsrc3, 0, 4) : 0;
+    machine->first_shared_vgpr = shared ? allocated : metadata->vgpr_count;
+    machine->vgpr_count = machine->first_shared_vgpr + shared;
     if (descriptor->lds_size > MAX_LDS_SIZE || descriptor->scratch_size > MAX_SCRATCH_SIZE ||
         metadata->kernarg_size > MAX_KERNARG_SIZE)
         REFUSE(context, "the kernel needs more than 64 KiB of LDS, 256 KiB of scratch or 16 MiB "
@@ -297,12 +301,19 @@ static void set_scalar_registers(const Launch *launch, Wave *wave)
                  (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0);
 }
 
+/* The local ids may need three registers. The shared ones' last values follow the others. */
+static size_t count_vector_words(const Machine *machine)
+{
+    return (size_t)max_u32(machine->vgpr_count, 3) * machine->isa.wave_size +
+           (size_t)(machine->vgpr_count - machine->first_shared_vgpr) * 32;
+}
+
 static void set_vector_registers(const Launch *launch, Wave *wave)
 {
     const Kernel *kernel = &launch->machine.kernel;
     const uint32_t *size = launch->size;
     unsigned axes = min_u32(bit_field(kernel->descriptor.rsrc2, 11, 2) + 1, 3);
-    sim_poison(wave->vgprs, (size_t)kernel->metadata.vgpr_count * wave->size);
+    sim_poison(wave->vgprs, count_vector_words(&launch->machine));
     FOR_EACH_LANE (lane, exec_mask(wave)) {
         uint32_t id = wave->index * wave->size + lane, row = id / size[0];
         uint32_t ids[] = {id % size[0], row % size[1], row / size[1]};
@@ -337,7 +348,7 @@ static void start_group(void *self, const uint32_t group[3])
 static void allocate_waves(Machine *machine, uint32_t invocations)
 {
     Context *context = machine->context;
-    size_t size = machine->isa.wave_size, vgprs = max_u32(machine->kernel.metadata.vgpr_count, 3);
+    size_t size = machine->isa.wave_size;
     machine->steps = NEW_ZEROED(context, const Step *, machine->kernel.code.size / 4);
     machine->lds = NEW_ARRAY(context, uint8_t, machine->lds_size);
     machine->lds_writers = NEW_ARRAY(context, uint64_t, machine->lds_size / 4);
@@ -348,7 +359,8 @@ static void allocate_waves(Machine *machine, uint32_t invocations)
         wave->machine = machine;
         wave->index = i;
         wave->size = machine->isa.wave_size;
-        wave->vgprs = NEW_ARRAY(context, uint32_t, vgprs * size);
+        wave->vgprs = NEW_ARRAY(context, uint32_t, count_vector_words(machine));
+        wave->shared_vgprs = wave->vgprs + machine->vgpr_count * size;
         wave->scratch = NEW_ARRAY(context, uint8_t, machine->scratch_size * size);
     }
 }

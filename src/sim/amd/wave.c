@@ -47,9 +47,9 @@ void wave_fail_on_register(const Wave *wave, unsigned reg, const char *format, .
 static void check_declared(const Wave *wave, unsigned reg)
 {
     const KernelMetadata *metadata = &wave->machine->kernel.metadata;
-    if (reg >= AMD_VGPR && reg - AMD_VGPR >= metadata->vgpr_count)
+    if (reg >= AMD_VGPR && reg - AMD_VGPR >= wave->machine->vgpr_count)
         wave_fail_on_register(wave, reg, "is beyond the %u declared vector registers",
-                              metadata->vgpr_count);
+                              wave->machine->vgpr_count);
     if (reg < amd_limits[wave->machine->isa.generation].sgprs && reg >= metadata->sgpr_count)
         wave_fail_on_register(wave, reg, "is beyond the %u declared scalar registers",
                               metadata->sgpr_count);
@@ -127,6 +127,20 @@ const Step *wave_fetch(Wave *wave)
     return *step;
 }
 
+/* A shared register has 32 lanes, so what one half of the wave writes, the other sees. */
+static void mirror_shared_vgprs(Wave *wave)
+{
+    unsigned first = AMD_VGPR + wave->machine->first_shared_vgpr;
+    FOR_EACH_USE (use, wave->step) {
+        if (!use->written || use->reg < first)
+            continue;
+        uint32_t *low = vgpr(wave, use->reg), *high = low + 32;
+        uint32_t *last = wave->shared_vgprs + (size_t)(use->reg - first) * 32;
+        for (unsigned i = 0; i < 32; i++)
+            low[i] = high[i] = last[i] = high[i] != last[i] ? high[i] : low[i];
+    }
+}
+
 SimWaveState wave_run(Wave *wave, uint32_t *steps)
 {
     SimWaveState state = SIM_RUNNING;
@@ -148,6 +162,8 @@ SimWaveState wave_run(Wave *wave, uint32_t *steps)
         case UNIT_CROSS_LANE: run_cross_lane(wave); break;
         case UNIT_MEMORY: run_memory(wave); break;
         }
+        if (wave->machine->first_shared_vgpr < wave->machine->vgpr_count)
+            mirror_shared_vgprs(wave);
     }
     return state;
 }

@@ -99,8 +99,9 @@ typedef struct {
     bool scc, indexing, has_signalled, has_ended;
     uint32_t flat_scratch[2]; /* gfx10's hardware register */
     uint32_t sgprs[AMD_INLINE_ZERO];
-    uint32_t *vgprs;  /* by register, then by lane */
-    uint8_t *scratch; /* by lane, then by address */
+    uint32_t *vgprs;        /* by register, then by lane */
+    uint32_t *shared_vgprs; /* the last value of each, in 32 lanes */
+    uint8_t *scratch;       /* by lane, then by address */
     Hazards hazards;
     WaitStates states;
     Timing timing;
@@ -118,6 +119,7 @@ struct Machine {
     uint32_t group[3];
     Wave *waves;
     unsigned wave_count;
+    unsigned first_shared_vgpr, vgpr_count; /* the two halves of a wave64 share the last ones */
     uint32_t lds_size, scratch_size;
     uint8_t *lds;
     uint64_t *lds_writers; /* by word: the ticket and the wave of the last write */
