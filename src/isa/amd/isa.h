@@ -358,6 +358,9 @@ enum {
 unsigned amd_encode(AmdIsa isa, const AmdInstr *instr, uint32_t words[4]);
 
 /* NULL, or why the instruction has no encoding or breaks a rule of the hardware. */
+const char *amd_check_hardware(AmdIsa isa, const AmdInstr *instr);
+
+/* The same, but it also refuses the few instructions that LLVM's assembler cannot express. */
 const char *amd_check(AmdIsa isa, const AmdInstr *instr);
 
 /* A dual-issue pair is two short-form instructions. Both read their sources before either writes.

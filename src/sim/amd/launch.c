@@ -273,6 +273,8 @@ static void set_system_sgprs(const Launch *launch, Wave *wave)
         wave->sgprs[AMD_TTMP + 7] =
             (uint16_t)group[1] | (rsrc2 & RSRC2_GROUP_ID_X << 2 ? group[2] << 16 : 0);
         wave->sgprs[AMD_TTMP + 8] = wave->index << 25 | (SIM_POISON & ~(31U << 25));
+        if (rsrc2 & RSRC2_GROUP_INFO) /* Mesa counts on nothing in it but the number of waves */
+            *next = (SIM_POISON & ~63U) | machine->wave_count;
         return;
     }
     for (unsigned i = 0; i < 3; i++)

@@ -97,7 +97,7 @@ static const Step *decode_step(Wave *wave, size_t word)
     wave->step = step;
     const char *complaint = step->decoded.count == 2
                                 ? amd_check_dual(machine->isa, &instrs[0], &instrs[1])
-                                : amd_check(machine->isa, instrs);
+                                : amd_check_hardware(machine->isa, instrs);
     if (complaint)
         wave_fail(wave, "illegal instruction: %s", complaint);
     step_prepare(machine->isa, step);
