@@ -15,8 +15,8 @@ static const char *check_sgprs(AmdIsa isa, AmdOperand operand, unsigned size)
         return size <= 2 ? NULL : "null stands for two registers at most";
     }
     REQUIRE(operand % (size > 2 ? 4 : size) == 0, "scalar registers are misaligned");
-    REQUIRE(lies_in(operand, size, 0, limits->sgprs) || lies_in(operand, size, AMD_VCC, 2) ||
-                lies_in(operand, size, AMD_FLAT_SCRATCH, 2) ||
+    REQUIRE(lies_in(operand, size, 0, limits->sgprs == AMD_VCC ? AMD_VCC + 2 : limits->sgprs) ||
+                lies_in(operand, size, AMD_VCC, 2) || lies_in(operand, size, AMD_FLAT_SCRATCH, 2) ||
                 (lies_in(operand, size, AMD_TTMP, 16) && size <= 2) ||
                 lies_in(operand, size, AMD_M0, 3),
             "no such scalar register");
@@ -112,7 +112,8 @@ static const char *check_constant_bus(AmdIsa isa, const AmdInstr *instr)
     bool shifts_64 = instr->opcode == AMD_V_LSHLREV_B64 || instr->opcode == AMD_V_LSHRREV_B64 ||
                      instr->opcode == AMD_V_ASHRREV_I64;
     unsigned limit = shifts_64 ? 1 : amd_limits[isa.generation].constant_bus;
-    if (instr->opcode == AMD_V_WRITELANE_B32 && instr->src[1] == AMD_M0)
+    if (instr->opcode == AMD_V_WRITELANE_B32 &&
+        (instr->src[0] == AMD_M0 || instr->src[1] == AMD_M0))
         limit = 2;
     return bus.count <= limit ? NULL : "too many scalar operands";
 }
@@ -141,21 +142,6 @@ static unsigned allowed_vector_source(AmdIsa isa, const AmdOpcodeInfo *info, con
                    ? VGPR
                    : VGPR | SGPR | INLINE;
     return VGPR | scalar;
-}
-
-/* Refuses the literals that no assembly text gives. */
-static const char *check_literal(AmdIsa isa, const AmdOpcodeInfo *info, const AmdInstr *instr,
-                                 unsigned i)
-{
-    AmdType type = literal_type(info, info->src[i]);
-    bool modified = (instr->fields.alu.neg | instr->fields.alu.abs) >> i & 1;
-    bool could_inline = amd_inline_constant(instr->literal, type) != AMD_LITERAL;
-    REQUIRE(type != AMD_TYPE_F16 || instr->literal <= UINT16_MAX, "the literal exceeds 16 bits");
-    REQUIRE(!modified || (type != AMD_TYPE_F64 && !could_inline),
-            "this literal takes no neg or abs");
-    REQUIRE(!could_inline || !amd_type_is_packed(type) || !amd_is_short(isa, instr),
-            "this literal has to be inline");
-    return NULL;
 }
 
 static const char *check_modifiers(AmdIsa isa, const AmdOpcodeInfo *info, const AmdInstr *instr)
@@ -252,8 +238,8 @@ static const char *check_dpp(AmdIsa isa, const AmdOpcodeInfo *info, const AmdIns
                 (info->dst != AMD_TYPE_MASK && amd_type_registers(isa, info->dst) > 1);
     REQUIRE(!wide && !(info->flags & AMD_NO_DPP), "the opcode has no DPP form");
     const AmdLimits *limits = &amd_limits[isa.generation];
-    REQUIRE(limits->has_vop3_dpp || (amd_is_short(isa, instr) && info->format != AMD_FORMAT_VOPC),
-            "before gfx11 DPP needs VOP1 or VOP2");
+    REQUIRE(limits->has_vop3_dpp || amd_is_short(isa, instr),
+            "before gfx11 DPP needs a short encoding");
     REQUIRE(limits->has_dpp8 ||
                 (!(instr->form & AMD_FORM_DPP8) && !instr->fields.alu.fetch_inactive),
             "gfx9 has neither DPP8 nor fetch_inactive");
@@ -280,13 +266,6 @@ static const char *check_vector(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     REQUIRE(!(instr->form & AMD_FORM_E64) || !(info->flags & AMD_NO_E64),
             "the opcode has no VOP3 form");
     TRY(check_modifiers(isa, info, instr));
-    for (unsigned i = 0; i < 3; i++) {
-        if (info->src[i] && instr->src[i] == AMD_LITERAL)
-            TRY(check_literal(isa, info, instr, i));
-        REQUIRE(info->src[i] != AMD_TYPE_B16 || !(instr->form & ~AMD_FORM_E64) ||
-                    instr->src[i] < AMD_INLINE_HALF || !amd_is_inline(instr->src[i]),
-                "a 16-bit integer with DPP or SDWA takes no float constant");
-    }
     if (amd_is_short(isa, instr))
         TRY(check_short(isa, info, instr));
     if (instr->form & AMD_FORM_SDWA)
@@ -375,7 +354,7 @@ static const char *check_memory(AmdIsa isa, const AmdOpcodeInfo *info, const Amd
     return amd_check_operands(isa, instr, dst, (unsigned[4]){address, VGPR, SGPR | ABSENT});
 }
 
-const char *amd_check(AmdIsa isa, const AmdInstr *instr)
+const char *amd_check_hardware(AmdIsa isa, const AmdInstr *instr)
 {
     REQUIRE(instr->opcode < AMD_OPCODE_COUNT && amd_has_opcode(isa, instr->opcode),
             "the processor has no such opcode");
