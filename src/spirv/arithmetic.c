@@ -47,6 +47,8 @@ static const LaneRule rules[] = {
     [SpvOpBitFieldInsert] = LANES("Iiiww"),
     [SpvOpBitFieldSExtract] = LANES("Iiww"), [SpvOpBitFieldUExtract] = LANES("Iiww"),
     [SpvOpBitReverse] = LANES("Ii", IR_BIT_REVERSE), [SpvOpBitCount] = LANES("II"),
+
+    [SpvOpDPdx ... SpvOpFwidthCoarse] = LANES("Ff"),
 };
 // clang-format on
 
@@ -88,6 +90,22 @@ static IrRef float_remainder(IrBuilder *b, IrRef x, IrRef y, IrOp rounding)
     return float_subtract(b, x, float_multiply(b, y, ir_op1(b, rounding, float_divide(b, x, y))));
 }
 
+/* The opcodes come in threes: x, y and both; plain, fine and coarse. */
+static IrRef derivative(Reader *r, const Lane *lane)
+{
+    IrBuilder *b = &r->builder;
+    spirv_require_fragment(r);
+    unsigned axis = (lane->opcode - SpvOpDPdx) % 3;
+    IrOp along_x = (lane->opcode - SpvOpDPdx) / 3 == 1 ? IR_DDX_FINE : IR_DDX;
+    IrRef x = float_resize(b, lane->operands[0], 32);
+    IrRef slope = ir_op1(b, along_x + axis % 2, x);
+    if (axis == 2) {
+        IrRef across = ir_op1(b, IR_FABS, slope);
+        slope = float_add(b, across, ir_op1(b, IR_FABS, ir_op1(b, along_x + 1, x)));
+    }
+    return float_resize(b, slope, lane->bits);
+}
+
 static IrRef expand(Reader *r, const Lane *lane)
 {
     IrBuilder *b = &r->builder;
@@ -108,6 +126,7 @@ static IrRef expand(Reader *r, const Lane *lane)
     case SpvOpIsInf: return float_is_infinite(b, x);
     case SpvOpLogicalEqual: return ir_op1(b, IR_NOT, ir_op2(b, IR_XOR, x, y));
     case SpvOpBitCount: return ir_resize(b, ir_op1(b, IR_BIT_COUNT, x), lane->bits, false);
+    case SpvOpDPdx ... SpvOpFwidthCoarse: return derivative(r, lane);
     default: return spirv_bit_field(r, lane);
     }
 }

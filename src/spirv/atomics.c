@@ -15,7 +15,7 @@ static IrScope read_scope(Reader *r, unsigned index)
 {
     uint64_t scope = spirv_constant(r, index);
     if (scope > SpvScopeQueueFamily)
-        spirv_wrong_id(r, index, "a scope of a compute shader");
+        spirv_wrong_id(r, index, "a scope of this stage");
     return scope == SpvScopeWorkgroup                                 ? IR_SCOPE_WORKGROUP
            : scope == SpvScopeSubgroup || scope == SpvScopeInvocation ? IR_SCOPE_SUBGROUP
                                                                       : IR_SCOPE_DEVICE;
@@ -43,6 +43,8 @@ void spirv_read_barrier(Reader *r)
 {
     bool is_control = spirv_opcode(r) == SpvOpControlBarrier;
     bool waits = is_control && read_scope(r, 1) != IR_SCOPE_SUBGROUP;
+    if (waits && r->shader->stage != LATHE_STAGE_COMPUTE)
+        spirv_wrong_stage(r, "a barrier of a workgroup");
     IrScope scope = read_scope(r, 1 + is_control);
     uint32_t semantics = spirv_constant(r, 2 + is_control);
     if (!r->vulkan_memory_model) {
@@ -78,6 +80,27 @@ static IrOp atomic_operation(SpvOp opcode)
     }
 }
 
+/* `expected` is 0 unless it compares. */
+static IrRef emit_atomic(Reader *r, const Pointer *pointer, IrOp operation, IrRef operand,
+                         IrRef expected)
+{
+    if (pointer->space == SPACE_TEXEL) {
+        ImageAccess access = *pointer->texel;
+        access.image.detail = operation;
+        access.operands.at[IR_OPERAND_DATA] = operand;
+        access.operands.at[IR_OPERAND_DATA + 1] = expected;
+        return spirv_emit_image(r, IR_IMAGE_ATOMIC, &access);
+    }
+    IrInstr atomic = {.op = expected ? IR_COMPARE_SWAP : IR_ATOMIC,
+                      .bits = pointer->type->bits,
+                      .components = 1,
+                      .source_count = expected ? 4 : 3,
+                      .src = {pointer->address, pointer->object, operand, expected},
+                      .access = spirv_access(r, pointer, true)};
+    atomic.access.atomic = expected ? 0 : operation;
+    return ir_emit(&r->builder, &atomic);
+}
+
 static IrRef modify(Reader *r, const Pointer *pointer)
 {
     IrBuilder *b = &r->builder;
@@ -86,26 +109,34 @@ static IrRef modify(Reader *r, const Pointer *pointer)
     IrOp operation = atomic_operation(opcode);
     if (opcode != SpvOpAtomicExchange)
         spirv_result_type(r, ir_op_is(operation, IR_IS_FLOAT) ? TYPE_FLOAT : TYPE_INT, 0, 1);
-    IrInstr atomic = {.op = IR_ATOMIC,
-                      .bits = type->bits,
-                      .components = 1,
-                      .source_count = 3,
-                      .src = {pointer->address, pointer->object},
-                      .access = spirv_access(r, pointer, true)};
     if (opcode == SpvOpAtomicCompareExchange || opcode == SpvOpAtomicCompareExchangeWeak) {
-        atomic.op = IR_COMPARE_SWAP;
-        atomic.source_count = 4;
-        atomic.src[2] = *spirv_value_of(r, 7, type);
-        atomic.src[3] = *spirv_value_of(r, 8, type);
-        return ir_emit(b, &atomic);
+        IrRef replacement = *spirv_value_of(r, 7, type);
+        return emit_atomic(r, pointer, operation, replacement, *spirv_value_of(r, 8, type));
     }
     bool counts = opcode == SpvOpAtomicIIncrement || opcode == SpvOpAtomicIDecrement;
     IrRef operand = counts ? ir_constant(b, type->bits, 1) : *spirv_value_of(r, 6, type);
     if (opcode == SpvOpAtomicIDecrement || opcode == SpvOpAtomicISub)
         operand = ir_op2(b, IR_ISUB, integer_like(b, operand, 0), operand);
-    atomic.src[2] = operand;
-    atomic.access.atomic = operation;
-    return ir_emit(b, &atomic);
+    return emit_atomic(r, pointer, operation, operand, 0);
+}
+
+/* With no `stored`, it loads. */
+static IrRef move(Reader *r, Pointer pointer, IrRef stored)
+{
+    IrRef loaded = 0;
+    pointer.access |= IR_ACCESS_VOLATILE | IR_ACCESS_COHERENT;
+    if (pointer.space == SPACE_TEXEL) {
+        ImageAccess access = *pointer.texel;
+        access.image.flags = pointer.access;
+        for (unsigned i = 0; i < 4; i++)
+            access.operands.at[IR_OPERAND_DATA + i] = stored;
+        loaded = spirv_emit_image(r, stored ? IR_IMAGE_STORE : IR_IMAGE_LOAD, &access);
+    } else if (stored) {
+        spirv_store(r, &pointer, &stored);
+    } else {
+        spirv_load(r, &pointer, &loaded);
+    }
+    return loaded;
 }
 
 void spirv_read_atomic(Reader *r)
@@ -114,9 +145,9 @@ void spirv_read_atomic(Reader *r)
     unsigned index = opcode == SpvOpAtomicStore ? 1 : 3;
     Pointer pointer = *spirv_pointer(r, index);
     const Type *type = pointer.type;
-    if (pointer.space > IR_SPACE_SHARED || type->length != 1 ||
+    if ((pointer.space > IR_SPACE_SHARED && pointer.space != SPACE_TEXEL) || type->length != 1 ||
         (type->kind != TYPE_INT && type->kind != TYPE_FLOAT))
-        spirv_wrong_id(r, index, "a pointer to a number in a buffer or in shared memory");
+        spirv_wrong_id(r, index, "a pointer to a number in a buffer, an image or shared memory");
     bool moves = opcode == SpvOpAtomicLoad || opcode == SpvOpAtomicStore;
     if (type->bits < 32 && !moves)
         UNSUPPORTED(r, "atomics of %u bits are not supported", type->bits);
@@ -133,13 +164,10 @@ void spirv_read_atomic(Reader *r)
     before.acquire = after.release = false;
 
     emit_barrier(r, before);
-    pointer.access |= moves ? IR_ACCESS_VOLATILE | IR_ACCESS_COHERENT : 0;
     if (opcode == SpvOpAtomicStore) {
-        spirv_store(r, &pointer, spirv_value_of(r, 4, type));
-    } else if (opcode == SpvOpAtomicLoad) {
-        spirv_load(r, &pointer, spirv_result(r, type));
+        move(r, pointer, *spirv_value_of(r, 4, type));
     } else {
-        IrRef old = modify(r, &pointer);
+        IrRef old = moves ? move(r, pointer, 0) : modify(r, &pointer);
         *spirv_result(r, type) = old;
     }
     emit_barrier(r, after);

@@ -186,7 +186,7 @@ void spirv_regroup(IrBuilder *b, const IrRef *from, unsigned count, IrRef *to, u
 
 static bool has_bits(const Type *type)
 {
-    return type->kind == TYPE_POINTER ? type->bits == 64 : type->bits > 1;
+    return type->kind == TYPE_POINTER ? type->bits == 64 : type->bits > 1 && !type_is_handle(type);
 }
 
 static void read_bitcast(Reader *r)

@@ -1,6 +1,6 @@
 /* Reads the start of a module: which entry point to compile, what it needs, and its modes.
  *
- * A capability of another stage or of images passes, since the chosen entry point may not use it.
+ * A capability of another stage passes, since the chosen entry point may not use it.
  * What is missing is then refused where it is used.
  */
 #include "spirv/reader.h"
@@ -9,6 +9,7 @@
 enum {
     CAPABILITY_QUAD_CONTROL = 5087,
     CAPABILITY_FLOAT_CONTROLS_2 = 6029,
+    MODE_QUAD_DERIVATIVES = 5088,
     MODE_MAXIMALLY_RECONVERGES = 6023,
     MODE_FAST_MATH_DEFAULT = 6028,
     FAST_MATH_CONTRACT_AND_REASSOCIATE = 0x30000,
@@ -21,10 +22,16 @@ static bool is_supported(uint32_t capability)
     case SpvCapabilityImageBasic ... SpvCapabilityLiteralSampler:
     case SpvCapabilityGenericPointer:
     case SpvCapabilitySubgroupDispatch ... SpvCapabilityPipeStorage: return false;
+    case SpvCapabilityFragmentShadingRateKHR:
     case SpvCapabilitySubgroupBallotKHR:
     case SpvCapabilityDrawParameters ... SpvCapabilityVariablePointers:
-    case SpvCapabilityStorageBuffer8BitAccess ... SpvCapabilityStoragePushConstant8:
+    case SpvCapabilitySampleMaskPostDepthCoverage ... SpvCapabilityStoragePushConstant8:
     case SpvCapabilityDenormPreserve ... SpvCapabilityRoundingModeRTZ:
+    case SpvCapabilityFloat16ImageAMD:
+    case SpvCapabilityStencilExportEXT:
+    case SpvCapabilityImageReadWriteLodAMD:
+    case SpvCapabilityShaderViewportIndexLayerEXT:
+    case SpvCapabilityFragmentBarycentricKHR:
     case SpvCapabilityShaderNonUniform ... SpvCapabilityStorageTexelBufferArrayNonUniformIndexing:
     case SpvCapabilityVulkanMemoryModel ... SpvCapabilityPhysicalStorageBufferAddresses:
     case SpvCapabilityDemoteToHelperInvocation:
@@ -40,6 +47,17 @@ static bool is_supported(uint32_t capability)
     case CAPABILITY_FLOAT_CONTROLS_2: return true;
     default: return capability <= SpvCapabilityUniformDecoration;
     }
+}
+
+static void read_capability(Reader *r)
+{
+    uint32_t capability = spirv_word(r, 1);
+    if (!is_supported(capability))
+        UNSUPPORTED(r, "capability %s is not supported", spirv_name(r, "Capability", capability));
+    r->non_uniform_indices |=
+        capability == SpvCapabilityShaderNonUniform ||
+        (capability >= SpvCapabilityUniformBufferArrayNonUniformIndexing &&
+         capability <= SpvCapabilityStorageTexelBufferArrayNonUniformIndexing);
 }
 
 static void read_import(Reader *r)
@@ -63,6 +81,7 @@ static void read_memory_model(Reader *r)
                     spirv_name(r, "AddressingModel", addressing));
     if (model == SpvMemoryModelOpenCL || model > SpvMemoryModelVulkan)
         UNSUPPORTED(r, "memory model %s is not supported", spirv_name(r, "MemoryModel", model));
+    r->minds_helpers = addressing != SpvAddressingModelLogical;
     r->vulkan_memory_model = model == SpvMemoryModelVulkan;
 }
 
@@ -97,8 +116,27 @@ static void check_stage(Reader *r)
                                                             : LATHE_STAGE_COMPUTE;
     r->shader->stage_known =
         r->shader->stage != LATHE_STAGE_COMPUTE || model == SpvExecutionModelGLCompute;
-    if (model != SpvExecutionModelGLCompute)
+    if (!r->shader->stage_known)
         UNSUPPORTED(r, "the %s stage is not supported", spirv_name(r, "ExecutionModel", model));
+}
+
+void spirv_wrong_stage(Reader *r, const char *what)
+{
+    static const char stages[][9] = {"compute", "vertex", "fragment"};
+    INVALID(r, "%s has no place in a %s shader", what, stages[r->shader->stage]);
+}
+
+void spirv_read_interface(Reader *r)
+{
+    if (r->shader->stage == LATHE_STAGE_COMPUTE)
+        return;
+    spirv_seek(r, r->entry_at);
+    for (unsigned index = 4 + strlen(r->shader->name) / 4; index < r->current.length; index++) {
+        const Id *id = spirv_id(r, index);
+        if (id->kind != ID_VARIABLE)
+            spirv_wrong_id(r, index, "a global variable");
+        id->root->listed = true;
+    }
 }
 
 bool spirv_fast_math_is_exact(uint32_t mode)
@@ -120,6 +158,23 @@ static void set_workgroup_size(Reader *r, bool by_id)
         r->shader->workgroup_size[axis] = size < UINT32_MAX ? size : UINT32_MAX;
     }
     r->workgroup_size_at = r->current.at;
+}
+
+static bool read_fragment_mode(IrInterface *interface, uint32_t mode)
+{
+    switch (mode) {
+    case SpvExecutionModeEarlyFragmentTests: interface->early_tests = true; break;
+    case SpvExecutionModePostDepthCoverage: interface->post_depth_coverage = true; break;
+    case SpvExecutionModeDepthGreater: interface->depth_layout = IR_DEPTH_GREATER; break;
+    case SpvExecutionModeDepthLess: interface->depth_layout = IR_DEPTH_LESS; break;
+    case SpvExecutionModeOriginUpperLeft:
+    case SpvExecutionModeDepthReplacing:
+    case SpvExecutionModeDepthUnchanged:
+    case SpvExecutionModeStencilRefReplacingEXT:
+    case MODE_QUAD_DERIVATIVES: break;
+    default: return false;
+    }
+    return true;
 }
 
 static void read_mode(Reader *r)
@@ -146,7 +201,10 @@ static void read_mode(Reader *r)
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
     case MODE_MAXIMALLY_RECONVERGES: break;
     default:
-        UNSUPPORTED(r, "execution mode %s is not supported", spirv_name(r, "ExecutionMode", mode));
+        if (r->shader->stage != LATHE_STAGE_FRAGMENT ||
+            !read_fragment_mode(&r->shader->interface, mode))
+            UNSUPPORTED(r, "execution mode %s is not supported",
+                        spirv_name(r, "ExecutionMode", mode));
     }
 }
 
@@ -172,9 +230,8 @@ uint32_t spirv_read_preamble(Reader *r, uint32_t start)
     for (uint32_t at = start; at < end;) {
         at = spirv_seek(r, at);
         SpvOp opcode = spirv_opcode(r);
-        if (opcode == SpvOpCapability && !is_supported(spirv_word(r, 1)))
-            UNSUPPORTED(r, "capability %s is not supported",
-                        spirv_name(r, "Capability", spirv_word(r, 1)));
+        if (opcode == SpvOpCapability)
+            read_capability(r);
         if (opcode == SpvOpMemoryModel)
             read_memory_model(r);
         if ((opcode == SpvOpExecutionMode || opcode == SpvOpExecutionModeId) &&
@@ -214,7 +271,11 @@ void spirv_read_id_modes(Reader *r, uint32_t built_in)
         else
             read_fast_math_default(r);
     }
-    if (built_in) {
+    if (r->shader->stage != LATHE_STAGE_COMPUTE) {
+        uint32_t *size = r->shader->workgroup_size;
+        size[0] = r->shader->target->subgroup_size;
+        size[1] = size[2] = 1;
+    } else if (built_in) {
         spirv_seek(r, built_in);
         set_workgroup_size(r, true);
     }

@@ -3,7 +3,7 @@
 #define SPIRV_EXPAND_H
 
 #include "base/float.h"
-#include "ir/builder.h"
+#include "spirv/model.h"
 
 static inline IrRef choose(IrBuilder *b, IrRef condition, IrRef yes, IrRef no)
 {
@@ -48,6 +48,12 @@ static inline IrRef float_multiply(IrBuilder *b, IrRef x, IrRef y)
 static inline IrRef float_resize(IrBuilder *b, IrRef x, unsigned bits)
 {
     return ir_bits(b, x) == bits ? x : ir_convert(b, IR_F2F, bits, x);
+}
+
+static inline IrRef number_resize(IrBuilder *b, IrRef x, unsigned bits, TypeKind kind,
+                                  bool is_signed)
+{
+    return kind == TYPE_FLOAT ? float_resize(b, x, bits) : ir_resize(b, x, bits, is_signed);
 }
 
 /* A reciprocal within 1 ULP and a rounded product stay within Vulkan's 2.5 ULP. */

@@ -4,6 +4,28 @@
  */
 #include "spirv/flow.h"
 
+static void claim_block(Reader *r, Block *block)
+{
+    if (!block->start)
+        INVALID(r, "block %u is not defined", block->label);
+    if (block->read_in == block->function->calls)
+        INVALID(r, "unstructured control flow: a branch goes to block %u", block->label);
+    block->read_in = block->function->calls;
+}
+
+/* False if control does not come to its end. */
+static bool read_body(Reader *r, const Block *block)
+{
+    flow_enter_new_place(r);
+    flow_read_phis(r, block);
+    spirv_spend(r, 1 + block->terminator - block->after_phis);
+    for (uint32_t at = block->after_phis; at < block->body_end && r->builder.reachable;) {
+        at = spirv_seek(r, at);
+        spirv_read_instruction(r);
+    }
+    return r->builder.reachable;
+}
+
 /* ---- Branches ---- */
 
 void flow_read_arm(Reader *r, const Block *from, Block *to, const Block *stop)
@@ -23,6 +45,56 @@ static IrRef condition_of(Reader *r, const Block *block, unsigned way)
     return way ? ir_op1(&r->builder, IR_NOT, condition) : condition;
 }
 
+/* ---- Kills ---- */
+
+/* Running on as a helper keeps its neighbours' derivatives right, and needs no branch. */
+static bool killed_lane_runs_on(const Reader *r, const Block *block)
+{
+    bool is_lenient = (r->module[block->terminator] & SpvOpCodeMask) == SpvOpKill;
+    return !r->open_loops && (!r->minds_helpers || (is_lenient && r->takes_derivatives));
+}
+
+/* The block whose kill ends the walk from `block`, if its lanes may run on. */
+static Block *find_kill(Reader *r, Block *block)
+{
+    for (uint32_t left = block->function->block_count; left && !block->join; left--) {
+        if (block->kills)
+            return !block->merge && killed_lane_runs_on(r, block) ? block : NULL;
+        if (!block->merge && block->successor_count != 1)
+            break;
+        spirv_spend(r, 1);
+        block = block->merge ? block->merge : block->successors[0];
+    }
+    return NULL;
+}
+
+/* if c { A; kill } else { B }  becomes  if c { A }; demote c; B */
+static bool read_killing_selection(Reader *r, const Block *header, unsigned way)
+{
+    IrBuilder *b = &r->builder;
+    Block *last = r->kills ? find_kill(r, header->successors[way]) : NULL;
+    if (!last)
+        return false;
+    IrRef condition = condition_of(r, header, way);
+    uint32_t place = r->place;
+    Join join;
+    ir_if(b, condition, 0);
+    flow_bind_join(r, &join, last, NO_LABEL);
+    flow_label_join(r, &join, &header->successors[way], 1);
+    flow_read_arm(r, header, header->successors[way], last);
+    if (flow_close_join(r, &join)) {
+        claim_block(r, last);
+        read_body(r, last);
+    }
+    ir_end(b);
+    spirv_demote(r, condition);
+    flow_resume_at(r, place);
+    flow_read_arm(r, header, header->successors[!way], header->merge);
+    return true;
+}
+
+/* ---- Selections ---- */
+
 static Block *read_selection(Reader *r, const Block *header)
 {
     IrBuilder *b = &r->builder;
@@ -35,7 +107,7 @@ static Block *read_selection(Reader *r, const Block *header)
     if (ir_is_constant(condition)) {
         flow_read_arm(r, header, header->successors[ir_value(b, condition) ? first : !first],
                       merge);
-    } else {
+    } else if (!read_killing_selection(r, header, 0) && !read_killing_selection(r, header, 1)) {
         ir_if(b, condition, header->hints);
         flow_read_arm(r, header, header->successors[first], merge);
         ir_else(b);
@@ -65,15 +137,8 @@ static Block *read_conditional_exit(Reader *r, const Block *block, const Block *
 /* Gives the next block at this level, or NULL if control does not come there. */
 static Block *read_block(Reader *r, Block *block, const Block *stop)
 {
-    flow_enter_new_place(r);
-    flow_read_phis(r, block);
-    spirv_spend(r, 1 + block->terminator - block->after_phis);
-    for (uint32_t at = block->after_phis; at < block->body_end;) {
-        at = spirv_seek(r, at);
-        spirv_read_instruction(r);
-        if (!r->builder.reachable)
-            return NULL;
-    }
+    if (!read_body(r, block))
+        return NULL;
     spirv_seek(r, block->terminator);
     bool selects = block->merge && !block->continue_target;
     switch (spirv_opcode(r)) {
@@ -87,6 +152,11 @@ static Block *read_block(Reader *r, Block *block, const Block *stop)
     }
     if (selects)
         INVALID(r, "an OpSelectionMerge stands before no conditional branch");
+    if (block->kills) {
+        spirv_demote(r, ir_constant(&r->builder, 1, 1));
+        if (!killed_lane_runs_on(r, block))
+            return &r->entry->end;
+    }
     return flow_take_edge(r, block, block->successors[0]);
 }
 
@@ -128,6 +198,7 @@ static Block *read_loop(Reader *r, Block *header)
     carry_variables(r, header);
     flow_bind_join(r, &repeat, header, NO_LABEL);
     Block *latch = header->continue_target;
+    r->open_loops++;
     if (latch == header) {
         flow_walk(r, read_block(r, header, header), header);
     } else {
@@ -137,6 +208,7 @@ static Block *read_loop(Reader *r, Block *header)
         flow_walk(r, read_block(r, header, latch), latch);
         flow_walk(r, flow_close_join(r, &next), header);
     }
+    r->open_loops--;
     flow_unbind_join(r, &repeat);
     Block *merge = flow_close_join(r, &leave);
     flow_forget_variables(r, header->first_phi, header->end_phi);
@@ -146,11 +218,7 @@ static Block *read_loop(Reader *r, Block *header)
 void flow_walk(Reader *r, Block *block, const Block *stop)
 {
     while (block && !block->join) {
-        if (!block->start)
-            INVALID(r, "block %u is not defined", block->label);
-        if (block->read_in == block->function->calls)
-            INVALID(r, "unstructured control flow: a branch goes to block %u", block->label);
-        block->read_in = block->function->calls;
+        claim_block(r, block);
         block = block->continue_target ? read_loop(r, block) : read_block(r, block, stop);
     }
     if (block)
@@ -195,9 +263,12 @@ void spirv_inline(Reader *r, Function *function, bool is_entry_point)
 
     Join join;
     flow_bind_join(r, &join, &function->end, NO_LABEL);
-    flow_label_join(r, &join, &function->entry, 1);
+    if (is_entry_point && r->kills)
+        join.label = ir_block(b);
+    else
+        flow_label_join(r, &join, &function->entry, 1);
     flow_walk(r, function->entry, &function->end);
-    flow_forget_variables(r, is_entry_point ? 0 : first_local, b->variables.count);
+    flow_forget_variables(r, is_entry_point ? r->output_count : first_local, b->variables.count);
     flow_close_join(r, &join);
 
     flow_resume_at(r, place);

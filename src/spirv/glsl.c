@@ -218,6 +218,9 @@ void spirv_read_glsl(Reader *r)
     case GLSLstd450PackSnorm4x8 ... GLSLstd450UnpackDouble2x32:
         read_packing(r, formats[opcode], opcode <= GLSLstd450PackDouble2x32);
         break;
+    case GLSLstd450InterpolateAtCentroid ... GLSLstd450InterpolateAtOffset:
+        spirv_read_interpolation(r, opcode);
+        break;
     default:
         if (opcode < COUNT_OF(rules) && rules[opcode].signature[0])
             spirv_read_lanes(r, &rules[opcode], opcode, 5, expand);

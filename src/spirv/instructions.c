@@ -34,6 +34,18 @@ static void read_extended(Reader *r)
     }
 }
 
+void spirv_demote(Reader *r, IrRef condition)
+{
+    spirv_require_fragment(r);
+    ir_emit(&r->builder, &(IrInstr){.op = IR_DEMOTE, .source_count = 1, .src = {condition}});
+}
+
+static void read_is_helper(Reader *r)
+{
+    spirv_require_fragment(r);
+    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) = ir_op1(&r->builder, IR_IS_HELPER, 0);
+}
+
 void spirv_read_instruction(Reader *r)
 {
     switch (spirv_opcode(r)) {
@@ -56,11 +68,13 @@ void spirv_read_instruction(Reader *r)
     case SpvOpAtomicFMinEXT:
     case SpvOpAtomicFMaxEXT:
     case SpvOpAtomicFAddEXT: spirv_read_atomic(r); break;
+    case SpvOpDemoteToHelperInvocation: spirv_demote(r, ir_constant(&r->builder, 1, 1)); break;
+    case SpvOpIsHelperInvocationEXT: read_is_helper(r); break;
     case SpvOpIAddCarry ... SpvOpSMulExtended: spirv_read_extended_arithmetic(r); break;
     case SpvOpSDot ... SpvOpSUDotAccSat: spirv_read_integer_dot(r); break;
     default:
         if (!spirv_read_arithmetic(r) && !spirv_read_composite(r) && !spirv_is_remark(r) &&
-            !spirv_read_algebra(r) && !spirv_read_subgroup(r))
+            !spirv_read_algebra(r) && !spirv_read_image(r) && !spirv_read_subgroup(r))
             spirv_refuse_instruction(r);
     }
 }

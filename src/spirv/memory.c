@@ -4,14 +4,14 @@
 #include "ir/known.h"
 #include "spirv/expand.h"
 
-/* ---- Registers and built-ins ---- */
+/* ---- Registers and inputs ---- */
 
 static IrRef read_register(Reader *r, const Pointer *pointer, uint32_t place)
 {
     IrBuilder *b = &r->builder;
     if (pointer->space == SPACE_REGISTERS)
         return ir_read(b, pointer->object + place);
-    return ir_resize(b, spirv_built_in(r, pointer->object, place), pointer->type->bits, false);
+    return spirv_input(r, &r->ports.items[pointer->object + place], pointer->site);
 }
 
 /* Steps of two dynamic indices can land between the elements, on a scalar of another size. */
@@ -70,16 +70,27 @@ static unsigned alignment(const Reader *r, const Pointer *pointer)
     return max_u32(align, type_memory_bits(pointer->type) / 8);
 }
 
+unsigned spirv_trusted_access(const Reader *r, unsigned declared, bool writes)
+{
+    unsigned ordering = declared & (IR_ACCESS_COHERENT | IR_ACCESS_VOLATILE);
+    if (writes || ordering)
+        return ordering;
+    bool is_promised = declared & IR_ACCESS_READ_ONLY && !(declared & ACCESS_ALIASED);
+    return is_promised || !r->writes_memory ? IR_ACCESS_READ_ONLY : 0;
+}
+
 IrAccess spirv_access(Reader *r, const Pointer *pointer, bool writes)
 {
-    bool is_buffer = pointer->space == IR_SPACE_BUFFER || pointer->space == IR_SPACE_GLOBAL;
     unsigned flags = pointer->access;
-    if (is_buffer && !r->writes_buffers)
-        flags |= IR_ACCESS_READ_ONLY;
-    if (!is_buffer)
-        flags &= pointer->space == IR_SPACE_SHARED ? IR_ACCESS_VOLATILE : IR_ACCESS_READ_ONLY;
-    if (writes || flags != IR_ACCESS_READ_ONLY)
-        flags &= ~IR_ACCESS_READ_ONLY;
+    /* NonWritable speaks of one pointer, and others may reach the same memory. */
+    if (pointer->space == IR_SPACE_GLOBAL && !(flags & ACCESS_RESTRICT))
+        flags |= ACCESS_ALIASED;
+    if (pointer->space == IR_SPACE_BUFFER || pointer->space == IR_SPACE_GLOBAL)
+        flags = spirv_trusted_access(r, flags, writes);
+    else if (pointer->space == IR_SPACE_SHARED)
+        flags &= IR_ACCESS_VOLATILE;
+    else
+        flags &= writes ? 0 : IR_ACCESS_READ_ONLY;
     return (IrAccess){.offset = pointer->offset,
                       .space = pointer->space,
                       .align = alignment(r, pointer),
@@ -170,6 +181,10 @@ void spirv_load(Reader *r, const Pointer *pointer, IrRef *scalars)
 {
     if (pointer->layout == LAYOUT_SCALARS) {
         load_registers(r, pointer, scalars);
+    } else if (pointer->space == SPACE_TEXEL) {
+        INVALID(r, "only atomics may use a pointer to a texel");
+    } else if (pointer->space == SPACE_HANDLES && !pointer->slots) {
+        spirv_load_handle(r, pointer, scalars);
     } else if (is_leaf(pointer)) {
         load_leaf(r, pointer, scalars);
     } else {
@@ -184,8 +199,7 @@ void spirv_store(Reader *r, const Pointer *pointer, const IrRef *scalars)
 {
     if (pointer->space == SPACE_REGISTERS) {
         store_registers(r, pointer, scalars);
-    } else if (pointer->space == SPACE_BUILT_IN || pointer->space == IR_SPACE_PUSH ||
-               pointer->table) {
+    } else if (pointer->space >= IR_SPACE_PUSH) {
         INVALID(r, "a store goes to read-only memory");
     } else if (is_leaf(pointer)) {
         store_leaf(r, pointer, scalars);
@@ -227,7 +241,12 @@ void spirv_read_load(Reader *r)
     const Type *type = spirv_type(r, 1);
     const Pointer *pointer = qualify(r, spirv_pointer(r, 3), 4, &copy);
     spirv_check_type(r, 3, pointer->type, type);
+    const Id *source = spirv_id(r, 3);
+    bool is_restrict = type->kind == TYPE_POINTER && source->kind == ID_POINTER && source->root &&
+                       source->root->restricts;
     spirv_load(r, pointer, spirv_result(r, type));
+    if (is_restrict)
+        spirv_id(r, 2)->flags |= ID_IS_RESTRICT;
 }
 
 void spirv_read_store(Reader *r)

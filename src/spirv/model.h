@@ -7,7 +7,7 @@
 
 #include <spirv/unified1/spirv.h>
 
-#include "ir/builder.h"
+#include "ir/image.h"
 
 /* docs/spirv.md states these. */
 enum {
@@ -20,6 +20,9 @@ enum {
     MAX_PUSH_BYTES = 1 << 12,
 };
 
+/* Beside the IR_ACCESS flags, for the decorations that say whether NonWritable can be trusted. */
+enum { ACCESS_RESTRICT = 1 << 6, ACCESS_ALIASED = 1 << 7 };
+
 /* ---- Types ---- */
 
 typedef enum {
@@ -27,10 +30,13 @@ typedef enum {
     TYPE_INT,
     TYPE_FLOAT,
     TYPE_POINTER,
+    TYPE_IMAGE,         /* these three are handles, made of words: a slot and its access flags, */
+    TYPE_SAMPLED_IMAGE, /* the slots of an image and a sampler, */
+    TYPE_SAMPLER,       /* and a slot */
     TYPE_MATRIX,
     TYPE_ARRAY,
     TYPE_STRUCT, /* void is one with no members */
-    TYPE_OPAQUE, /* functions, images and samplers */
+    TYPE_OPAQUE, /* functions */
 } TypeKind;
 
 typedef enum {
@@ -45,12 +51,35 @@ typedef enum {
 
 typedef struct Type Type;
 
+enum {
+    PORT_HAS_LOCATION = 1 << 0,
+    PORT_IS_BUILT_IN = 1 << 1,
+    PORT_IS_FLAT = 1 << 2,
+    PORT_IS_PER_VERTEX = 1 << 3,
+    PORT_IS_SECOND_COLOUR = 1 << 4,
+    PORT_IS_INVARIANT = 1 << 5,
+};
+
+/* What the decorations of an input or an output, or of a member of one, say. */
+typedef struct {
+    uint32_t built_in;
+    uint8_t location, component;
+    uint8_t flags;
+    uint8_t interpolation; /* an IrInterpolation */
+} Qualifiers;
+
+typedef struct {
+    uint8_t dimension, traits; /* as in IrImage */
+    bool is_storage, is_attachment;
+} ImageShape;
+
 typedef struct {
     const Type *type;
     uint32_t offset[LAYOUT_COUNT];
     uint32_t matrix_stride;
     bool row_major;
     uint8_t access; /* IR_ACCESS flags */
+    Qualifiers qualifiers;
 } Member;
 
 struct Type {
@@ -64,7 +93,21 @@ struct Type {
     const Type *element; /* also what a pointer points to */
     Member *members;
     bool is_block, is_buffer_block;
+    ImageShape image; /* of a sampled image too */
 };
+
+static inline bool type_is_handle(const Type *type)
+{
+    return type->kind >= TYPE_IMAGE && type->kind <= TYPE_SAMPLER;
+}
+
+/* What is left inside any arrays. */
+static inline const Type *type_innermost(const Type *type)
+{
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
 
 static inline uint32_t type_scalars(const Type *type)
 {
@@ -94,8 +137,34 @@ typedef struct {
     const IrRef *scalars;
 } Value;
 
-/* Beside those of IrSpace. The object is the first IrVariable, or the SpvBuiltIn. */
-enum { SPACE_REGISTERS = IR_SPACE_CONSTANT + 1, SPACE_BUILT_IN };
+/* Beside those of IrSpace. */
+enum {
+    SPACE_REGISTERS = IR_SPACE_CONSTANT + 1, /* the object is the first IrVariable */
+    SPACE_INPUT,                             /* the object is the first Port */
+    SPACE_HANDLES,                           /* the object is a slot */
+    SPACE_TEXEL,
+};
+
+/* One scalar of an input or an output. */
+typedef struct {
+    Qualifiers qualifiers; /* with its own location and component; a built-in's count from 0 */
+    uint8_t kind, bits;
+    bool is_signed;
+    uint8_t vertex;  /* of a per-vertex input */
+    IrRef slopes[2]; /* its fine derivatives, if they were taken at the start */
+} Port;
+
+/* Where in the pixel an input is wanted, if not where it is declared. */
+typedef struct {
+    uint8_t interpolation;
+    IrRef offset[2]; /* from the centre; 0 for none */
+} Site;
+
+/* An image operation in the making. */
+typedef struct {
+    IrImage image;
+    IrImageOperands operands;
+} ImageAccess;
 
 /* The bytes of a constant aggregate. */
 typedef struct {
@@ -108,6 +177,10 @@ typedef struct {
 typedef struct {
     const Type *type; /* of what it points to */
     Table *table;
+    union {
+        const Site *site;         /* SPACE_INPUT; may be NULL */
+        const ImageAccess *texel; /* SPACE_TEXEL */
+    };
     IrRef address, object;
     uint32_t offset;
     uint32_t matrix_stride;
@@ -115,7 +188,7 @@ typedef struct {
     uint8_t space, layout, access;
     uint8_t align, skew; /* `align` divides `address - skew` */
     bool row_major;
-    bool selects_buffer; /* `type` is an array of buffers */
+    uint8_t slots; /* of each descriptor, while `type` is an array of them; otherwise 0 */
 } Pointer;
 
 typedef struct Id Id;
@@ -129,7 +202,12 @@ typedef struct {
     bool written;      /* by any instruction */
     bool varies;       /* it may hold something other than `constant` */
     bool indexed;      /* an array in it has an index that is not constant */
-    uint8_t access;    /* of a buffer */
+    bool loaded;       /* an image or a sampler is taken from it */
+    bool displaced;    /* an input that is interpolated at a sample or an offset */
+    bool listed;       /* in the interface of a vertex or fragment entry point */
+    bool restricts;    /* the pointers in it are Restrict for the whole shader */
+    uint8_t access;    /* of a buffer or an image */
+    uint8_t slots;     /* of each element of its binding */
     IrRef object;      /* its slot or its private object, once it has one */
     uint32_t mark;
 } Variable;
@@ -151,6 +229,7 @@ struct Block {
     uint32_t successor_count, predecessor_count;
     uint32_t first_write, end_write; /* in the function's `writes` */
     uint8_t hints;
+    bool kills; /* its terminator ends the invocation */
 
     Join *join;                /* set while branches to it leave a construct */
     uint32_t read_in, phis_in; /* the calls that last read it, and gave its phis variables */
@@ -196,6 +275,7 @@ enum {
     ID_IS_WIDE = 1 << 2, /* a 64-bit integer, as the survey saw it */
     ID_ROUNDS_TO_EVEN = 1 << 3,
     ID_ROUNDS_TO_ZERO = 1 << 4,
+    ID_IS_RESTRICT = 1 << 5, /* a pointer that was loaded from a variable that `restricts` */
     ID_ROUNDS = ID_ROUNDS_TO_EVEN | ID_ROUNDS_TO_ZERO,
 };
 
@@ -255,12 +335,20 @@ typedef struct {
 
     uint32_t entry_point, entry_at, workgroup_size_at;
     WordList id_modes; /* the offsets of the execution modes that must wait for constants */
-    bool vulkan_memory_model, surveyed, writes_buffers;
-    uint8_t float_flags;   /* the IR flags of every float operation */
-    uint8_t buffer_access; /* the strictest access of any buffer */
+    bool vulkan_memory_model, surveyed;
+    bool non_uniform_indices; /* the module may choose descriptors lane by lane */
+    bool writes_memory;       /* buffers, images or physical addresses */
+    bool kills, takes_derivatives;
+    bool minds_helpers;  /* a killed lane that ran on might hang, fault or be counted */
+    uint8_t float_flags; /* the IR flags of every float operation */
+    uint8_t buffer_access, image_access; /* the strictest of any buffer, and of any image */
 
+    LIST(Port) ports;
+    uint32_t output_count; /* the first ports are the outputs, and the first variables hold them */
+
+    Function *entry;
     LIST(Place) places;
-    uint32_t place, nesting, mark;
+    uint32_t place, nesting, open_loops, mark;
     LIST(Block *) region;
 } Reader;
 

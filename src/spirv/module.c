@@ -89,10 +89,14 @@ const char *spirv_string(Reader *r, unsigned index)
 
 unsigned spirv_access_flag(SpvDecoration kind)
 {
-    return kind == SpvDecorationNonWritable ? IR_ACCESS_READ_ONLY
-           : kind == SpvDecorationCoherent  ? IR_ACCESS_COHERENT
-           : kind == SpvDecorationVolatile  ? IR_ACCESS_VOLATILE | IR_ACCESS_COHERENT
-                                            : 0;
+    switch (kind) {
+    case SpvDecorationNonWritable: return IR_ACCESS_READ_ONLY;
+    case SpvDecorationCoherent: return IR_ACCESS_COHERENT;
+    case SpvDecorationVolatile: return IR_ACCESS_VOLATILE | IR_ACCESS_COHERENT;
+    case SpvDecorationRestrict: return ACCESS_RESTRICT;
+    case SpvDecorationAliased: return ACCESS_ALIASED;
+    default: return 0;
+    }
 }
 
 const Decoration *spirv_decoration(const Reader *r, const Id *id, SpvDecoration kind)
@@ -130,11 +134,21 @@ static void read_decoration(Reader *r, uint32_t member, unsigned index)
     case SpvDecorationArrayStride:
     case SpvDecorationMatrixStride:
     case SpvDecorationBuiltIn:
+    case SpvDecorationLocation:
+    case SpvDecorationComponent:
+    case SpvDecorationIndex:
     case SpvDecorationBinding:
     case SpvDecorationDescriptorSet:
     case SpvDecorationOffset: decoration.operand = spirv_word(r, index + 1); break;
     case SpvDecorationBlock:
     case SpvDecorationBufferBlock:
+    case SpvDecorationNoPerspective:
+    case SpvDecorationFlat:
+    case SpvDecorationCentroid:
+    case SpvDecorationSample:
+    case SpvDecorationInvariant:
+    case SpvDecorationPerVertexKHR:
+    case SpvDecorationRestrictPointer:
     case SpvDecorationRowMajor: break;
     default:
         if (!spirv_access_flag(decoration.kind))
@@ -208,7 +222,7 @@ static uint32_t read_globals(Reader *r, uint32_t at, uint32_t end)
             break;
         case SpvOpSpecConstantOp: spirv_read_spec_op(r); break;
         case SpvOpVariable: {
-            Variable *variable = spirv_declare_variable(r);
+            Variable *variable = spirv_declare_variable(r, true);
             if (variable->storage == SpvStorageClassFunction)
                 INVALID(r, "a Function variable stands outside a function");
             variable->id->kind = ID_VARIABLE;
@@ -243,11 +257,13 @@ void spirv_read(IrShader *shader, const void *bytes, size_t size, const lathe_op
     spirv_read_id_modes(r, workgroup_size);
 
     spirv_seek(r, r->entry_at);
-    Function *entry = spirv_survey(r, 2, 0);
+    r->entry = spirv_survey(r, 2, 0);
     r->surveyed = true;
-    spirv_bind_buffers(r);
+    spirv_read_interface(r);
+    spirv_bind_resources(r);
     spirv_initialize_globals(r);
     spirv_seek(r, r->entry_at);
-    spirv_inline(r, entry, true);
+    spirv_inline(r, r->entry, true);
+    spirv_write_outputs(r);
     ir_builder_finish(&r->builder);
 }

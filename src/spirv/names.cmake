@@ -4,7 +4,7 @@
 find_file(SPIRV_HEADER spirv/unified1/spirv.h REQUIRED)
 
 block()
-    set(enumerations "Op|Capability|BuiltIn|StorageClass|ExecutionModel|ExecutionMode")
+    set(enumerations "Op|Capability|BuiltIn|StorageClass|ExecutionModel|ExecutionMode|Dim")
     set(pattern "^ *Spv(${enumerations}|AddressingModel|MemoryModel)([A-Za-z0-9_]+) = ([0-9]+),")
     file(STRINGS ${SPIRV_HEADER} lines REGEX ${pattern})
     list(TRANSFORM lines REPLACE ${pattern} "\"\\\\n\\1 \\3 \\2\"")

@@ -39,7 +39,7 @@ Value spirv_make_value(Reader *r, unsigned index)
     return value_of_pointer(r, index, id);
 }
 
-static const Pointer *pointer_of_value(Reader *r, Value value)
+static const Pointer *pointer_of_value(Reader *r, Value value, bool is_restrict)
 {
     Pointer *pointer = NEW_ARRAY(r->context, Pointer, 1);
     *pointer = (Pointer){.type = value.type->element,
@@ -48,6 +48,7 @@ static const Pointer *pointer_of_value(Reader *r, Value value)
                          .matrix_stride = UNSIZED,
                          .space = IR_SPACE_GLOBAL,
                          .layout = LAYOUT_EXPLICIT,
+                         .access = is_restrict ? ACCESS_RESTRICT : 0,
                          .align = 1};
     if (value.type->storage == SpvStorageClassStorageBuffer) {
         pointer->space = IR_SPACE_BUFFER;
@@ -74,7 +75,7 @@ const Pointer *spirv_make_pointer(Reader *r, unsigned index)
     Value value = spirv_value(r, index);
     if (value.type->kind != TYPE_POINTER || !value.type->element)
         spirv_wrong_id(r, index, "a pointer");
-    return pointer_of_value(r, value);
+    return pointer_of_value(r, value, id->flags & ID_IS_RESTRICT);
 }
 
 Id spirv_copy_of(Reader *r, unsigned index, const Type *type)
@@ -160,10 +161,7 @@ static void step_into_member(Reader *r, Pointer *pointer, uint64_t index)
     pointer->type = member->type;
     if (pointer->layout != LAYOUT_EXPLICIT)
         return;
-    const Type *inner = member->type;
-    while (member->row_major && inner->kind == TYPE_ARRAY)
-        inner = inner->element;
-    pointer->row_major = member->row_major && inner->kind == TYPE_MATRIX;
+    pointer->row_major = member->row_major && type_innermost(member->type)->kind == TYPE_MATRIX;
     pointer->matrix_stride = member->matrix_stride;
     /* Whether a buffer is read-only depends on all declarations of its binding. */
     pointer->access |=
@@ -173,6 +171,10 @@ static void step_into_member(Reader *r, Pointer *pointer, uint64_t index)
 void spirv_step_into(Reader *r, Pointer *pointer, int64_t index)
 {
     const Type *type = pointer->type;
+    if (pointer->slots) {
+        spirv_select_descriptor(r, pointer, ir_word(&r->builder, index));
+        return;
+    }
     if (type->kind == TYPE_STRUCT) {
         step_into_member(r, pointer, index);
         return;
@@ -181,16 +183,6 @@ void spirv_step_into(Reader *r, Pointer *pointer, int64_t index)
         index = (int64_t)type->length - 1;
     add_offset(r, pointer, (uint64_t)index * element_stride(r, pointer));
     pointer->type = type->element;
-}
-
-static void select_buffer(Reader *r, Pointer *pointer, IrRef index)
-{
-    IrBuilder *b = &r->builder;
-    uint32_t length = pointer->type->length;
-    uint32_t last = min_u32(length - 1, (1 << IR_TABLE_SHIFT) - 1);
-    index = ir_op_constant(b, IR_UMIN, ir_resize(b, index, 32, false), last);
-    pointer->object = ir_op2(b, IR_IADD, pointer->object, index);
-    pointer->selects_buffer = false;
 }
 
 /* The address counts steps, so that one index is compared as it is. */
@@ -213,12 +205,11 @@ static void step_by(Reader *r, Pointer *pointer, unsigned operand)
     IrBuilder *b = &r->builder;
     IrRef index = spirv_scalar(r, operand, TYPE_INT, 0);
     const Type *type = pointer->type;
-    if (pointer->selects_buffer) {
-        select_buffer(r, pointer, index);
-    } else if (ir_is_constant(index)) {
+    if (ir_is_constant(index)) {
         const IrInstr *constant = ir_def(b, index);
         spirv_step_into(r, pointer, sign_extend(constant->constant, constant->bits));
-        return;
+    } else if (pointer->slots) {
+        spirv_select_descriptor(r, pointer, ir_resize(b, index, 32, false));
     } else if (type->kind == TYPE_STRUCT) {
         spirv_wrong_id(r, operand, "a constant");
     } else {
@@ -227,8 +218,8 @@ static void step_by(Reader *r, Pointer *pointer, unsigned operand)
             select_register(r, pointer, index, stride);
         else if (pointer->layout == LAYOUT_EXPLICIT || type->length > 1)
             add_scaled(r, pointer, index, stride);
+        pointer->type = type->element;
     }
-    pointer->type = type->element;
 }
 
 /* The distance between neighbours of what a pointer operand points to. */

@@ -182,7 +182,7 @@ static inline uint8_t spirv_float_flags(Reader *r)
 /* A copy of a literal string. */
 const char *spirv_string(Reader *r, unsigned index);
 const Decoration *spirv_decoration(const Reader *r, const Id *id, SpvDecoration kind);
-/* The IR_ACCESS flag that a decoration stands for, if any. */
+/* The access flag that a decoration stands for, if any. */
 unsigned spirv_access_flag(SpvDecoration kind);
 
 /* ---- entry_point.c ---- */
@@ -192,6 +192,15 @@ uint32_t spirv_read_preamble(Reader *r, uint32_t start);
 /* `built_in` is the offset of the WorkgroupSize constant, if there is one. */
 void spirv_read_id_modes(Reader *r, uint32_t built_in);
 bool spirv_fast_math_is_exact(uint32_t mode);
+/* Marks the variables that the entry point lists. */
+void spirv_read_interface(Reader *r);
+__attribute__((cold)) _Noreturn void spirv_wrong_stage(Reader *r, const char *what);
+
+static inline void spirv_require_fragment(Reader *r)
+{
+    if (r->shader->stage != LATHE_STAGE_FRAGMENT)
+        spirv_wrong_stage(r, spirv_name(r, "Op", spirv_opcode(r)));
+}
 
 /* ---- types.c ---- */
 
@@ -230,17 +239,42 @@ Table *spirv_table(Reader *r, Id *constant);
 Function *spirv_survey(Reader *r, unsigned index, unsigned depth);
 void spirv_inline(Reader *r, Function *function, bool is_entry_point);
 void spirv_read_instruction(Reader *r);
+void spirv_demote(Reader *r, IrRef condition);
 /* Whether the instruction is debug information, or otherwise means nothing to us. */
 bool spirv_is_remark(Reader *r);
 
-/* ---- variables.c and built_ins.c ---- */
+/* ---- variables.c and bindings.c ---- */
 
-Variable *spirv_declare_variable(Reader *r);
-void spirv_bind_buffers(Reader *r);
+/* `lasts` says that it lives as long as the invocation. */
+Variable *spirv_declare_variable(Reader *r, bool lasts);
 void spirv_initialize_globals(Reader *r);
 /* Gives the variable its memory, and makes its id a pointer. */
 void spirv_place_variable(Reader *r, Variable *variable);
-IrRef spirv_built_in(Reader *r, SpvBuiltIn built_in, unsigned component);
+void spirv_bind_resources(Reader *r);
+/* Steps into an array of buffers, images or samplers. */
+void spirv_select_descriptor(Reader *r, Pointer *pointer, IrRef index);
+void spirv_load_handle(Reader *r, const Pointer *pointer, IrRef *scalars);
+
+/* ---- ports.c, inputs.c and built_ins.c ---- */
+
+void spirv_qualify(Qualifiers *qualifiers, const Decoration *decoration);
+/* Adds a port for each scalar of an input or an output, and gives the first. */
+uint32_t spirv_add_ports(Reader *r, const Variable *variable);
+void spirv_write_outputs(Reader *r);
+IrRef spirv_input(Reader *r, const Port *port, const Site *site);
+/* Takes the derivatives of the ports from `first` on, while all lanes are still together. */
+void spirv_take_slopes(Reader *r, uint32_t first);
+void spirv_read_interpolation(Reader *r, uint32_t opcode);
+IrRef spirv_local_index(Reader *r);
+/* A word or a boolean. `interpolation` is an IrInterpolation. */
+IrRef spirv_built_in(Reader *r, SpvBuiltIn built_in, unsigned component, unsigned interpolation);
+
+/* ---- images.c ---- */
+
+/* False if the instruction has nothing to do with images. */
+bool spirv_read_image(Reader *r);
+/* Checks the operands first. */
+IrRef spirv_emit_image(Reader *r, IrOp op, const ImageAccess *access);
 
 /* ---- pointers.c, memory.c and atomics.c ---- */
 
@@ -260,6 +294,8 @@ void spirv_read_access_chain(Reader *r);
 void spirv_read_array_length(Reader *r);
 void spirv_read_pointer_comparison(Reader *r);
 
+/* The IR_ACCESS flags of an access to a buffer or an image. */
+unsigned spirv_trusted_access(const Reader *r, unsigned declared, bool writes);
 IrAccess spirv_access(Reader *r, const Pointer *pointer, bool writes);
 void spirv_load(Reader *r, const Pointer *pointer, IrRef *scalars);
 void spirv_store(Reader *r, const Pointer *pointer, const IrRef *scalars);

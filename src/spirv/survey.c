@@ -21,14 +21,15 @@ typedef struct {
 static bool is_local(const Variable *variable)
 {
     return variable && (variable->storage == SpvStorageClassFunction ||
-                        variable->storage == SpvStorageClassPrivate);
+                        variable->storage == SpvStorageClassPrivate ||
+                        variable->storage == SpvStorageClassOutput);
 }
 
 /* `constant` is the id of a constant that replaces the whole variable, or 0. */
 static void note_write(Reader *r, Function *function, Variable *root, uint32_t constant)
 {
     if (!is_local(root)) {
-        r->writes_buffers |= !root || root->storage != SpvStorageClassWorkgroup;
+        r->writes_memory |= !root || root->storage != SpvStorageClassWorkgroup;
         return;
     }
     root->written = true;
@@ -56,6 +57,27 @@ static bool indexes_an_array(Reader *r, const Type *type)
         type = member < type->length ? type_part(type, member) : NULL;
     }
     return false;
+}
+
+static void note_load(Reader *r, unsigned index)
+{
+    Variable *root = spirv_id(r, index)->root;
+    if (root)
+        root->loaded = true;
+}
+
+static void note_extended(Reader *r, Function *function)
+{
+    if (spirv_id(r, 3)->kind != ID_GLSL_SET)
+        return;
+    uint32_t opcode = spirv_word(r, 4);
+    if (opcode == GLSLstd450Modf || opcode == GLSLstd450Frexp)
+        note_write(r, function, spirv_id(r, 6)->root, 0);
+    if (opcode != GLSLstd450InterpolateAtSample && opcode != GLSLstd450InterpolateAtOffset)
+        return;
+    Variable *input = spirv_id(r, 5)->root;
+    if (input)
+        input->displaced = true;
 }
 
 static void note_derived_pointer(Reader *r)
@@ -94,7 +116,11 @@ static void note_call(Reader *r, const Survey *survey)
     for (uint32_t i = 0; i < callee->parameters.count; i++) {
         const Variable *parameter = callee->parameters.items[i];
         Variable *root = spirv_id(r, 4 + i)->root;
-        if (!is_local(parameter) || !root)
+        if (!parameter || !root)
+            continue;
+        root->loaded |= parameter->loaded;
+        root->displaced |= parameter->displaced;
+        if (!is_local(parameter))
             continue;
         root->indexed |= parameter->indexed;
         if (parameter->written)
@@ -150,6 +176,7 @@ static void note_merge(Reader *r, Block *block)
         INVALID(r, "a block has two merge instructions");
     if (is_loop && block == block->function->entry)
         INVALID(r, "a function starts with a loop header");
+    r->minds_helpers |= is_loop;
     block->body_end = r->current.at;
     block->merge = named_block(r, block->function, 1);
     block->continue_target = is_loop ? named_block(r, block->function, 2) : NULL;
@@ -197,34 +224,48 @@ static void survey_in_block(Reader *r, Survey *survey)
     case SpvOpVariable:
         if (block != function->entry || spirv_word(r, 3) != SpvStorageClassFunction)
             INVALID(r, "only a function's first block declares variables, all of class Function");
-        spirv_declare_variable(r);
+        spirv_declare_variable(r, !survey->depth);
         break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpCopyObject: note_derived_pointer(r); break;
     case SpvOpStore: note_store(r, function); break;
+    case SpvOpLoad:
+    case SpvOpImageTexelPointer: note_load(r, 3); break;
+    case SpvOpImageWrite: r->writes_memory = true; break;
     case SpvOpCopyMemory:
+        note_load(r, 2);
+        /* fallthrough */
     case SpvOpAtomicStore: note_write(r, function, spirv_id(r, 1)->root, 0); break;
     case SpvOpAtomicExchange ... SpvOpAtomicXor:
     case SpvOpAtomicFMinEXT:
     case SpvOpAtomicFMaxEXT:
     case SpvOpAtomicFAddEXT: note_write(r, function, spirv_id(r, 3)->root, 0); break;
-    case SpvOpExtInst:
-        if ((spirv_word(r, 4) == GLSLstd450Modf || spirv_word(r, 4) == GLSLstd450Frexp) &&
-            spirv_id(r, 3)->kind == ID_GLSL_SET)
-            note_write(r, function, spirv_id(r, 6)->root, 0);
-        break;
+    case SpvOpExtInst: note_extended(r, function); break;
+    case SpvOpImageSampleImplicitLod:
+    case SpvOpImageSampleDrefImplicitLod:
+    case SpvOpImageSampleProjImplicitLod:
+    case SpvOpImageSampleProjDrefImplicitLod:
+    case SpvOpImageSparseSampleImplicitLod:
+    case SpvOpImageSparseSampleDrefImplicitLod:
+    case SpvOpImageQueryLod:
+    case SpvOpDPdx ... SpvOpFwidthCoarse: r->takes_derivatives = true; break;
+    case SpvOpGroupNonUniformElect ... SpvOpGroupNonUniformLogicalXor:
+    case SpvOpSubgroupBallotKHR ... SpvOpSubgroupReadInvocationKHR: r->minds_helpers = true; break;
     case SpvOpFunctionCall: note_call(r, survey); break;
     case SpvOpLoopMerge:
     case SpvOpSelectionMerge: note_merge(r, block); break;
     case SpvOpBranch: end_block(r, survey, 1, 1, 1); break;
     case SpvOpBranchConditional: end_block(r, survey, 2, 1, 2); break;
     case SpvOpSwitch: end_with_switch(r, survey); break;
+    case SpvOpKill:
+    case SpvOpTerminateInvocation:
+        spirv_require_fragment(r);
+        r->kills = block->kills = true;
+        /* fallthrough */
     case SpvOpReturn:
     case SpvOpReturnValue:
     case SpvOpUnreachable: end_block(r, survey, 0, 0, 1); break;
-    case SpvOpKill:
-    case SpvOpTerminateInvocation: spirv_refuse_instruction(r);
     case SpvOpLabel:
     case SpvOpFunction:
     case SpvOpFunctionEnd: INVALID(r, "block %u has no terminator", block->label);

@@ -69,6 +69,7 @@ static void read_vector(Reader *r, Type *type)
     const Type *element = type->element = read_part(r, type, 2);
     if (element->kind > TYPE_FLOAT || element->length != 1)
         spirv_wrong_id(r, 2, "a scalar type");
+    type->is_signed = element->is_signed;
     set_leaf(type, element->kind, element->bits, read_small_count(r));
 }
 
@@ -140,6 +141,7 @@ static void decorate_struct(Reader *r, Type *type)
             member->matrix_stride = decoration->operand;
         member->row_major |= decoration->kind == SpvDecorationRowMajor;
         member->access |= spirv_access_flag(decoration->kind);
+        spirv_qualify(&member->qualifiers, decoration);
     }
 }
 
@@ -185,6 +187,40 @@ static void read_pointer(Reader *r, Type *type)
         type->element = spirv_type(r, 3);
 }
 
+static void read_image(Reader *r, Type *type)
+{
+    const Type *texel = spirv_type(r, 2);
+    uint32_t dimension = spirv_word(r, 3);
+    bool is_array = spirv_word(r, 5);
+    bool is_multisample = spirv_word(r, 6);
+    if (dimension == SpvDimRect || dimension > SpvDimSubpassData)
+        UNSUPPORTED(r, "images of dimension %s are not supported", spirv_name(r, "Dim", dimension));
+    if (texel->bits == 64 && texel->kind == TYPE_INT)
+        UNSUPPORTED(r, "images of 64-bit texels are not supported");
+    ImageShape *shape = &type->image;
+    shape->is_attachment = dimension == SpvDimSubpassData;
+    shape->is_storage = spirv_word(r, 7) == 2 && !shape->is_attachment;
+    shape->dimension = shape->is_attachment        ? IR_DIMENSION_2D
+                       : dimension == SpvDimBuffer ? IR_DIMENSION_BUFFER
+                                                   : IR_DIMENSION_1D + dimension;
+    shape->traits = (is_array ? IR_IMAGE_ARRAY : 0) | (is_multisample ? IR_IMAGE_MULTISAMPLE : 0) |
+                    (texel->kind == TYPE_INT ? IR_IMAGE_INTEGERS : 0);
+    if ((is_multisample && shape->dimension != IR_DIMENSION_2D) ||
+        (is_array && (dimension == SpvDim3D || dimension > SpvDimCube)))
+        INVALID(r, "an image of dimension %s cannot be %s", spirv_name(r, "Dim", dimension),
+                is_multisample ? "multisampled" : "arrayed");
+    set_leaf(type, TYPE_IMAGE, 32, 2);
+}
+
+static void read_sampled_image(Reader *r, Type *type)
+{
+    const Type *image = spirv_type(r, 2);
+    if (image->kind != TYPE_IMAGE)
+        spirv_wrong_id(r, 2, "an image type");
+    type->image = image->image;
+    set_leaf(type, TYPE_SAMPLED_IMAGE, 32, 2);
+}
+
 static bool complete_forward_pointer(Reader *r)
 {
     const Id *id = spirv_id(r, 1);
@@ -214,10 +250,10 @@ bool spirv_read_type(Reader *r)
     case SpvOpTypeStruct: read_struct(r, type); break;
     case SpvOpTypePointer:
     case SpvOpTypeForwardPointer: read_pointer(r, type); break;
-    case SpvOpTypeFunction:
-    case SpvOpTypeImage:
-    case SpvOpTypeSampler:
-    case SpvOpTypeSampledImage: set_opaque(type, TYPE_OPAQUE); break;
+    case SpvOpTypeImage: read_image(r, type); break;
+    case SpvOpTypeSampledImage: read_sampled_image(r, type); break;
+    case SpvOpTypeSampler: set_leaf(type, TYPE_SAMPLER, 32, 1); break;
+    case SpvOpTypeFunction: set_opaque(type, TYPE_OPAQUE); break;
     default: return false;
     }
     spirv_define(r, 1, ID_TYPE)->type = type;

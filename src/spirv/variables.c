@@ -1,16 +1,14 @@
-/* Decides where each variable lives, and numbers the buffers.
+/* Decides where each variable lives.
  *
  * A Function or Private variable is builder variables where it can be, a constant table if it only
- * ever holds one constant, and otherwise a private object. Global variables get their memory at
- * their first use.
+ * ever holds one constant, and otherwise a private object. An output is always builder
+ * variables. Most global variables get their memory at their first use.
  */
 #include "spirv/reader.h"
 
-#include <stdlib.h>
-
 enum { MAX_REGISTER_SCALARS = 512, WIDEST_ALIGN = 16 };
 
-Variable *spirv_declare_variable(Reader *r)
+Variable *spirv_declare_variable(Reader *r, bool lasts)
 {
     const Type *type = spirv_type(r, 1);
     if (type->kind != TYPE_POINTER || !type->element || type->storage != spirv_word(r, 3))
@@ -19,114 +17,12 @@ Variable *spirv_declare_variable(Reader *r)
     *variable = (Variable){.id = spirv_define(r, 2, ID_NONE), .storage = type->storage};
     variable->id->type = type;
     variable->id->root = variable;
+    variable->restricts = lasts && spirv_decoration(r, variable->id, SpvDecorationRestrictPointer);
     if (r->current.length > 4) {
         variable->initializer = variable->constant = spirv_word(r, 4);
         variable->varies = !(spirv_id(r, 4)->flags & ID_IS_CONSTANT);
     }
     return variable;
-}
-
-/* ---- Buffers ---- */
-
-typedef struct {
-    IrBinding binding;
-    Variable *variable;
-} Declaration;
-
-static bool is_buffer(const Variable *variable)
-{
-    return variable->storage == SpvStorageClassUniform ||
-           variable->storage == SpvStorageClassStorageBuffer;
-}
-
-static uint32_t decorated_number(Reader *r, const Variable *variable, SpvDecoration kind)
-{
-    const Decoration *decoration = spirv_decoration(r, variable->id, kind);
-    if (!decoration && kind == SpvDecorationBinding)
-        INVALID(r, "a buffer has no Binding");
-    return decoration ? decoration->operand : 0;
-}
-
-/* What the decorations of the variable, and those common to all its members, say. */
-static unsigned declared_access(Reader *r, const Variable *variable, const Type *block)
-{
-    unsigned access = IR_ACCESS_READ_ONLY;
-    unsigned any = 0;
-    spirv_spend(r, block->length);
-    for (uint32_t i = 0; i < block->length; i++) {
-        access &= block->members[i].access;
-        any |= block->members[i].access;
-    }
-    for (uint32_t at = variable->id->decorations; at; at = r->decorations.items[at - 1].next)
-        access |= spirv_access_flag(r->decorations.items[at - 1].kind);
-    r->buffer_access |= (access | any) & ~IR_ACCESS_READ_ONLY;
-    if (variable->storage == SpvStorageClassUniform && !block->is_buffer_block)
-        access |= IR_ACCESS_READ_ONLY;
-    return access;
-}
-
-static Declaration declare_buffer(Reader *r, Variable *variable)
-{
-    spirv_seek(r, variable->id->at);
-    const Type *type = variable->id->type->element;
-    const Type *block = type->kind == TYPE_ARRAY ? type->element : type;
-    if (block->kind != TYPE_STRUCT)
-        INVALID(r, "a buffer is neither a struct nor an array of structs");
-    variable->access = declared_access(r, variable, block);
-    return (Declaration){{.set = decorated_number(r, variable, SpvDecorationDescriptorSet),
-                          .binding = decorated_number(r, variable, SpvDecorationBinding),
-                          .count = type == block ? 1 : type->length},
-                         variable};
-}
-
-static int compare_declarations(const void *left, const void *right)
-{
-    const IrBinding *a = &((const Declaration *)left)->binding;
-    const IrBinding *b = &((const Declaration *)right)->binding;
-    uint64_t x = (uint64_t)a->set << 32 | a->binding;
-    uint64_t y = (uint64_t)b->set << 32 | b->binding;
-    return (x > y) - (x < y);
-}
-
-/* Makes one binding of the declarations that alias it. */
-static void add_binding(Reader *r, const Declaration *aliases, uint32_t count)
-{
-    IrShader *shader = r->shader;
-    IrBinding binding = aliases[0].binding;
-    unsigned read_only = IR_ACCESS_READ_ONLY;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t length = aliases[i].binding.count;
-        binding.count = length && binding.count ? max_u32(length, binding.count) : 0;
-        read_only &= aliases[i].variable->access;
-    }
-    binding.slot = shader->slot_count;
-    shader->slot_count += max_u32(binding.count, 1);
-    if (shader->slot_count > IR_MAX_SLOTS) {
-        spirv_seek(r, aliases[0].variable->id->at);
-        OVER_LIMIT(r, "the module declares more than %d buffers", IR_MAX_SLOTS);
-    }
-    *LIST_ADD(r->context, shader->bindings) = binding;
-    for (uint32_t i = 0; i < count; i++) {
-        Variable *variable = aliases[i].variable;
-        variable->access = (variable->access & ~IR_ACCESS_READ_ONLY) | read_only;
-        variable->object =
-            ir_word(&r->builder, binding.count ? binding.slot : ir_table_slot(binding.slot));
-    }
-}
-
-void spirv_bind_buffers(Reader *r)
-{
-    Declaration *buffers = NEW_ARRAY(r->context, Declaration, r->globals.count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < r->globals.count; i++)
-        if (is_buffer(r->globals.items[i]))
-            buffers[count++] = declare_buffer(r, r->globals.items[i]);
-    qsort(buffers, count, sizeof *buffers, compare_declarations);
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && !compare_declarations(&buffers[first], &buffers[end]))
-            end++;
-        add_binding(r, buffers + first, end - first);
-    }
 }
 
 /* ---- Placing ---- */
@@ -144,7 +40,7 @@ static bool is_table(const Variable *variable)
 
 static void place_local(Reader *r, Variable *variable, Pointer *pointer)
 {
-    if (fits_registers(variable)) {
+    if (fits_registers(variable) || variable->storage == SpvStorageClassOutput) {
         pointer->space = SPACE_REGISTERS;
         pointer->layout = LAYOUT_SCALARS;
         pointer->object = spirv_new_variables(r, pointer->type);
@@ -175,6 +71,8 @@ static void place_shared(Reader *r, Pointer *pointer)
 {
     IrShader *shader = r->shader;
     const Type *type = pointer->type;
+    if (shader->stage != LATHE_STAGE_COMPUTE)
+        spirv_wrong_stage(r, "shared memory");
     pointer->space = IR_SPACE_SHARED;
     if (type->is_block) {
         /* Blocks with an explicit layout all start at 0, and alias. */
@@ -203,17 +101,25 @@ static void note_push_size(Reader *r, const Type *type)
         max_u32(r->shader->push_bytes, round_up(type->size[LAYOUT_EXPLICIT], 4));
 }
 
-static void place_built_in(Reader *r, const Variable *variable, Pointer *pointer)
+static void place_input(Reader *r, const Variable *variable, Pointer *pointer)
 {
-    const Decoration *built_in = spirv_decoration(r, variable->id, SpvDecorationBuiltIn);
-    if (!built_in)
-        INVALID(r, "an input of a compute shader is not a built-in");
-    if (pointer->type->kind != TYPE_INT)
-        UNSUPPORTED(r, "built-in %s is not supported with this type",
-                    spirv_name(r, "BuiltIn", built_in->operand));
-    pointer->space = SPACE_BUILT_IN;
+    pointer->space = SPACE_INPUT;
     pointer->layout = LAYOUT_SCALARS;
-    pointer->object = built_in->operand;
+    pointer->object = spirv_add_ports(r, variable);
+    if (variable->displaced && variable->listed)
+        spirv_take_slopes(r, pointer->object);
+}
+
+static void place_resource(Reader *r, const Variable *variable, Pointer *pointer)
+{
+    if (!variable->slots)
+        UNSUPPORTED(r, "a uniform that is not an image or a sampler must stand in a block");
+    pointer->space =
+        variable->storage == SpvStorageClassUniformConstant ? SPACE_HANDLES : IR_SPACE_BUFFER;
+    pointer->layout = LAYOUT_EXPLICIT;
+    pointer->access = variable->access;
+    pointer->object = variable->object;
+    pointer->slots = pointer->type->kind == TYPE_ARRAY ? variable->slots : 0;
 }
 
 void spirv_place_variable(Reader *r, Variable *variable)
@@ -227,17 +133,22 @@ void spirv_place_variable(Reader *r, Variable *variable)
                          .object = r->zero,
                          .layout = LAYOUT_NATURAL,
                          .align = WIDEST_ALIGN};
-    switch (variable->storage) {
-    case SpvStorageClassFunction:
+    if (variable->storage == SpvStorageClassFunction)
         id->place = r->place;
+    switch (variable->storage) {
+    case SpvStorageClassOutput:
+        if (variable->initializer && spirv_id(r, 4)->kind == ID_VARIABLE)
+            spirv_wrong_id(r, 4, "a constant");
+        spirv_add_ports(r, variable);
         /* fallthrough */
+    case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
         place_local(r, variable, pointer);
         if (variable->initializer && !pointer->table)
             spirv_store(r, pointer, spirv_value_of(r, 4, pointer->type));
         break;
     case SpvStorageClassWorkgroup: place_shared(r, pointer); break;
-    case SpvStorageClassInput: place_built_in(r, variable, pointer); break;
+    case SpvStorageClassInput: place_input(r, variable, pointer); break;
     case SpvStorageClassPushConstant:
         pointer->space = IR_SPACE_PUSH;
         pointer->layout = LAYOUT_EXPLICIT;
@@ -245,13 +156,7 @@ void spirv_place_variable(Reader *r, Variable *variable)
         break;
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer:
-        pointer->space = IR_SPACE_BUFFER;
-        pointer->layout = LAYOUT_EXPLICIT;
-        pointer->access = variable->access;
-        pointer->object = variable->object;
-        pointer->selects_buffer = pointer->type->kind == TYPE_ARRAY;
-        break;
-    case SpvStorageClassUniformConstant: UNSUPPORTED(r, "images and samplers are not supported");
+    case SpvStorageClassUniformConstant: place_resource(r, variable, pointer); break;
     default:
         UNSUPPORTED(r, "variables of storage class %s are not supported",
                     spirv_name(r, "StorageClass", variable->storage));
@@ -268,7 +173,7 @@ static void clear_shared_memory(Reader *r)
 {
     IrBuilder *b = &r->builder;
     IrVariable next = ir_variable(b, 32, 1);
-    IrRef invocation = spirv_built_in(r, SpvBuiltInLocalInvocationIndex, 0);
+    IrRef invocation = spirv_local_index(r);
     ir_write(b, next, ir_op_constant(b, IR_SHL, invocation, 2));
     IrLabel loop = ir_loop(b, 0);
     ir_carry(b, next);
@@ -294,6 +199,9 @@ static void clear_shared_memory(Reader *r)
 
 static bool must_exist_from_the_start(Reader *r, const Variable *variable)
 {
+    /* An input may make the shader run for each sample without being read. */
+    if (variable->storage == SpvStorageClassInput)
+        return variable->listed && r->shader->stage == LATHE_STAGE_FRAGMENT;
     if (variable->storage == SpvStorageClassPrivate)
         return fits_registers(variable) || (variable->initializer && !is_table(variable));
     if (variable->storage != SpvStorageClassWorkgroup || !variable->initializer)
@@ -303,8 +211,20 @@ static bool must_exist_from_the_start(Reader *r, const Variable *variable)
     return true;
 }
 
+static void place_outputs(Reader *r)
+{
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        Variable *variable = r->globals.items[i];
+        if (variable->storage == SpvStorageClassOutput &&
+            (variable->written || (variable->listed && variable->initializer)))
+            spirv_place_variable(r, variable);
+    }
+    r->output_count = r->ports.count;
+}
+
 void spirv_initialize_globals(Reader *r)
 {
+    place_outputs(r);
     for (uint32_t i = 0; i < r->globals.count; i++) {
         Variable *variable = r->globals.items[i];
         spirv_seek(r, variable->id->at);

@@ -44,11 +44,11 @@ ASSEMBLY = [
     ("addressing model Physical64 is not", module(model="Physical64 OpenCL")),
     ("execution mode Xfb is not", module(modes="OpExecutionMode %main Xfb")),
     ("several entry points", module(modes='OpEntryPoint GLCompute %main "other"')),
-    (r"OpDPdx is not supported here \(OpDPdx at word \d+\)", module("%a = OpDPdx %float %x")),
+    (r"OpEmitVertex is not supported here \(OpEmitVertex at word \d+\)", module("OpEmitVertex")),
     (r"opcode 9999 is not supported", module("OpNop; !0x0001270f")),
     ("instruction set 'OpenCL.std' is not",
      module("%a = OpExtInst %uint %set clz %x", imports='%set = OpExtInstImport "OpenCL.std"')),
-    ("images and samplers are not", module("%a = OpLoad %Image %image", declarations="""
+    ("a sampler has no Binding", module("%a = OpLoad %Image %image", declarations="""
         %Image = OpTypeImage %float 2D 0 0 0 2 R32f
         %pointer = OpTypePointer UniformConstant %Image
         %image = OpVariable %pointer UniformConstant""")),
