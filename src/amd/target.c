@@ -22,6 +22,7 @@ IrTarget amd_describe_target(AmdIsa isa)
         .has_byte_to_float = true,
         .has_pack_saturate = true,
         .has_source_modifiers = true,
+        .reuse_distance = 500,
         .hoisted_values = {24, isa.generation == AMD_GFX9      ? 8
                                : isa.generation == AMD_GFX10_3 ? 16
                                                                : 24},

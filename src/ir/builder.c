@@ -87,6 +87,14 @@ void ir_hide_loads(IrBuilder *b)
         b->last_write[space] = b->code.instrs.count;
 }
 
+/* Unrolled code repeats itself at long range, and holding all of it would take every register. */
+static bool is_stale(const IrBuilder *b, const IrNumbered *entry)
+{
+    const IrInstr *value = &b->code.instrs.items[entry->id];
+    return b->code.instrs.count - entry->last_asked > b->shader->target->reuse_distance &&
+           value->source_count && value->flags & IR_DIVERGENT;
+}
+
 static IrRef number_value(IrBuilder *b, const IrInstr *instr)
 {
     if (b->numbered.count == b->bucket_count)
@@ -94,11 +102,14 @@ static IrRef number_value(IrBuilder *b, const IrInstr *instr)
     uint32_t hash = hash_instr(instr);
     uint32_t *bucket = &b->buckets[hash & (b->bucket_count - 1)];
     for (uint32_t at = *bucket; at; at = b->numbered.items[at - 1].next) {
-        const IrNumbered *entry = &b->numbered.items[at - 1];
+        IrNumbered *entry = &b->numbered.items[at - 1];
         IrInstr *older = &b->code.instrs.items[entry->id];
         if (entry->hash == hash && ir_same_value(older, instr)) {
             if (instr->op == IR_LOAD && !instr->access.flags && entry->id < *last_write(b, instr))
                 break;
+            if (is_stale(b, entry))
+                break;
+            entry->last_asked = b->code.instrs.count;
             /* The older one now serves both: it is as strict as either, and promises no more. */
             older->flags =
                 ((older->flags | instr->flags) & (IR_EXACT | IR_DIVERGENT | IR_HAS_TERM)) |
@@ -108,7 +119,7 @@ static IrRef number_value(IrBuilder *b, const IrInstr *instr)
         }
     }
     IrRef ref = ir_append(b, instr);
-    b->numbered.items[b->numbered.count++] = (IrNumbered){ir_id(ref), hash, *bucket};
+    b->numbered.items[b->numbered.count++] = (IrNumbered){ir_id(ref), ir_id(ref), hash, *bucket};
     *bucket = b->numbered.count;
     return ref;
 }

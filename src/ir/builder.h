@@ -14,6 +14,7 @@ typedef uint32_t IrLabel; /* names an open block or loop */
 
 typedef struct {
     IrId id;
+    IrId last_asked; /* where it was built or last reused */
     uint32_t hash;
     uint32_t next; /* the place of the next in the bucket, plus one */
 } IrNumbered;

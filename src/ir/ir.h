@@ -319,6 +319,7 @@ typedef struct {
     bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;
     /* How many uniform and how many divergent values may be hoisted out of one loop. */
     uint8_t hoisted_values[2];
+    uint32_t reuse_distance; /* in instructions: a divergent value further back is made again */
     bool has_dot, has_mixed_dot;
     bool has_atomic_fadd,
         has_atomic_fmin;       /* of 32 bits, outside shared memory; `fmax` goes with `fmin` */
