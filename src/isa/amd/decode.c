@@ -12,21 +12,21 @@ enum {
 #define SLOT(format, code) \
     (((format) == AMD_FORMAT_VOP3 ? VOP3_SLOTS : (format)*SHORT_CODE_LIMIT) + (code))
 /* A missing opcode needs a slot too, and so does v_mad_mix, which has the codes of v_fma_mix. */
-#define ENTRY(generation, opcode, flags, code)                                         \
-    [generation][(code) >> AMD_CODE_BITS == AMD_FORMAT_COUNT || (flags)&NEEDS(MAD_MIX) \
+#define IS_MAD_MIX(opcode) ((unsigned)((opcode)-AMD_V_MAD_MIX_F32) < 3)
+#define ENTRY(generation, opcode, code)                                                \
+    [generation][(code) >> AMD_CODE_BITS == AMD_FORMAT_COUNT || IS_MAD_MIX(opcode)     \
                      ? SPARE_SLOTS + (opcode)                                          \
                      : SLOT((code) >> AMD_CODE_BITS, (code) % (1 << AMD_CODE_BITS))] = \
         (opcode) + 1,
-#define ENTRIES(opcode, format, flags, a, b, c, d)            \
-    ENTRY(AMD_GFX9, opcode, flags, WITH_FORMAT(format, a))    \
-    ENTRY(AMD_GFX10_3, opcode, flags, WITH_FORMAT(format, b)) \
-    ENTRY(AMD_GFX11, opcode, flags, WITH_FORMAT(format, c))   \
-    ENTRY(AMD_GFX12, opcode, flags, WITH_FORMAT(format, d))
+#define ENTRIES(opcode, format, a, b, c, d)            \
+    ENTRY(AMD_GFX9, opcode, WITH_FORMAT(format, a))    \
+    ENTRY(AMD_GFX10_3, opcode, WITH_FORMAT(format, b)) \
+    ENTRY(AMD_GFX11, opcode, WITH_FORMAT(format, c))   \
+    ENTRY(AMD_GFX12, opcode, WITH_FORMAT(format, d))
 
 /* These two give an opcode plus one, or zero. */
 static const uint16_t opcodes_by_code[AMD_GENERATION_COUNT][SPARE_SLOTS + AMD_OPCODE_COUNT] = {
-#define OP(name, format, codes, flags, ...) \
-    CALL(ENTRIES, AMD_##name, AMD_FORMAT_##format, flags, SPREAD codes)
+#define OP(name, format, codes, ...) CALL(ENTRIES, AMD_##name, AMD_FORMAT_##format, SPREAD codes)
 #include "isa/amd/opcodes.def"
 };
 

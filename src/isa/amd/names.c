@@ -65,9 +65,9 @@ static void replace(char *name, const char *from, const char *to)
     char *place = strstr(name, from);
     if (!place)
         return;
-    size_t old = strlen(from), new = strlen(to);
-    memmove(place + new, place + old, strlen(place + old) + 1);
-    memcpy(place, to, new);
+    char rest[MNEMONIC_SIZE];
+    (void)snprintf(rest, sizeof rest, "%s", place + strlen(from));
+    (void)snprintf(place, MNEMONIC_SIZE - (size_t)(place - name), "%s%s", to, rest);
 }
 
 /* Before gfx11 an atomic has no type: min_i64 is smin_x2. */
