@@ -30,7 +30,6 @@ static IrRef read_word(Reader *r, const Port *port, unsigned word, unsigned at)
 
 void spirv_take_slopes(Reader *r, uint32_t first)
 {
-    spirv_require_fragment(r);
     for (Port *port = r->ports.items + first; first < r->ports.count; first++, port++)
         for (unsigned axis = 0; axis < 2 && is_interpolated(port); axis++)
             port->slopes[axis] =

@@ -151,6 +151,7 @@ typedef struct {
     uint8_t kind, bits;
     bool is_signed;
     uint8_t vertex;  /* of a per-vertex input */
+    uint32_t at;     /* the word offset of its variable */
     IrRef slopes[2]; /* its fine derivatives, if they were taken at the start */
 } Port;
 

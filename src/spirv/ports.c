@@ -125,7 +125,7 @@ static void add_leaf(Reader *r, Cursor *cursor, const Type *type)
     /* Other shaders must get the same bits, whatever else they compute. */
     if (cursor->is_output && at->flags & PORT_IS_INVARIANT)
         r->float_flags = IR_EXACT;
-    Port port = {*at, type->kind, type->bits, type->is_signed, cursor->vertex, {0}};
+    Port port = {*at, type->kind, type->bits, type->is_signed, cursor->vertex, r->current.at, {0}};
     for (unsigned i = 0; i < type->length; i++, port.qualifiers.component += step) {
         if (!is_built_in) {
             port.qualifiers.location += port.qualifiers.component / 4;
@@ -255,6 +255,7 @@ static void set_output(Reader *r, Outputs *outputs, const Port *port, IrRef valu
     unsigned place = 4 * at->location + at->component;
     if (at->flags & PORT_IS_BUILT_IN) {
         IrInterface *interface = &r->shader->interface;
+        spirv_seek(r, port->at);
         place = 4 * built_in_port(r, at->built_in) + at->component;
         if (at->built_in == SpvBuiltInClipDistance)
             interface->clip_distances = max_u32(interface->clip_distances, at->component + 1);

@@ -106,7 +106,7 @@ static void place_input(Reader *r, const Variable *variable, Pointer *pointer)
     pointer->space = SPACE_INPUT;
     pointer->layout = LAYOUT_SCALARS;
     pointer->object = spirv_add_ports(r, variable);
-    if (variable->displaced && variable->listed)
+    if (variable->displaced && variable->listed && r->shader->stage == LATHE_STAGE_FRAGMENT)
         spirv_take_slopes(r, pointer->object);
 }
 
@@ -137,7 +137,7 @@ void spirv_place_variable(Reader *r, Variable *variable)
         id->place = r->place;
     switch (variable->storage) {
     case SpvStorageClassOutput:
-        if (variable->initializer && spirv_id(r, 4)->kind == ID_VARIABLE)
+        if (variable->initializer && !(spirv_id(r, 4)->flags & ID_IS_CONSTANT))
             spirv_wrong_id(r, 4, "a constant");
         spirv_add_ports(r, variable);
         /* fallthrough */

@@ -71,6 +71,21 @@ def module(body="", capabilities="", extension="", **parts):
     return text.replace(";", "\n")
 
 
+def drawing(body, stage="Fragment", decorations="", declarations=""):
+    """A module of a graphics stage, with none of the above."""
+    interface = " ".join(re.findall(r"(%\w+) = OpVariable", declarations))
+    return f"""
+        OpCapability Shader;  OpMemoryModel Logical GLSL450
+        OpEntryPoint {stage} %main "main" {interface};  {decorations}
+        %void = OpTypeVoid;  %Main = OpTypeFunction %void
+        %int = OpTypeInt 32 1;  %int2 = OpTypeVector %int 2
+        %float = OpTypeFloat 32;  %float4 = OpTypeVector %float 4
+        %zero = OpConstant %int 0;  %zeros = OpConstantNull %int2;  %one = OpConstant %float 1
+        %ones = OpConstantComposite %float4 %one %one %one %one;  {declarations}
+        %main = OpFunction %void None %Main;  %entry = OpLabel
+        {body};  OpReturn;  OpFunctionEnd""".replace(";", "\n")
+
+
 def assemble(text):
     return subprocess.run(["spirv-as", "--target-env", "vulkan1.3", "-o", "-", "-"], check=True,
                           input=text.encode(), stdout=subprocess.PIPE).stdout

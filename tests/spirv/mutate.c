@@ -1,4 +1,8 @@
-/* Damages each module in many seeded ways. The reader must refuse it, or give valid IR. */
+/* Damages each module in many seeded ways. The reader must refuse it, or give valid IR.
+ *
+ * With `--print` before the modules, it prints their IR instead.
+ */
+#include "ir/text.h"
 #include "ir/validate.h"
 #include "spirv/spirv.h"
 
@@ -41,6 +45,8 @@ static void damage(Module *module, uint64_t *state)
     }
 }
 
+static bool prints;
+
 static void read_and_validate(Context *context, const void *bytes, size_t size, unsigned variant)
 {
     Switches switches = {0};
@@ -48,6 +54,11 @@ static void read_and_validate(Context *context, const void *bytes, size_t size, 
         .context = context, .target = &targets[variant % COUNT_OF(targets)], .switches = &switches};
     spirv_read(&shader, bytes, size, &(lathe_options){0});
     ir_validate(&shader, LATHE_INTERNAL_ERROR, "after reading");
+    if (prints) {
+        Text text = {0};
+        ir_print(&shader, &text);
+        puts(text.items);
+    }
 }
 
 static lathe_status guarded(Context *context, const void *bytes, size_t size, unsigned variant)
@@ -85,12 +96,12 @@ static bool check_file(Context *context, const char *path, uint32_t mutants_per_
     size_t size = 4 * original.count;
     if (!file || fclose(file) || try_module(context, &original, size, 0))
         return report(context, path, "original of size", size);
-    for (size_t cut = 2; cut < size; cut += 2)
+    for (size_t cut = 2; cut < size && !prints; cut += 2)
         if (try_module(context, &original, cut, cut) != LATHE_INVALID_INPUT)
             return report(context, path, "cut at byte", cut);
     uint64_t state = original.count;
     mutant.count = original.count;
-    for (uint32_t i = 0; i < mutants_per_word * original.count; i++) {
+    for (uint32_t i = 0; i < mutants_per_word * original.count && !prints; i++) {
         memcpy(mutant.words, original.words, size);
         for (uint32_t left = 1 + (i % 4 == 0) + (i % 8 == 0); left; left--)
             damage(&mutant, &state);
@@ -104,8 +115,9 @@ int main(int count, char **paths)
 {
     const char *effort = getenv("MUTANTS_PER_WORD");
     Context context = {0};
-    bool passed = count > 1;
-    for (int i = 1; i < count; i++)
+    prints = count > 1 && !strcmp(paths[1], "--print");
+    bool passed = count > 1 + prints;
+    for (int i = 1 + prints; i < count; i++)
         passed &=
             check_file(&context, paths[i], effort ? strtoul(effort, NULL, 10) : MUTANTS_PER_WORD);
     context_release(&context);

@@ -1,7 +1,7 @@
 """Modules that must be refused, each with a pattern for the message."""
 import struct
 
-from assembly import assemble, module
+from assembly import assemble, drawing, module
 
 LOW = "%low = OpULessThan %bool %x %u7;"
 
@@ -36,7 +36,50 @@ def with_variable(storage, length):
         %cell_pointer = OpTypePointer {storage} %uint;  {variable}""")
 
 
+def with_port(storage, type_name, decorations, body, **parts):
+    return drawing(body, decorations="".join(f"OpDecorate %port {text};" for text in decorations),
+                   declarations=f"""%pointer = OpTypePointer {storage} {type_name}
+        %port = OpVariable %pointer {storage}""", **parts)
+
+
+def with_image(shape, body, **parts):
+    return drawing("%image = OpLoad %Image %variable;  %sampler = OpUndef %Sampler;"
+                   "%both = OpSampledImage %Both %image %sampler;" + body,
+                   decorations="OpDecorate %variable Binding 0", declarations=f"""
+        %Image = OpTypeImage %float {shape} Unknown;  %Sampler = OpTypeSampler
+        %Both = OpTypeSampledImage %Image;  %pointer = OpTypePointer UniformConstant %Image
+        %variable = OpVariable %pointer UniformConstant""", **parts)
+
+
+SAMPLE = "%a = OpImageSampleImplicitLod %float4 %both %ones"
+READ = "%a = OpLoad %float4 %port"
+WRITE = "OpStore %port %ones"
+
 ASSEMBLY = [
+    (r"OpKill has no place in a compute shader \(OpKill", module("OpKill;  %on = OpLabel")),
+    ("OpDPdx has no place in a vertex", drawing("%a = OpDPdx %float %one", stage="Vertex")),
+    ("has no Location", with_port("Input", "%float4", [], READ)),
+    ("does not fit at component 1",
+     with_port("Input", "%float4", ["Location 0", "Component 1"], READ)),
+    ("goes past location 31", with_port("Input", "%float4", ["Location 32"], READ)),
+    ("goes past location 7", with_port("Output", "%float4", ["Location 8"], WRITE)),
+    ("goes past location 0", with_port("Output", "%float4", ["Location 1", "Index 1"], WRITE)),
+    ("FragDepth has the wrong type", with_port("Output", "%float4", ["BuiltIn FragDepth"], WRITE)),
+    (r"Position is not supported as an output of this stage \(OpVariable",
+     with_port("Output", "%float4", ["BuiltIn Position"], WRITE)),
+    ("FragCoord is not supported as an input",
+     with_port("Input", "%float4", ["BuiltIn FragCoord"], READ, stage="Vertex")),
+    ("only a fragment shader has derivatives", with_image("2D 0 0 0 1", SAMPLE, stage="Vertex")),
+    ("if it is explicit, and only then", with_image("2D 0 0 0 1", SAMPLE + " Lod %one")),
+    ("is not an image that can be sampled", with_image("2D 0 0 1 1", SAMPLE)),
+    ("dimension 3D cannot be arrayed", with_image("3D 0 1 0 1", SAMPLE)),
+    ("is not a vector of 2 floats",
+     with_image("2D 0 0 0 1", "%a = OpImageSampleImplicitLod %float4 %both %one")),
+    ("is not a storage image", with_image("1D 0 0 0 1", "OpImageWrite %image %zero %ones")),
+    ("is not a sampled image", with_image("2D 0 0 0 1", SAMPLE.replace("%both", "%image"))),
+    ("it lacks an operand", with_image("2D 0 0 1 1", "%a = OpImageFetch %float4 %image %zeros")),
+
+
     (r"capability CooperativeMatrixNV is not supported \(OpCapability at word 7\)",
      module(capabilities="CooperativeMatrixNV")),
     ("capability 6022 is not supported", module(capabilities="!6022")),

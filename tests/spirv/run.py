@@ -1,4 +1,4 @@
-"""Tests the SPIR-V reader: run.py shapes | refusals | mutations PROGRAM"""
+"""Tests the SPIR-V reader: run.py NAME [PROGRAM]... calls test_NAME."""
 import array
 import os
 import pathlib
@@ -11,6 +11,9 @@ from assembly import INVOCATIONS, assemble
 from refusals import refusals
 from shapes import SHAPES
 
+HERE = pathlib.Path(__file__).parent
+STAGES = sorted((HERE / "stages").iterdir())
+
 
 def lathe(*arguments):
     return subprocess.run([os.environ["LATHE"], arguments[0], "-t", "gfx1100", "--validate",
@@ -19,6 +22,13 @@ def lathe(*arguments):
 
 def written(path, data):
     path.write_bytes(data)
+    return path
+
+
+def compiled(folder, source, version="1.2"):
+    path = folder / f"{source.name}.{version}.spv"
+    subprocess.run(["glslangValidator", "--quiet", "--target-env", f"vulkan{version}", "-o", path,
+                    source], check=True)
     return path
 
 
@@ -50,6 +60,22 @@ def test_shapes(folder):
                 yield f"{name}: expected {expected}, found {found}"
 
 
+def test_stages(folder, filecheck, program):
+    for source in STAGES:
+        text = subprocess.run([program, "--print", compiled(folder, source)],
+                              stdout=subprocess.PIPE, text=True).stdout
+        if subprocess.run([filecheck, source], input=text.replace(" divergent", ""),
+                          text=True).returncode:
+            yield f"{source.name} was read as\n{text}"
+
+
+def test_aliases(folder, program):
+    binary = compiled(folder, HERE / "aliases.comp").read_bytes()
+    found = subprocess.run([program], input=binary, stdout=subprocess.PIPE).stdout.decode()
+    if found.split() != ["13", "10", "11", "12", "12", "13"]:
+        yield f"a load missed a store through another name:\n{found}"
+
+
 def test_refusals(folder):
     for pattern, binary in refusals():
         done = lathe("compile", "--emit", "none", written(folder / "bad.spv", binary))
@@ -60,9 +86,7 @@ def test_refusals(folder):
 def test_mutations(folder, program):
     paths = [written(folder / f"{name}.spv", assemble(shape.text))
              for name, shape in SHAPES.items() if not shape.options]
-    paths.append(folder / "everything.spv")
-    subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-o", paths[-1],
-                    pathlib.Path(__file__).with_name("everything.comp")], check=True)
+    paths += [compiled(folder, source, "1.3") for source in (HERE / "everything.comp", *STAGES)]
     if subprocess.run([program, *paths]).returncode:
         yield "a mutant was mishandled"
 
