@@ -56,16 +56,18 @@ typedef struct {
     uint64_t address; /* on the device, a multiple of 256; the layout does not depend on it */
 } lathe_image;
 
+typedef struct {
+    uint64_t offset;
+    uint32_t row_pitch, width, height, depth; /* `depth` counts layers or slices */
+} lathe_image_level;
+
 /* Sample s of texel x, y in layer or slice z of a level lies at
  *
  *     offset + z * layer_pitch + y * row_pitch + (x * samples + s) * lathe_format_bytes(format)
  */
 typedef struct {
     uint64_t size, layer_pitch;
-    struct {
-        uint64_t offset;
-        uint32_t row_pitch, width, height, depth; /* `depth` counts layers or slices */
-    } levels[LATHE_MAX_LEVELS];
+    lathe_image_level levels[LATHE_MAX_LEVELS];
 } lathe_image_layout;
 
 /* The target's linear layout, which its descriptors imply. */
@@ -172,7 +174,8 @@ typedef struct {
     float blend_constants[4];
     lathe_depth_target depth;
 
-    uint64_t max_steps; /* instructions that one wave may execute; 0 takes the default */
+    uint64_t
+        max_steps; /* instructions that one wave or subgroup may execute; 0 takes the default */
 } lathe_draw;
 
 /* Runs the vertex code, the rasteriser and the fragment code. `statistics` may be NULL. */

@@ -1,14 +1,9 @@
 /* The public interface of the simulator. */
-#include "lathe/simulator.h"
+#include "sim/simulator.h"
 
 #include <stdlib.h>
 
 #include "sim/amd/launch.h"
-
-struct lathe_simulator {
-    Context context; /* lasts for one dispatch */
-    SimMemory memory;
-};
 
 lathe_simulator *lathe_simulator_create(void)
 {
@@ -30,27 +25,44 @@ uint64_t lathe_simulator_map(lathe_simulator *simulator, void *memory, size_t si
     return sim_map(&simulator->memory, region) ? region.address : 0;
 }
 
-static bool try_dispatch(lathe_simulator *simulator, const lathe_dispatch *dispatch,
-                         lathe_dispatch_statistics *statistics)
+/* Of `dispatch` and `draw`, one is NULL. */
+static bool try_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
+                    const lathe_draw *draw, lathe_dispatch_statistics *statistics)
 {
     if (setjmp(simulator->context.escape))
         return false;
-    SimMachine machine = amd_launch(&simulator->context, &simulator->memory, dispatch);
-    *statistics = sim_schedule(&machine, dispatch);
+    if (draw) {
+        *statistics = amd_draw(&simulator->context, &simulator->memory, draw);
+    } else {
+        SimMachine machine = amd_launch(&simulator->context, &simulator->memory, dispatch);
+        *statistics = sim_schedule(&machine, dispatch);
+    }
     return true;
+}
+
+static bool run_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
+                    const lathe_draw *draw, lathe_dispatch_statistics *statistics)
+{
+    lathe_dispatch_statistics counted = {0};
+    size_t callers_regions = simulator->memory.count;
+    context_reset(&simulator->context);
+    bool ok = try_job(simulator, dispatch, draw, &counted);
+    simulator->memory.count = callers_regions; /* unmaps the objects and their arguments */
+    if (statistics)
+        *statistics = counted;
+    return ok;
 }
 
 bool lathe_simulator_run(lathe_simulator *simulator, const lathe_dispatch *dispatch,
                          lathe_dispatch_statistics *statistics)
 {
-    lathe_dispatch_statistics counted = {0};
-    size_t callers_regions = simulator->memory.count;
-    context_reset(&simulator->context);
-    bool ok = try_dispatch(simulator, dispatch, &counted);
-    simulator->memory.count = callers_regions; /* unmaps the object and its arguments */
-    if (statistics)
-        *statistics = counted;
-    return ok;
+    return run_job(simulator, dispatch, NULL, statistics);
+}
+
+bool lathe_simulator_draw(lathe_simulator *simulator, const lathe_draw *draw,
+                          lathe_dispatch_statistics *statistics)
+{
+    return run_job(simulator, NULL, draw, statistics);
 }
 
 const char *lathe_simulator_error(const lathe_simulator *simulator)

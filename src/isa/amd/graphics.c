@@ -86,9 +86,8 @@ TexelFormat amd_texel_format(AmdGeneration generation, unsigned code)
     return (TexelFormat){0};
 }
 
-unsigned amd_buffer_format(AmdGeneration generation, uint32_t vulkan_format)
+unsigned amd_buffer_code(AmdGeneration generation, TexelFormat format)
 {
-    TexelFormat format = texel_format(vulkan_format);
     unsigned code = format.number == TEXEL_SRGB ? 0 : amd_texel_code(generation, format);
     return generation == AMD_GFX9 ? code >> 4 << 3 | (code & 7) : code;
 }

@@ -22,16 +22,15 @@ typedef struct {
 
 /* ---- From addresses to bytes ---- */
 
-static uint8_t *find_global(Access *access, uint64_t address, unsigned size)
+static uint8_t *find_global(const Wave *wave, SimRegion *region, uint64_t address, uint64_t size)
 {
-    const Wave *wave = access->wave;
-    SimRegion *region = &access->region;
-    bool writes = !(access->flags & AMD_LOAD);
+    bool writes = !(wave->step->info->flags & AMD_LOAD);
     *region = sim_region_below(wave->machine->memory, address);
     uint8_t *bytes = sim_region_bytes(region, address, size);
     if (!bytes && address - region->address < 2 * region->size + 4096 && region->address)
         wave_fail(wave,
-                  "%s of unmapped memory: %u bytes at offset %" PRIu64 " of a mapping of %" PRIu64,
+                  "%s of unmapped memory: %" PRIu64 " bytes at offset %" PRIu64
+                  " of a mapping of %" PRIu64,
                   writes ? "a write" : "a read", size, address - region->address, region->size);
     if (!bytes)
         wave_fail(wave, "%s of unmapped memory at 0x%" PRIx64, writes ? "a write" : "a read",
@@ -41,10 +40,16 @@ static uint8_t *find_global(Access *access, uint64_t address, unsigned size)
     return bytes;
 }
 
+uint8_t *wave_memory(const Wave *wave, uint64_t address, uint64_t size)
+{
+    SimRegion region;
+    return find_global(wave, &region, address, size);
+}
+
 static inline uint8_t *global_bytes(Access *access, uint64_t address, unsigned size)
 {
     uint8_t *bytes = sim_region_bytes(&access->region, address, size);
-    return bytes ? bytes : find_global(access, address, size);
+    return bytes ? bytes : find_global(access->wave, &access->region, address, size);
 }
 
 static inline uint8_t *lds_bytes(const Access *access, uint64_t address, unsigned size)
@@ -147,6 +152,21 @@ static uint64_t read_lane(const Wave *wave, unsigned first, unsigned count, size
     return vgpr(wave, first)[lane] | high << 32;
 }
 
+void run_lane_atomic(const Wave *wave, const AmdOpcodeInfo *info, size_t lane, uint8_t *bytes,
+                     unsigned second)
+{
+    const AmdInstr *instr = wave->step->decoded.instrs;
+    unsigned size = info->bytes, count = size / 4;
+    uint64_t old = read_bytes(bytes, size);
+    uint64_t value =
+        apply_atomic(info, old, read_lane(wave, instr->src[1], count, lane),
+                     second == AMD_NO_OPERAND ? 0 : read_lane(wave, second, count, lane));
+    if (bytes)
+        memcpy(bytes, &value, size);
+    for (unsigned i = 0; instr->dst != AMD_NO_OPERAND && i < count; i++, old >>= 32)
+        vgpr(wave, instr->dst + i)[lane] = (uint32_t)old;
+}
+
 static void run_atomic(Access *access)
 {
     const Wave *wave = access->wave;
@@ -160,14 +180,7 @@ static void run_atomic(Access *access)
         uint8_t *bytes = locate(access, lane, 0, size);
         if (bytes && (access->buffer.base + access->addresses[lane]) % size)
             wave_fail(wave, "the address of an atomic is not a multiple of %u", size);
-        uint64_t old = read_bytes(bytes, size);
-        uint64_t value =
-            apply_atomic(info, old, read_lane(wave, instr->src[1], count, lane),
-                         second == AMD_NO_OPERAND ? 0 : read_lane(wave, second, count, lane));
-        if (bytes)
-            memcpy(bytes, &value, size);
-        for (unsigned i = 0; instr->dst != AMD_NO_OPERAND && i < count; i++, old >>= 32)
-            vgpr(wave, instr->dst + i)[lane] = (uint32_t)old;
+        run_lane_atomic(wave, info, lane, bytes, second);
     }
 }
 
@@ -231,6 +244,14 @@ static bool is_raw_descriptor(AmdGeneration generation, const uint32_t *words)
            (generation != AMD_GFX10_3 || words[3] & RESOURCE_LEVEL);
 }
 
+void check_descriptor(const Wave *wave, AmdOperand first, const char *complaint)
+{
+    const uint32_t *words = &wave->sgprs[first];
+    if (complaint)
+        wave_fail(wave, "%08x %08x %08x %08x %s", words[0], words[1], words[2], words[3],
+                  complaint);
+}
+
 static void address_buffer(Access *access)
 {
     const Wave *wave = access->wave;
@@ -238,16 +259,14 @@ static void address_buffer(Access *access)
     const uint32_t *words = &wave->sgprs[instr->src[2]];
     access->space = SPACE_BUFFER;
     access->buffer = read_buffer(wave, instr->src[2]);
-    if (instr->fields.memory.idxen)
-        wave_fail(wave, "the simulator does not model indexed buffers");
     if (words[1] >> DESCRIPTOR_SWIZZLE_SHIFT && words[3] & DESCRIPTOR_ADD_LANE &&
         wave->machine->isa.generation < AMD_GFX11) {
         address_private_buffer(access);
         return;
     }
     if (access->buffer.size && !is_raw_descriptor(wave->machine->isa.generation, words))
-        wave_fail(wave, "%08x %08x %08x %08x is not the descriptor of a raw buffer with a format",
-                  words[0], words[1], words[2], words[3]);
+        check_descriptor(wave, instr->src[2],
+                         "is not the descriptor of a raw buffer with a format");
     set_addresses(access, read_scalar_source(wave, 3), (uint32_t)instr->fields.memory.offset);
 }
 
@@ -344,5 +363,7 @@ void run_memory(Wave *wave)
         else
             set_addresses(&access, offset, 0);
     }
+    if (access.space == SPACE_GLOBAL || access.space == SPACE_BUFFER)
+        check_helpers(wave);
     transfer(&access, info->flags & AMD_LOAD ? instr->dst : instr->src[1]);
 }

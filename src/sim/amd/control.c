@@ -1,4 +1,5 @@
 /* Branches, waits, barriers and the MODE register. */
+#include "isa/amd/graphics.h"
 #include "sim/amd/wave.h"
 
 enum { MODELLED_MODE_BITS = 0x3ff };
@@ -88,6 +89,10 @@ SimWaveState run_control(Wave *wave)
     case AMD_S_SETREG_B32:
     case AMD_S_SETREG_IMM32_B32: access_hardware_register(wave, instr); break;
     case AMD_S_SENDMSG:
+        if (immediate == AMD_MESSAGE_GS_ALLOC_REQ) {
+            run_allocation(wave);
+            break;
+        }
         if (immediate != AMD_MESSAGE_DEALLOC_VGPRS || wave->machine->isa.generation < AMD_GFX11)
             wave_fail(wave, "the simulator does not model this message");
         sim_poison(wave->vgprs, (size_t)wave->machine->kernel.metadata.vgpr_count * wave->size);

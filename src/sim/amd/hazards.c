@@ -1,5 +1,6 @@
 /* Sequences that the hardware gets wrong unless software keeps them apart. They are checked along
  * the path that the wave takes. docs/amd-hardware.md describes each. */
+#include "isa/amd/graphics.h"
 #include "sim/amd/wave.h"
 
 enum {
@@ -162,6 +163,8 @@ static void track_sgpr_reads(Wave *wave)
 /* What s_waitcnt_depctr does with this immediate. */
 static void drain(Hazards *hazards, uint32_t immediate)
 {
+    if (!(immediate & AMD_DEPCTR_VM_VSRC))
+        hazards->reading_queues = 0;
     if (!(immediate & AMD_DEPCTR_VA_VDST))
         hazards->drained = hazards->now;
     if (!(immediate & AMD_DEPCTR_SA_SDST)) {
@@ -191,6 +194,7 @@ static void advance_vector(Wave *wave)
     hazards->after_cmpx = step->info->flags & AMD_WRITES_EXEC;
     hazards->recent[++hazards->now % HAZARD_WINDOW] = step;
     hazards->exec_changes <<= 1;
+    hazards->reading_queues = 0;
     if (step->info->flags & AMD_TRANSCENDENTAL) {
         hazards->transcendentals[1] = hazards->transcendentals[0];
         hazards->transcendentals[0] = (PastStep){step, hazards->now};
@@ -214,6 +218,56 @@ static void advance_scalar(Wave *wave)
     }
 }
 
+/* It waits for the kinds of register that it may read. */
+static void advance_memory(Wave *wave)
+{
+    Hazards *hazards = &wave->hazards;
+    const Step *step = wave->step;
+    uint32_t kept = amd_is_vmem(step->info)                 ? 0
+                    : step->info->format == AMD_FORMAT_SMEM ? AMD_DEPCTR_VA_VDST
+                                                            : ~(uint32_t)AMD_DEPCTR_VA_VDST;
+    drain(hazards, step->unit == UNIT_EXPORT ? kept & ~(uint32_t)AMD_DEPCTR_VM_VSRC
+                                             : kept | AMD_DEPCTR_VM_VSRC);
+    if (!wave->machine->stage || step->unit == UNIT_EXPORT)
+        return;
+    FOR_EACH_LANE (queue, waits_queues(wave)) {
+        uint64_t *words = hazards->read_by_queue[queue].words;
+        bool is_stale = !(hazards->reading_queues >> queue & 1) ||
+                        wave->waits.issued[queue] == wave->waits.finished[queue];
+        for (unsigned i = 0; i < COUNT_OF(step->touched.words); i++)
+            words[i] = step->touched.words[i] | (is_stale ? 0 : words[i]);
+        hazards->reading_queues |= 1U << queue;
+    }
+}
+
+/* A transcendental runs beside the other instructions, and so spoils the count. */
+static void advance_parameter_load(Wave *wave)
+{
+    Hazards *hazards = &wave->hazards;
+    const AmdInstr *instr = wave->step->decoded.instrs;
+    AmdInterpolationFields fields = instr->fields.interpolation;
+    if (!fields.wait_vdst)
+        hazards->drained = hazards->now;
+    if (!fields.wait_vsrc && wave->machine->isa.generation == AMD_GFX12)
+        hazards->reading_queues = 0;
+    bool has_transcendental = false;
+    for (unsigned age = 0; age < AMD_NO_WAIT_VDST && hazards->now - age > hazards->drained; age++) {
+        const Step *past = hazards->recent[(hazards->now - age) % HAZARD_WINDOW];
+        has_transcendental |= (past->info->flags & AMD_TRANSCENDENTAL) != 0;
+        if (set_has(&past->touched, instr->dst) && (has_transcendental || fields.wait_vdst > age))
+            wave_fail_on_register(
+                wave, instr->dst,
+                "is a hazard: a vector instruction may still use it, unless wait_vdst is %u",
+                has_transcendental ? 0 : age);
+    }
+    FOR_EACH_LANE (queue, hazards->reading_queues)
+        if (wave->waits.issued[queue] > wave->waits.finished[queue] &&
+            set_has(&hazards->read_by_queue[queue], instr->dst))
+            wave_fail_on_register(
+                wave, instr->dst,
+                "is a hazard: a memory instruction may still read it, with no wait for vm_vsrc");
+}
+
 void hazards_advance(Wave *wave)
 {
     const AmdOpcodeInfo *info = wave->step->info;
@@ -223,14 +277,14 @@ void hazards_advance(Wave *wave)
     }
     if (info->format < AMD_FORMAT_SMEM && has_hazard(wave->machine, AMD_HAZARD_SGPR_READ))
         track_sgpr_reads(wave);
-    if (amd_is_valu(info))
+    if (is_vector_alu(info))
         advance_vector(wave);
     else if (amd_is_salu(info))
         advance_scalar(wave);
-    else /* a memory instruction waits for the kinds of register that it may read */
-        drain(&wave->hazards, info->format == AMD_FORMAT_SMEM ? AMD_DEPCTR_VA_VDST
-                              : info->format == AMD_FORMAT_DS ? ~(uint32_t)AMD_DEPCTR_VA_VDST
-                                                              : 0);
+    else if (info->format == AMD_FORMAT_LDSDIR)
+        advance_parameter_load(wave);
+    else
+        advance_memory(wave);
     if (wave->size == 64 && info->format < AMD_FORMAT_SMEM &&
         has_hazard(wave->machine, AMD_HAZARD_MASK_WRITE))
         track_mask_writes(wave);

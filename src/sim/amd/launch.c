@@ -1,11 +1,9 @@
 #include "sim/amd/launch.h"
 
-#include "sim/amd/wave.h"
+#include "sim/amd/machine.h"
 
 enum {
     MAX_WORKGROUP_SIZE = 1024,
-    MAX_LDS_SIZE = 64 << 10,
-    MAX_SCRATCH_SIZE = 256 << 10, /* for one lane */
     MAX_KERNARG_SIZE = 16 << 20,
     KERNARG_PADDING = 64, /* compilers widen scalar loads of the last arguments */
 };
@@ -20,11 +18,8 @@ enum {
     PROPERTY_FLAT_SCRATCH = 1 << 5,
     PROPERTY_SCRATCH_SIZE = 1 << 6,
     PROPERTY_WAVE32 = 1 << 10,
-    RSRC1_DX10_CLAMP = 1 << 21,
-    RSRC1_IEEE = 1 << 23,
     RSRC1_FP16_OVERFLOW = 1 << 26,
     RSRC1_RDNA_MODES = -(1 << 29),
-    RSRC2_SCRATCH = 1 << 0,
     RSRC2_GROUP_ID_X = 1 << 7, /* then y and z */
     RSRC2_GROUP_INFO = 1 << 10,
 };
@@ -41,11 +36,6 @@ typedef struct {
     uint32_t size[3], invocations; /* of a workgroup */
     uint32_t user_sgprs[32], user_sgpr_count;
 } Launch;
-
-static uint32_t bit_field(uint32_t word, unsigned first, unsigned count)
-{
-    return word >> first & (uint32_t)low_mask(count);
-}
 
 static void choose_workgroup_size(Launch *launch)
 {
@@ -84,18 +74,14 @@ static void read_resources(Machine *machine)
         metadata->scratch_size != descriptor->scratch_size)
         REFUSE(context, "the kernel descriptor and the metadata disagree on the size of a wave, "
                         "of LDS or of scratch");
-    uint32_t allocated = (bit_field(descriptor->rsrc1, 0, 6) + 1) * (wave_size == 32 ? 8 : 4);
-    if (metadata->vgpr_count > min_u32(allocated, AMD_VGPR_COUNT))
-        REFUSE(context, "the metadata declares %u vector registers, but a wave gets %u",
-               metadata->vgpr_count, min_u32(allocated, AMD_VGPR_COUNT));
+    machine_check_resources(machine, descriptor->rsrc1);
     bool may_share = wave_size == 64 && (generation == AMD_GFX10_3 || generation == AMD_GFX11);
     uint32_t shared = may_share ? 8 * bit_field(descriptor->rsrc3, 0, 4) : 0;
-    machine->first_shared_vgpr = shared ? allocated : metadata->vgpr_count;
+    if (shared)
+        machine->first_shared_vgpr = machine_vgprs(machine, descriptor->rsrc1);
     machine->vgpr_count = machine->first_shared_vgpr + shared;
-    if (descriptor->lds_size > MAX_LDS_SIZE || descriptor->scratch_size > MAX_SCRATCH_SIZE ||
-        metadata->kernarg_size > MAX_KERNARG_SIZE)
-        REFUSE(context, "the kernel needs more than 64 KiB of LDS, 256 KiB of scratch or 16 MiB "
-                        "of arguments");
+    if (metadata->kernarg_size > MAX_KERNARG_SIZE)
+        REFUSE(context, "the kernel needs more than 16 MiB of arguments");
     if ((descriptor->properties & (PROPERTY_PRIVATE_BUFFER | PROPERTY_FLAT_SCRATCH) &&
          generation >= AMD_GFX11) ||
         descriptor->kernarg_preload)
@@ -147,13 +133,6 @@ static uint64_t hidden_argument(const Launch *launch, Slice kind)
     return 0; /* no remainders, offsets, dynamic LDS or host services */
 }
 
-static uint64_t map_read_only(Machine *machine, void *bytes, size_t size)
-{
-    SimRegion region = {sim_next_address(machine->memory), size, bytes, false};
-    amd_map_region(machine->context, machine->memory, region);
-    return region.address;
-}
-
 static uint64_t map_arguments(Launch *launch)
 {
     Context *context = launch->machine.context;
@@ -178,7 +157,7 @@ static uint64_t map_arguments(Launch *launch)
                    argument.size);
         }
     }
-    return map_read_only(&launch->machine, bytes, size);
+    return machine_map(&launch->machine, bytes, size, false);
 }
 
 static uint64_t map_packet(Launch *launch, uint64_t kernarg)
@@ -194,7 +173,7 @@ static uint64_t map_packet(Launch *launch, uint64_t kernarg)
     packet->lds_size = machine->kernel.descriptor.lds_size;
     packet->kernel = machine->kernel.entry - (uint64_t)machine->kernel.descriptor.entry_offset;
     packet->kernarg = kernarg;
-    return map_read_only(machine, packet, sizeof *packet);
+    return machine_map(machine, packet, sizeof *packet, false);
 }
 
 static void add_driver_state(Launch *launch, unsigned first)
@@ -289,25 +268,10 @@ static void set_system_sgprs(const Launch *launch, Wave *wave)
 
 static void set_scalar_registers(const Launch *launch, Wave *wave)
 {
-    const Machine *machine = &launch->machine;
-    uint32_t rsrc1 = machine->kernel.descriptor.rsrc1;
-    sim_poison(wave->sgprs, COUNT_OF(wave->sgprs));
-    sim_poison(wave->flat_scratch, COUNT_OF(wave->flat_scratch));
     memcpy(wave->sgprs, launch->user_sgprs, launch->user_sgpr_count * sizeof(uint32_t));
     set_system_sgprs(launch, wave);
     uint32_t lanes = min_u32(launch->invocations - wave->index * wave->size, wave->size);
     write_scalar(wave, AMD_EXEC, 2, low_mask(lanes));
-    wave->scc = true;
-    bool clamps_nan = rsrc1 & RSRC1_DX10_CLAMP || machine->isa.generation == AMD_GFX12;
-    wave->mode = bit_field(rsrc1, 12, 8) | (clamps_nan ? MODE_DX10_CLAMP : 0) |
-                 (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0);
-}
-
-/* The local ids may need three registers. The shared ones' last values follow the others. */
-static size_t count_vector_words(const Machine *machine)
-{
-    return (size_t)max_u32(machine->vgpr_count, 3) * machine->isa.wave_size +
-           (size_t)(machine->vgpr_count - machine->first_shared_vgpr) * 32;
 }
 
 static void set_vector_registers(const Launch *launch, Wave *wave)
@@ -315,7 +279,6 @@ static void set_vector_registers(const Launch *launch, Wave *wave)
     const Kernel *kernel = &launch->machine.kernel;
     const uint32_t *size = launch->size;
     unsigned axes = min_u32(bit_field(kernel->descriptor.rsrc2, 11, 2) + 1, 3);
-    sim_poison(wave->vgprs, count_vector_words(&launch->machine));
     FOR_EACH_LANE (lane, exec_mask(wave)) {
         uint32_t id = wave->index * wave->size + lane, row = id / size[0];
         uint32_t ids[] = {id % size[0], row % size[1], row / size[1]};
@@ -332,66 +295,11 @@ static void start_group(void *self, const uint32_t group[3])
     Launch *launch = self;
     Machine *machine = &launch->machine;
     memcpy(machine->group, group, sizeof machine->group);
-    sim_poison(machine->lds, machine->lds_size / 4);
-    waits_start_group(machine);
+    machine_reset(machine, machine->kernel.descriptor.rsrc1);
     for (unsigned i = 0; i < machine->wave_count; i++) {
-        Wave *wave = &machine->waves[i];
-        wave->pc = machine->kernel.entry;
-        wave->indexing = wave->has_signalled = wave->has_ended = false;
-        memset(&wave->hazards, 0, sizeof wave->hazards);
-        memset(&wave->states, 0, sizeof wave->states);
-        memset(&wave->timing, 0, sizeof wave->timing);
-        set_scalar_registers(launch, wave);
-        set_vector_registers(launch, wave);
-        sim_poison(wave->scratch, (size_t)machine->scratch_size / 4 * wave->size);
+        set_scalar_registers(launch, &machine->waves[i]);
+        set_vector_registers(launch, &machine->waves[i]);
     }
-}
-
-static void allocate_waves(Machine *machine, uint32_t invocations)
-{
-    Context *context = machine->context;
-    size_t size = machine->isa.wave_size;
-    machine->steps = NEW_ZEROED(context, const Step *, machine->kernel.code.size / 4);
-    machine->lds = NEW_ARRAY(context, uint8_t, machine->lds_size);
-    machine->lds_writers = NEW_ARRAY(context, uint64_t, machine->lds_size / 4);
-    machine->wave_count = divide_up(invocations, machine->isa.wave_size);
-    machine->waves = NEW_ARRAY(context, Wave, machine->wave_count);
-    for (unsigned i = 0; i < machine->wave_count; i++) {
-        Wave *wave = &machine->waves[i];
-        wave->machine = machine;
-        wave->index = i;
-        wave->size = machine->isa.wave_size;
-        wave->vgprs = NEW_ARRAY(context, uint32_t, count_vector_words(machine));
-        wave->shared_vgprs = wave->vgprs + machine->vgpr_count * size;
-        wave->scratch = NEW_ARRAY(context, uint8_t, machine->scratch_size * size);
-    }
-}
-
-static SimWaveState run_wave(void *self, unsigned wave, uint32_t *steps)
-{
-    return wave_run(&((Launch *)self)->machine.waves[wave], steps);
-}
-
-static void pass_barrier(void *self)
-{
-    waits_pass_barrier(&((Launch *)self)->machine);
-    timing_pass_barrier(&((Launch *)self)->machine);
-}
-
-static uint64_t group_cycles(void *self)
-{
-    const Machine *machine = &((Launch *)self)->machine;
-    uint64_t cycles = 0;
-    for (unsigned i = 0; i < machine->wave_count; i++)
-        cycles += machine->waves[i].timing.now;
-    return cycles;
-}
-
-static void fail(void *self, unsigned index, const char *cause)
-{
-    Wave *wave = &((Launch *)self)->machine.waves[index];
-    wave->step = wave_fetch(wave);
-    wave_fail(wave, "%s", cause);
 }
 
 SimMachine amd_launch(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
@@ -405,7 +313,6 @@ SimMachine amd_launch(Context *context, SimMemory *memory, const lathe_dispatch 
     read_resources(machine);
     choose_workgroup_size(launch);
     set_user_sgprs(launch);
-    allocate_waves(machine, launch->invocations);
-    return (SimMachine){launch,       machine->wave_count, start_group, run_wave,
-                        pass_barrier, group_cycles,        fail};
+    machine_allocate(machine, divide_up(launch->invocations, machine->isa.wave_size));
+    return machine_for_scheduler(machine, start_group);
 }

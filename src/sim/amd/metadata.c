@@ -1,4 +1,4 @@
-/* Reads one kernel's entry from the MessagePack metadata note. */
+/* Reads one kernel's or stage's entry from the MessagePack metadata note. */
 #include <msgpack.h>
 
 #include "sim/amd/object.h"
@@ -95,18 +95,51 @@ static void read_kernel(Context *context, const msgpack_object *kernel, KernelMe
     read_arguments(context, kernel, metadata);
 }
 
+static const msgpack_object *inner_map(Context *context, const msgpack_object *outer,
+                                       const char *key)
+{
+    return expect(context, find(outer, key), MSGPACK_OBJECT_MAP, key);
+}
+
+static void read_stage(Context *context, const msgpack_object *root, const char *name,
+                       KernelMetadata *metadata, ShaderMetadata *shader)
+{
+    msgpack_object_array pipelines = optional_array(context, root, "amdpal.pipelines");
+    const msgpack_object *pipeline = expect(context, pipelines.size ? pipelines.ptr : NULL,
+                                            MSGPACK_OBJECT_MAP, "amdpal.pipelines");
+    const msgpack_object *stage =
+        inner_map(context, inner_map(context, pipeline, ".hardware_stages"), name);
+    metadata->symbol = string(context, stage, ".entry_point");
+    metadata->sgpr_count = number(context, stage, ".sgpr_count");
+    metadata->vgpr_count = number(context, stage, ".vgpr_count");
+    metadata->wave_size = number(context, stage, ".wavefront_size");
+    metadata->scratch_size = number(context, stage, ".scratch_memory_size");
+    msgpack_object_map pairs = inner_map(context, pipeline, ".registers")->via.map;
+    RegisterValue *registers = NEW_ARRAY(context, RegisterValue, pairs.size);
+    for (uint32_t i = 0; i < pairs.size; i++)
+        registers[i] = (RegisterValue){as_number(context, &pairs.ptr[i].key, ".registers"),
+                                       as_number(context, &pairs.ptr[i].val, ".registers")};
+    const msgpack_object *varyings = find(pipeline, "lathe.varyings");
+    bool has_varyings = varyings && varyings->type == MSGPACK_OBJECT_POSITIVE_INTEGER;
+    *shader = (ShaderMetadata){registers, pairs.size, has_varyings ? varyings->via.u64 : 0};
+}
+
 static bool try_read(Context *context, Slice note, const char *name, msgpack_unpacked *unpacked,
-                     KernelMetadata *metadata)
+                     KernelMetadata *metadata, ShaderMetadata *shader)
 {
     if (setjmp(context->escape))
         return false;
     if (msgpack_unpack_next(unpacked, note.data, note.size, NULL) != MSGPACK_UNPACK_SUCCESS)
         REFUSE(context, "the metadata note is not valid MessagePack");
-    read_kernel(context, choose_kernel(context, &unpacked->data, name), metadata);
+    if (shader)
+        read_stage(context, &unpacked->data, name, metadata, shader);
+    else
+        read_kernel(context, choose_kernel(context, &unpacked->data, name), metadata);
     return true;
 }
 
-KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name)
+KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name,
+                                 ShaderMetadata *shader)
 {
     /* The library's memory is not the arena's, so a failure stops here on its way out. */
     jmp_buf outer;
@@ -114,7 +147,7 @@ KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name)
     KernelMetadata metadata = {0};
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
-    bool ok = try_read(context, note, name, &unpacked, &metadata);
+    bool ok = try_read(context, note, name, &unpacked, &metadata, shader);
     msgpack_unpacked_destroy(&unpacked);
     memcpy(context->escape, outer, sizeof outer);
     if (!ok)

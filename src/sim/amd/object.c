@@ -6,6 +6,7 @@
 
 enum {
     OSABI_AMDGPU_HSA = 64,
+    OSABI_AMDGPU_PAL = 65,
     ABI_VERSION_5 = 3,
     ABI_VERSION_6 = 4,
     MACHINE_MASK = 0xff,
@@ -51,7 +52,7 @@ static Elf64_Shdr section_at(const Object *object, unsigned index)
     return section;
 }
 
-static const AmdProcessor *read_header(Object *object)
+static const AmdProcessor *read_header(Object *object, unsigned system)
 {
     Context *context = object->context;
     const Elf64_Ehdr *header = &object->header;
@@ -59,10 +60,11 @@ static const AmdProcessor *read_header(Object *object)
         REFUSE(context, "the code object is not an ELF file");
     READ(object, object->file, 0, object->header, "the ELF header");
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
-        header->e_machine != EM_AMDGPU || header->e_ident[EI_OSABI] != OSABI_AMDGPU_HSA)
-        REFUSE(context, "the code object is not for amdgcn-amd-amdhsa");
+        header->e_machine != EM_AMDGPU || header->e_ident[EI_OSABI] != system)
+        REFUSE(context, "the code object is not for amdgcn-amd-amd%s",
+               system == OSABI_AMDGPU_HSA ? "hsa" : "pal");
     unsigned version = header->e_ident[EI_ABIVERSION];
-    if (version != ABI_VERSION_5 && version != ABI_VERSION_6)
+    if (system == OSABI_AMDGPU_HSA && version != ABI_VERSION_5 && version != ABI_VERSION_6)
         REFUSE(context, "the code object has version %u, not 5 or 6", version + 2);
     if (header->e_type != ET_DYN)
         REFUSE(context, "the code object is not a shared object; it may need linking");
@@ -77,11 +79,11 @@ static const AmdProcessor *read_header(Object *object)
 
 static Slice find_metadata(const Object *object)
 {
-    for (unsigned i = 0; i < object->header.e_phnum; i++) {
-        Elf64_Phdr segment = segment_at(object, i);
-        if (segment.p_type != PT_NOTE)
+    for (unsigned i = 0; i < object->header.e_shnum; i++) {
+        Elf64_Shdr section = section_at(object, i);
+        if (section.sh_type != SHT_NOTE)
             continue;
-        Slice notes = cut(object, object->file, segment.p_offset, segment.p_filesz, "a note");
+        Slice notes = cut(object, object->file, section.sh_offset, section.sh_size, "a note");
         for (uint64_t at = 0; at < notes.size;) {
             Elf64_Nhdr note;
             READ(object, notes, at, note, "a note");
@@ -171,14 +173,41 @@ static bool is_executable(const Object *object, uint64_t offset)
     return false;
 }
 
+/* Returns where the object's address 0 lies. */
+static uint64_t load(const Object *object, SimMemory *memory)
+{
+    refuse_relocations(object);
+    uint64_t base = sim_next_address(memory) / PAGE_SIZE * PAGE_SIZE;
+    map_segments(object, memory, base);
+    return base;
+}
+
+static void set_entry(const Object *object, const SimMemory *memory, uint64_t base, uint64_t entry,
+                      Kernel *kernel)
+{
+    if (!is_executable(object, entry - base) || entry % ENTRY_ALIGNMENT)
+        REFUSE(object->context, "the entry point is not code at a multiple of 256 bytes");
+    kernel->entry = entry;
+    kernel->code = sim_region_below(memory, entry);
+}
+
+Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const char *stage,
+                       ShaderMetadata *shader)
+{
+    Object object = {.context = context, .file = file};
+    Kernel kernel = {.processor = read_header(&object, OSABI_AMDGPU_PAL)};
+    kernel.metadata = amd_read_metadata(context, find_metadata(&object), stage, shader);
+    uint64_t base = load(&object, memory);
+    set_entry(&object, memory, base, base + find_symbol(&object, kernel.metadata.symbol), &kernel);
+    return kernel;
+}
+
 Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
 {
     Object object = {.context = context, .file = {dispatch->object, dispatch->object_size}};
-    Kernel kernel = {.processor = read_header(&object)};
-    kernel.metadata = amd_read_metadata(context, find_metadata(&object), dispatch->kernel);
-    refuse_relocations(&object);
-    uint64_t base = sim_next_address(memory) / PAGE_SIZE * PAGE_SIZE;
-    map_segments(&object, memory, base);
+    Kernel kernel = {.processor = read_header(&object, OSABI_AMDGPU_HSA)};
+    kernel.metadata = amd_read_metadata(context, find_metadata(&object), dispatch->kernel, NULL);
+    uint64_t base = load(&object, memory);
 
     uint64_t address = base + find_symbol(&object, kernel.metadata.symbol);
     SimRegion region = sim_region_below(memory, address);
@@ -187,9 +216,6 @@ Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch
         REFUSE(context, "the kernel descriptor is not loaded at a multiple of 64 bytes");
     memcpy(&kernel.descriptor, descriptor, sizeof kernel.descriptor);
 
-    kernel.entry = address + (uint64_t)kernel.descriptor.entry_offset;
-    if (!is_executable(&object, kernel.entry - base) || kernel.entry % ENTRY_ALIGNMENT)
-        REFUSE(context, "the kernel's entry point is not code at a multiple of 256 bytes");
-    kernel.code = sim_region_below(memory, kernel.entry);
+    set_entry(&object, memory, base, address + (uint64_t)kernel.descriptor.entry_offset, &kernel);
     return kernel;
 }

@@ -1,4 +1,5 @@
-/* Loads one kernel of an AMDHSA code object, version 5 or 6. Nothing in the object is trusted. */
+/* Loads one kernel of an AMDHSA code object, version 5 or 6, or the stage of an AMDPAL one.
+ * Nothing in an object is trusted. */
 #ifndef SIM_AMD_OBJECT_H
 #define SIM_AMD_OBJECT_H
 
@@ -44,6 +45,16 @@ typedef struct {
     uint64_t entry;
 } Kernel;
 
+typedef struct {
+    uint32_t offset, value;
+} RegisterValue;
+
+typedef struct {
+    const RegisterValue *registers;
+    uint32_t register_count;
+    uint64_t varyings;
+} ShaderMetadata;
+
 #define REFUSE(context, ...) context_fail(context, LATHE_INVALID_INPUT, __VA_ARGS__)
 
 static inline bool slice_equals(Slice slice, const char *text)
@@ -54,8 +65,14 @@ static inline bool slice_equals(Slice slice, const char *text)
 /* Maps the object's segments, too. */
 Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch);
 
-/* `name` may be NULL if the note describes one kernel. */
-KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name);
+/* `stage` is a key of .hardware_stages. The result has no descriptor. */
+Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const char *stage,
+                       ShaderMetadata *shader);
+
+/* With a `shader` to fill in, the note is AMDPAL's and `name` is a stage's. Without, `name` may be
+ * NULL if the note describes one kernel. */
+KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name,
+                                 ShaderMetadata *shader);
 
 /* Maps a region for the length of the dispatch. */
 void amd_map_region(Context *context, SimMemory *memory, SimRegion region);

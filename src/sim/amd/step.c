@@ -1,6 +1,7 @@
 #include "sim/amd/step.h"
 
 #include "base/bits.h"
+#include "isa/amd/graphics.h"
 
 #define TWINS(name) \
     [AMD_S_##name##_F16] = AMD_V_##name##_F16, [AMD_S_##name##_F32] = AMD_V_##name##_F32
@@ -22,8 +23,20 @@ static const uint16_t vector_twins[AMD_OPCODE_COUNT] = {
 };
 // clang-format on
 
-static Unit choose_unit(AmdOpcode opcode)
+static Unit choose_memory_unit(const AmdInstr *instr)
 {
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    if (info->format > AMD_FORMAT_MIMG)
+        return info->format == AMD_FORMAT_EXP ? UNIT_EXPORT : UNIT_INTERPOLATION;
+    if (info->format == AMD_FORMAT_MIMG)
+        return UNIT_IMAGE;
+    return info->flags & AMD_FORMATTED || instr->fields.memory.idxen ? UNIT_STRUCTURED
+                                                                     : UNIT_MEMORY;
+}
+
+static Unit choose_unit(const AmdInstr *instr)
+{
+    AmdOpcode opcode = instr->opcode;
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
     switch (opcode) {
     case AMD_S_GETPC_B64:
@@ -52,7 +65,7 @@ static Unit choose_unit(AmdOpcode opcode)
             return UNIT_SCALAR_FLOAT;
         if (amd_is_salu(info))
             return info->format == AMD_FORMAT_SOPP ? UNIT_CONTROL : UNIT_SCALAR;
-        return amd_is_valu(info) ? UNIT_VECTOR : UNIT_MEMORY;
+        return amd_is_valu(info) ? UNIT_VECTOR : choose_memory_unit(instr);
     }
 }
 
@@ -239,6 +252,11 @@ static void add_instruction_uses(AmdIsa isa, Step *step, const AmdInstr *instr)
 {
     for (unsigned i = 0; i < COUNT_OF(instr->src); i++)
         add_uses(step, instr->src[i], amd_src_registers(isa, instr, i), BOTH_HALVES, false);
+    if (step->unit == UNIT_IMAGE && instr->fields.memory.separate)
+        for (unsigned i = 1; i < amd_image_address_count(instr); i++)
+            add_uses(step, amd_image_address(instr, i), 1, BOTH_HALVES, false);
+    if (step->unit == UNIT_EXPORT) /* it reads exec as late as its sources */
+        add_uses(step, AMD_EXEC, amd_type_registers(isa, AMD_TYPE_MASK), BOTH_HALVES, false);
     if (step->info->flags & AMD_ACCUMULATES)
         add_uses(step, instr->dst, amd_dst_registers(isa, instr), BOTH_HALVES, false);
     add_uses(step, instr->dst, amd_dst_registers(isa, instr), BOTH_HALVES, true);
@@ -249,7 +267,7 @@ void step_prepare(AmdIsa isa, Step *step)
     const AmdInstr *instr = step->decoded.instrs;
     unsigned mask_size = amd_type_registers(isa, AMD_TYPE_MASK);
     step->info = &amd_opcodes[instr->opcode];
-    step->unit = choose_unit(instr->opcode);
+    step->unit = choose_unit(instr);
     step->latency = (uint16_t)timing_latency(isa, instr->opcode);
     step->issue_cycles = (uint16_t)timing_issue_cycles(isa, instr);
     if (step->unit == UNIT_VECTOR || step->unit == UNIT_SCALAR_FLOAT)

@@ -19,6 +19,11 @@ static inline void set_add(RegisterSet *set, unsigned reg)
     set->words[reg / 64] |= (uint64_t)1 << reg % 64;
 }
 
+static inline void set_assign(RegisterSet *set, unsigned reg, bool is_member)
+{
+    set->words[reg / 64] ^= (uint64_t)(set_has(set, reg) != is_member) << reg % 64;
+}
+
 static inline bool sets_meet(const RegisterSet *a, const RegisterSet *b)
 {
     uint64_t common = 0;
@@ -62,7 +67,11 @@ typedef enum {
     UNIT_VECTOR,
     UNIT_SCALAR_FLOAT,
     UNIT_CROSS_LANE,
-    UNIT_MEMORY
+    UNIT_MEMORY,
+    UNIT_STRUCTURED,
+    UNIT_IMAGE,
+    UNIT_EXPORT,
+    UNIT_INTERPOLATION,
 } Unit;
 
 typedef struct {
@@ -72,7 +81,7 @@ typedef struct {
     uint8_t unit, use_count, operation_count;
     uint16_t issue_cycles, latency;
     RegisterSet touched;
-    Use uses[24];
+    Use uses[28];
     Operation operations[2];
 } Step;
 
@@ -80,6 +89,13 @@ typedef struct {
 #define FOR_EACH_USE(use, step) \
     for (const Use *use = (step)->uses; (use) < (step)->uses + (step)->use_count; (use)++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+/* Interpolation is vector arithmetic as well, in formats of its own. */
+static inline bool is_vector_alu(const AmdOpcodeInfo *info)
+{
+    return amd_is_valu(info) || info->format == AMD_FORMAT_VINTRP ||
+           info->format == AMD_FORMAT_VINTERP;
+}
 
 /* Fills in all but `decoded` and `address`. */
 void step_prepare(AmdIsa isa, Step *step);

@@ -18,7 +18,7 @@ typedef enum {
     COST_SCALAR,
     COST_SCALAR_FLOAT,
     COST_BRANCH,
-    COST_NEAR_MEMORY, /* LDS, and scalar loads */
+    COST_NEAR_MEMORY, /* LDS, scalar loads and exports */
     COST_MEMORY,
     COST_COUNT
 } Cost;
@@ -89,11 +89,11 @@ static Cost vector_cost(AmdIsa isa, AmdOpcode opcode)
 static Cost cost_of(AmdIsa isa, AmdOpcode opcode)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
-    if (amd_is_valu(info))
+    if (is_vector_alu(info))
         return vector_cost(isa, opcode);
     if (amd_is_salu(info))
         return info->features & AMD_FEATURE_SCALAR_FLOAT ? COST_SCALAR_FLOAT : COST_SCALAR;
-    return info->format <= AMD_FORMAT_DS ? COST_NEAR_MEMORY : COST_MEMORY;
+    return amd_is_vmem(info) ? COST_MEMORY : COST_NEAR_MEMORY;
 }
 
 static unsigned turn(AmdIsa isa)
@@ -113,7 +113,7 @@ unsigned timing_issue_cycles(AmdIsa isa, const AmdInstr *instr)
         return 0; /* nothing here rewards a hint, so nothing may punish it */
     if (instr->opcode == AMD_S_NOP)
         return (instr->fields.immediate % 16U + 1) * turn(isa);
-    if (!amd_is_valu(info) || amd_is_pseudo_scalar(info))
+    if (!is_vector_alu(info) || amd_is_pseudo_scalar(info))
         return turn(isa);
     return isa.generation == AMD_GFX9 ? timing_latency(isa, instr->opcode) : isa.wave_size / 32U;
 }
@@ -155,7 +155,8 @@ void timing_issue(Wave *wave)
     const Step *step = wave->step;
     await_sources(wave);
     /* A load's registers are guarded by its wait. */
-    uint64_t ready = timing->now + (step->info->format < AMD_FORMAT_SMEM ? step->latency : 0);
+    uint64_t ready =
+        timing->now + (amd_is_salu(step->info) || is_vector_alu(step->info) ? step->latency : 0);
     FOR_EACH_USE (use, step) {
         if (!use->written)
             continue;

@@ -1,11 +1,17 @@
 /* Knows which memory operations a wave has waited for, and assumes that no others have finished. */
+#include "isa/amd/graphics.h"
 #include "sim/amd/wave.h"
 
 enum { WAVE_BITS = 8 }; /* below the ticket in `lds_writers` */
 
-/* The queues that an instruction joins, as a mask. From gfx10 on, stores to memory have a counter
+static bool has_sampler(const Step *step)
+{
+    return step->unit == UNIT_IMAGE && step->info->src[3];
+}
+
+/* From gfx10 on, stores to memory have a counter
  * of their own, which guards no register. A flat access may go either way, so it joins two. */
-static unsigned queues_of(const Wave *wave)
+unsigned waits_queues(const Wave *wave)
 {
     const AmdOpcodeInfo *info = wave->step->info;
     const AmdInstr *instr = wave->step->decoded.instrs;
@@ -17,7 +23,12 @@ static unsigned queues_of(const Wave *wave)
     case AMD_FORMAT_DS: return 1 << QUEUE_LDS;
     case AMD_FORMAT_MUBUF: return info->bytes ? memory : 0;
     case AMD_FORMAT_FLAT: return memory | 1 << QUEUE_LDS;
-    default: return info->format > AMD_FORMAT_SMEM ? memory : 0;
+    case AMD_FORMAT_EXP: return 1 << QUEUE_EXPORT;
+    case AMD_FORMAT_LDSDIR: return 1 << QUEUE_PARAMETER;
+    default:
+        if (has_sampler(wave->step) && wave->machine->isa.generation == AMD_GFX12)
+            return 1 << QUEUE_SAMPLE;
+        return amd_is_vmem(info) ? memory : 0;
     }
 }
 
@@ -42,28 +53,33 @@ static bool uses_other_lanes(const Wave *wave, unsigned reg)
 {
     const Step *step = wave->step;
     return amd_is_vgpr(reg) && step->unit != UNIT_CROSS_LANE &&
-           !(step->decoded.instrs[0].form & AMD_FORM_DPP) &&
+           !amd_image_needs_quads(step->info) && !(step->decoded.instrs[0].form & AMD_FORM_DPP) &&
            !(wave->waits.lanes[reg] & exec_mask(wave));
 }
 
-/* Results arrive in the order of their queue, except that gfx12's vector loads only count so. */
+/* Results arrive in the order of their queue, except that gfx12's vector loads only count so, and
+ * that from gfx10 on samples and other loads may pass each other. */
 static bool may_overwrite(const Wave *wave, unsigned reg, unsigned queues)
 {
-    if (queues != queues_of(wave) || queues & 1 << QUEUE_SCALAR)
+    if (queues != waits_queues(wave) || queues & 1 << QUEUE_SCALAR ||
+        (set_has(&wave->waits.sampled, reg) != has_sampler(wave->step) &&
+         wave->machine->isa.generation != AMD_GFX9))
         return false;
     return wave->machine->isa.generation < AMD_GFX12 || queues == 1 << QUEUE_LDS ||
-           wave->step->info->flags & (AMD_D16_LO | AMD_D16_HI) || uses_other_lanes(wave, reg);
+           queues == 1 << QUEUE_PARAMETER || wave->step->info->flags & (AMD_D16_LO | AMD_D16_HI) ||
+           uses_other_lanes(wave, reg);
 }
 
 void waits_check_register(const Wave *wave, unsigned reg, bool written)
 {
-    static const char *const split_counters[] = {"load", "ds", "km"};
+    static const char *const split_counters[] = {"load", "ds", "km", "sample", "exp", "exp"};
+    static const char *const counters[] = {"vm", "lgkm", "lgkm", "vm", "exp", "exp"};
     const Waits *waits = &wave->waits;
     AmdGeneration generation = wave->machine->isa.generation;
     if (!set_has(&waits->pending, reg) || (generation < AMD_GFX11 && uses_other_lanes(wave, reg)))
         return;
-    unsigned queues = unfinished_queues(waits, reg);
-    if (written && may_overwrite(wave, reg, queues))
+    unsigned queues = unfinished_queues(waits, reg) & ~(written ? 0 : 1U << QUEUE_EXPORT);
+    if (!queues || (written && may_overwrite(wave, reg, queues)))
         return;
     Queue queue = (Queue)lowest_bit(queues);
     unsigned count =
@@ -72,15 +88,15 @@ void waits_check_register(const Wave *wave, unsigned reg, bool written)
     if (generation == AMD_GFX12)
         wave_fail_on_register(wave, reg, "is %s before its wait, s_wait_%scnt %u", use,
                               split_counters[queue], count);
-    wave_fail_on_register(wave, reg, "is %s before its wait, s_waitcnt %s(%u)", use,
-                          queue == QUEUE_VECTOR ? "vmcnt" : "lgkmcnt", count);
+    wave_fail_on_register(wave, reg, "is %s before its wait, s_waitcnt %scnt(%u)", use,
+                          counters[queue], count);
 }
 
 void waits_issue(Wave *wave)
 {
     Waits *waits = &wave->waits;
     const Step *step = wave->step;
-    unsigned queues = queues_of(wave);
+    unsigned queues = waits_queues(wave);
     uint64_t tickets[QUEUE_COUNT] = {0};
     for (Queue queue = 0; queue < QUEUE_COUNT; queue++) {
         if (queues >> queue & 1) {
@@ -89,7 +105,7 @@ void waits_issue(Wave *wave)
         }
     }
     FOR_EACH_USE (use, step) {
-        if (!use->written)
+        if (!use->written && step->unit != UNIT_EXPORT) /* an export's sources have to last */
             continue;
         /* A load of other lanes may be pending in another queue. */
         bool merges = set_has(&waits->pending, use->reg);
@@ -98,6 +114,7 @@ void waits_issue(Wave *wave)
             if (tickets[queue] || !merges)
                 waits->tickets[use->reg][queue] = tickets[queue];
         set_add(&waits->pending, use->reg);
+        set_assign(&waits->sampled, use->reg, has_sampler(step));
     }
 }
 
@@ -109,6 +126,14 @@ static void leave_at_most(Wave *wave, Queue queue, uint32_t count)
         return;
     waits->finished[queue] = waits->issued[queue] - count;
     timing_await(wave, queue, waits->finished[queue]);
+}
+
+static void wait_for_exports(Wave *wave, uint32_t count)
+{
+    if (count < AMD_NO_WAIT_EXP) {
+        leave_at_most(wave, QUEUE_EXPORT, count);
+        leave_at_most(wave, QUEUE_PARAMETER, count);
+    }
 }
 
 static void release_registers(Waits *waits)
@@ -129,10 +154,17 @@ void waits_run(Wave *wave)
         leave_at_most(wave, QUEUE_VECTOR, counts.vm);
         leave_at_most(wave, QUEUE_LDS, counts.lgkm);
         leave_at_most(wave, QUEUE_SCALAR, counts.lgkm);
+        wait_for_exports(wave, counts.exp);
         break;
     }
     case AMD_S_WAITCNT_VSCNT: leave_at_most(wave, QUEUE_STORE, count); break;
     case AMD_S_WAIT_LOADCNT: leave_at_most(wave, QUEUE_VECTOR, count); break;
+    case AMD_S_WAIT_SAMPLECNT: leave_at_most(wave, QUEUE_SAMPLE, count); break;
+    case AMD_S_WAIT_EXPCNT: wait_for_exports(wave, count); break;
+    case AMD_V_INTERP_P10_F32:
+    case AMD_V_INTERP_P2_F32_INREG:
+        wait_for_exports(wave, instr->fields.interpolation.wait_exp);
+        break;
     case AMD_S_WAIT_DSCNT: leave_at_most(wave, QUEUE_LDS, count); break;
     case AMD_S_WAIT_KMCNT: leave_at_most(wave, QUEUE_SCALAR, count); break;
     case AMD_S_WAIT_LOADCNT_DSCNT:

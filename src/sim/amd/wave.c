@@ -21,8 +21,13 @@ static _Noreturn void fail_with(const Wave *wave, const char *subject, const cha
         amd_print_decoded(machine->context, machine->isa, &wave->step->decoded, &text);
         text_append(machine->context, &text, "`");
     }
-    REFUSE(machine->context, "%s%s, at offset %s in workgroup %u,%u,%u, wave %u", subject, cause,
-           text.items, machine->group[0], machine->group[1], machine->group[2], wave->index);
+    if (machine->stage)
+        text_append(machine->context, &text, " in the %s shader", machine->stage_name);
+    else
+        text_append(machine->context, &text, " in workgroup %u,%u,%u", machine->group[0],
+                    machine->group[1], machine->group[2]);
+    REFUSE(machine->context, "%s%s, at offset %s, wave %u", subject, cause, text.items,
+           wave->index);
 }
 
 void wave_fail(const Wave *wave, const char *format, ...)
@@ -35,8 +40,8 @@ void wave_fail(const Wave *wave, const char *format, ...)
 void wave_fail_on_register(const Wave *wave, unsigned reg, const char *format, ...)
 {
     char name[16];
-    if (reg == AMD_VCC || reg == AMD_VCC + 1)
-        (void)snprintf(name, sizeof name, "vcc ");
+    if (reg / 2 == AMD_VCC / 2 || reg / 2 == AMD_EXEC / 2)
+        (void)snprintf(name, sizeof name, reg < AMD_EXEC ? "vcc " : "exec ");
     else
         (void)snprintf(name, sizeof name, "%c%u ", reg < AMD_VGPR ? 's' : 'v', reg % AMD_VGPR);
     va_list arguments;
@@ -147,12 +152,14 @@ SimWaveState wave_run(Wave *wave, uint32_t *steps)
     for (; *steps && state == SIM_RUNNING; --*steps) {
         const Step *step = wave->step = wave_fetch(wave);
         wave->pc += sizeof(uint32_t) * step->decoded.words;
+        if (step->info->format == AMD_FORMAT_VINTERP)
+            waits_run(wave);
         if (sets_meet(&step->touched, &wave->waits.pending))
             FOR_EACH_USE (use, step)
                 waits_check_register(wave, use->reg, use->written);
         hazards_advance(wave);
         timing_issue(wave);
-        if (step->info->format >= AMD_FORMAT_SMEM)
+        if (step->info->format >= AMD_FORMAT_SMEM && !is_vector_alu(step->info))
             waits_issue(wave);
         switch ((Unit)step->unit) {
         case UNIT_SCALAR: run_scalar(wave); break;
@@ -161,6 +168,10 @@ SimWaveState wave_run(Wave *wave, uint32_t *steps)
         case UNIT_SCALAR_FLOAT: run_scalar_float(wave); break;
         case UNIT_CROSS_LANE: run_cross_lane(wave); break;
         case UNIT_MEMORY: run_memory(wave); break;
+        case UNIT_STRUCTURED: run_structured(wave); break;
+        case UNIT_IMAGE: run_image(wave); break;
+        case UNIT_EXPORT: run_export(wave); break;
+        case UNIT_INTERPOLATION: run_interpolation(wave); break;
         }
         if (wave->machine->first_shared_vgpr < wave->machine->vgpr_count)
             mirror_shared_vgprs(wave);

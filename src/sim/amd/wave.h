@@ -32,8 +32,18 @@ enum {
     MODE_IEEE = 1 << 9,
 };
 
-/* Operations in one queue finish in order, except in the scalar queue. */
-typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_STORE, QUEUE_COUNT } Queue;
+/* Operations in one queue finish in order, except in the scalar queue. Only gfx12 has a queue for
+ * samples. Exports and parameter loads share a counter, but not an order. */
+typedef enum {
+    QUEUE_VECTOR,
+    QUEUE_LDS,
+    QUEUE_SCALAR,
+    QUEUE_SAMPLE,
+    QUEUE_EXPORT,
+    QUEUE_PARAMETER,
+    QUEUE_STORE,
+    QUEUE_COUNT,
+} Queue;
 
 typedef struct {
     uint64_t issued, finished;
@@ -44,6 +54,7 @@ typedef struct {
     uint64_t issued[QUEUE_COUNT], finished[QUEUE_COUNT];
     LdsProgress on_arrival, at_barrier; /* at the next barrier, and at the last */
     RegisterSet pending;
+    RegisterSet sampled; /* of those, the ones whose last load has a sampler */
     uint64_t tickets[AMD_NO_OPERAND][QUEUE_COUNT]; /* valid for the pending registers */
     uint64_t lanes[AMD_NO_OPERAND];                /* that their loads write */
 } Waits;
@@ -64,7 +75,7 @@ typedef struct {
     uint64_t time;
 } PastStep;
 
-enum { HAZARD_WINDOW = 8 };
+enum { HAZARD_WINDOW = 16 };
 
 typedef struct {
     uint64_t now;
@@ -78,6 +89,8 @@ typedef struct {
     RegisterSet written_by_vectors;          /* of those pairs */
     uint64_t scalar_count, scalar_drained;   /* these count scalar ALU instructions */
     uint64_t scalar_writes[AMD_INLINE_ZERO]; /* to those pairs */
+    uint32_t reading_queues; /* of the memory instructions since the last vector one */
+    RegisterSet read_by_queue[QUEUE_COUNT]; /* valid for those queues */
 } Hazards;
 
 /* Times count wait states, and are those just after an instruction; zero is never. */
@@ -89,6 +102,7 @@ typedef struct {
 } WaitStates;
 
 typedef struct Machine Machine;
+typedef struct Stage Stage;
 
 typedef struct {
     Machine *machine;
@@ -113,6 +127,8 @@ struct Machine {
     SimMemory *memory;
     Kernel kernel;
     const lathe_dispatch *dispatch;
+    Stage *stage; /* NULL in compute */
+    const char *stage_name;
     AmdIsa isa;
     unsigned plain_sgprs, special_sgprs; /* that the code reached so far needs, on gfx9 */
     const Step **steps;                  /* by word of the code segment */
@@ -180,6 +196,7 @@ unsigned wave_relative_register(const Wave *wave, AmdOperand operand, uint32_t d
 /* waits.c */
 void waits_start_group(Machine *machine);
 void waits_check_register(const Wave *wave, unsigned reg, bool written);
+unsigned waits_queues(const Wave *wave); /* a bit for each that the instruction joins */
 void waits_issue(Wave *wave);
 void waits_run(Wave *wave); /* does nothing unless the instruction is a wait */
 void waits_arrive(Wave *wave);
@@ -209,6 +226,21 @@ void run_scalar_float(Wave *wave);
 void run_cross_lane(Wave *wave);
 void run_indexed(Wave *wave);
 void run_memory(Wave *wave);
+void run_structured(Wave *wave);
+void run_image(Wave *wave);
+void run_export(Wave *wave);
+void run_allocation(Wave *wave);
+void run_interpolation(Wave *wave);
+
+/* access.c. The first stops the run unless the instruction may reach all the bytes. */
+uint8_t *wave_memory(const Wave *wave, uint64_t address, uint64_t size);
+/* On the data at src[1] and, for some, at `second`. `bytes` is NULL out of range. */
+void run_lane_atomic(const Wave *wave, const AmdOpcodeInfo *info, size_t lane, uint8_t *bytes,
+                     unsigned second);
+void check_descriptor(const Wave *wave, AmdOperand first, const char *complaint);
+
+/* exports.c: stops the run if the instruction writes to memory in a helper lane. */
+void check_helpers(const Wave *wave);
 
 /* scalar.c: any operand but a vector register. An absent one is zero. */
 uint64_t read_scalar(const Wave *wave, AmdOperand operand, AmdType type);
