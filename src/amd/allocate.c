@@ -66,6 +66,8 @@ static void allocate_vectors(AmdProgram *program)
         .max_align = 1};
     for (unsigned reg = program->first_reserved_vgpr; reg < reserved_end; reg++)
         set_remove(&registers.usable, reg);
+    if (program->keeps_primitive)
+        set_remove(&registers.usable, 0);
     allocate_file(program, MIR_VECTOR, &registers);
     program->vgprs = max_u32(graphs[MIR_VECTOR].registers, reserved_end);
 }
@@ -75,6 +77,9 @@ void amd_schedule(AmdProgram *program)
 {
     enum { SLACK = 2, SCALAR_SLACK = 12 };
     mir_find_liveness(&program->mir);
+    /* No cap can take away the registers that the hardware fills. */
+    program->max_vgprs =
+        max_u32(program->max_vgprs, program->first_reserved_vgpr + AMD_MIN_VGPRS / 2);
     uint32_t reserved = program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0;
     uint32_t budgets[MIR_FILE_COUNT] = {[MIR_SCALAR] = harmless_sgprs(program) - SCALAR_SLACK,
                                         [MIR_VECTOR] =

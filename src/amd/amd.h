@@ -2,6 +2,7 @@
 #ifndef AMD_AMD_H
 #define AMD_AMD_H
 
+#include "amd/graphics.h"
 #include "codegen/allocate.h"
 #include "ir/ir.h"
 #include "isa/amd/isa.h"
@@ -16,6 +17,9 @@ enum {
     AMD_PSEUDO_NOTHING,       /* only its prefix is left */
     AMD_PSEUDO_LABEL,         /* `literal` numbers it, as in a branch to it */
 };
+
+/* The form of a machine instruction that runs only for the lanes in its last operand. */
+enum { AMD_FORM_NARROWED = 1 << 7 };
 
 enum { AMD_FENCE_GLOBAL = 1, AMD_FENCE_SHARED = 2 };
 
@@ -58,6 +62,8 @@ typedef enum {
     AMD_COUNT_VECTOR,
     AMD_COUNT_LDS,
     AMD_COUNT_SCALAR,
+    AMD_COUNT_SAMPLES, /* before gfx12 they count as vector loads */
+    AMD_COUNT_EXPORTS, /* and loads of parameters */
     AMD_COUNT_STORES,
     AMD_COUNTER_COUNT
 } AmdCounter;
@@ -76,6 +82,7 @@ typedef struct {
 typedef struct {
     Context *context;
     IrShader *shader;
+    const lathe_options *options;
     const AmdProcessor *processor;
     AmdIsa isa;
     uint32_t max_vgprs;
@@ -86,6 +93,9 @@ typedef struct {
     Mir mir;
     AmdArguments arguments;
     bool uses_group_id[3], uses_group_counts, uses_constant_data, uses_whole_wave, has_dpp_moves;
+    bool uses_images, keeps_primitive; /* the second: in v0, to the end */
+    AmdGraphics graphics;
+    uint32_t skip_count; /* labels that are not those of blocks */
     uint8_t local_id_dimensions;
     uint32_t private_bytes;
     /* After the hardware's inputs: any for whole-wave work, then the lanes of scalar spills. */
@@ -126,6 +136,13 @@ static inline AmdOperand amd_spare_sgpr(const AmdProgram *program)
 static inline uint32_t amd_flags_of(const AmdInstr *instr)
 {
     return instr->opcode < AMD_OPCODE_COUNT ? amd_opcodes[instr->opcode].flags : 0;
+}
+
+/* Interpolation runs on the vector unit too, but has none of its encodings. */
+static inline bool amd_runs_on_valu(const AmdOpcodeInfo *info)
+{
+    return amd_is_valu(info) || info->format == AMD_FORMAT_VINTRP ||
+           info->format == AMD_FORMAT_VINTERP;
 }
 
 static inline bool amd_is_branch(const AmdInstr *instr)
@@ -198,6 +215,15 @@ void amd_assemble(AmdProgram *program);
 /* How far before the code the constant data is loaded. */
 uint32_t amd_constant_data_distance(const AmdProgram *program);
 const void *amd_build_object(const AmdProgram *program, size_t *size);
+/* The fields that the first resource register of every stage has. */
+uint32_t amd_common_rsrc1(const AmdProgram *program);
+
+typedef struct {
+    uint32_t offset, value;
+} AmdRegister;
+typedef LIST(AmdRegister) AmdRegisterList;
+
+AmdRegisterList amd_list_registers(const AmdProgram *program);
 /* The MessagePack text of the object's note. */
 Text amd_build_metadata(const AmdProgram *program, const char *symbol);
 

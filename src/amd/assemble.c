@@ -55,8 +55,9 @@ static void put_waits(AmdProgram *program, const uint8_t *counts)
     unsigned vector = counts[AMD_COUNT_VECTOR];
     unsigned lds = counts[AMD_COUNT_LDS];
     if (program->isa.generation < AMD_GFX12) {
-        AmdWaitCounts shared = {vector, min_u32(lds, counts[AMD_COUNT_SCALAR]), AMD_NO_WAIT};
-        if (shared.vm != AMD_NO_WAIT || shared.lgkm != AMD_NO_WAIT)
+        AmdWaitCounts shared = {vector, min_u32(lds, counts[AMD_COUNT_SCALAR]),
+                                counts[AMD_COUNT_EXPORTS]};
+        if (shared.vm != AMD_NO_WAIT || shared.lgkm != AMD_NO_WAIT || shared.exp != AMD_NO_WAIT)
             put_immediate(program, AMD_S_WAITCNT, amd_pack_waitcnt(program->isa, shared));
     } else if (vector != AMD_NO_WAIT && lds != AMD_NO_WAIT) {
         put_immediate(program, AMD_S_WAIT_LOADCNT_DSCNT,
@@ -65,8 +66,11 @@ static void put_waits(AmdProgram *program, const uint8_t *counts)
         put_wait(program, AMD_S_WAIT_LOADCNT, vector);
         put_wait(program, AMD_S_WAIT_DSCNT, lds);
     }
-    if (program->isa.generation >= AMD_GFX12)
+    if (program->isa.generation >= AMD_GFX12) {
         put_wait(program, AMD_S_WAIT_KMCNT, counts[AMD_COUNT_SCALAR]);
+        put_wait(program, AMD_S_WAIT_SAMPLECNT, counts[AMD_COUNT_SAMPLES]);
+        put_wait(program, AMD_S_WAIT_EXPCNT, counts[AMD_COUNT_EXPORTS]);
+    }
     put_wait(program, AMD_S_WAITCNT_VSCNT, counts[AMD_COUNT_STORES]);
 }
 

@@ -47,7 +47,8 @@ static bool continues_clause(const AmdInstr *first, const AmdInstr *instr)
 {
     return is_clause_load(instr) &&
            amd_opcodes[instr->opcode].format == amd_opcodes[first->opcode].format &&
-           instr->src[2] == first->src[2];
+           instr->src[2] == first->src[2] &&
+           amd_opcodes[instr->opcode].src[3] == amd_opcodes[first->opcode].src[3];
 }
 
 static void form_clauses(AmdProgram *program)
@@ -74,7 +75,7 @@ static void find_stall(const Delays *d, const AmdInstr *instr, Result *latest)
 {
     AmdAccess access;
     amd_find_reads(d->program->isa, instr, &access);
-    bool is_valu = amd_is_valu(&amd_opcodes[instr->opcode]);
+    bool is_valu = amd_runs_on_valu(&amd_opcodes[instr->opcode]);
     for (unsigned i = 0; i < access.read_count; i++) {
         const Result *result = &d->results[access.reads[i]];
         /* A mask goes straight from a compare to a select or a carry, and the scalar unit
@@ -124,7 +125,7 @@ static void visit(Delays *d, const AmdInstr *instr, AmdPrefix *prefix)
     enum { LONG_ENOUGH = 40 };
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     Unit unit = amd_is_salu(info)                  ? BY_SALU
-                : !amd_is_valu(info)               ? BY_OTHER
+                : !amd_runs_on_valu(info)          ? BY_OTHER
                 : info->flags & AMD_TRANSCENDENTAL ? BY_TRANS
                                                    : BY_VALU;
     if (has_waits(prefix) || prefix->clause)

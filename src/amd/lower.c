@@ -1,12 +1,15 @@
 /* Writes out the allocated machine IR as one list of instructions and labels: with the allocator's
  * moves and spills in place, pseudo-instructions expanded, and a branch for each edge.
- * A block's label has the block's number. */
+ * A block's label has the block's number, and the labels of skips follow those. */
 #include "amd/lower.h"
+
+#include "isa/amd/graphics.h"
 
 typedef struct {
     AmdProgram *program;
     const Mir *mir;
     uint32_t next_move[MIR_FILE_COUNT];
+    uint32_t narrowed_end; /* the place after the last narrowed instruction, plus one */
     bool has_spills;
 } Lowering;
 
@@ -39,6 +42,22 @@ static void lower_constant_data(AmdProgram *program, AmdOperand dst)
     amd_append(program, AMD_S_SUBB_U32, dst + 1, dst + 1, AMD_INLINE_ZERO);
 }
 
+/* The words of an address that stand apart come first. If they turn out to be in a row, the shorter
+ * encoding serves. Returns the operand after the address. */
+static unsigned lower_image_address(AmdInstr *real, const MirOperand *operands, unsigned first)
+{
+    AmdMemoryFields *fields = &real->fields.memory;
+    unsigned last = first + fields->separate;
+    bool in_a_row = true;
+    real->src[0] = register_of(&operands[first]);
+    for (unsigned i = first + 1; i <= last; i++)
+        in_a_row &= operands[i].reg == operands[i - 1].reg + 1;
+    fields->separate = in_a_row ? 0 : fields->separate;
+    for (unsigned i = 0; i < fields->separate; i++)
+        fields->addresses[i] = (uint8_t)operands[first + 1 + i].reg;
+    return last + operands[last].size;
+}
+
 static inline void lower_real(AmdProgram *program, const MirInstr *instr,
                               const MirOperand *operands)
 {
@@ -57,18 +76,61 @@ static inline void lower_real(AmdProgram *program, const MirInstr *instr,
             real->carry = register_of(operands + operands->size);
     }
     AmdOperand *source = real->src;
-    for (unsigned i = instr->def_count; i < instr->operand_count; i += operands[i].size) {
+    unsigned first = instr->def_count;
+    if (instr->opcode < AMD_OPCODE_COUNT && amd_opcodes[instr->opcode].format == AMD_FORMAT_MIMG) {
+        first = lower_image_address(real, operands, first);
+        source++;
+    }
+    for (unsigned i = first; i < instr->operand_count; i += operands[i].size) {
         *source = register_of(&operands[i]);
         if (*source++ == AMD_LITERAL)
             real->literal = operands[i].value;
     }
 }
 
+/* Neighbours share one change of exec. */
+static void lower_narrowed(Lowering *l, MirInstr instr, const MirOperand *operands)
+{
+    AmdProgram *program = l->program;
+    instr.form = 0;
+    instr.operand_count -= amd_mask_size(program);
+    if (l->narrowed_end == program->instrs.count + 1)
+        program->instrs.count--;
+    else
+        amd_append_unary(program, amd_mask_opcode(program, AMD_S_AND_SAVEEXEC_B32), AMD_SPARE_MASK,
+                         register_of(operands + instr.operand_count));
+    lower_real(program, &instr, operands);
+    amd_append_unary(program, amd_mask_opcode(program, AMD_S_MOV_B32), AMD_EXEC, AMD_SPARE_MASK);
+    l->narrowed_end = program->instrs.count + 1;
+}
+
+/* A graphics stage gives its registers back before its exports and stores are done. */
+static void end_program(AmdProgram *program)
+{
+    uint32_t hazards = program->processor->hazards;
+    if (program->shader->stage != LATHE_STAGE_COMPUTE && program->isa.generation >= AMD_GFX11 &&
+        !program->scratch_bytes && !(hazards & AMD_HAZARD_EXPORT_PRIORITY)) {
+        if (hazards & AMD_HAZARD_DEALLOC_NOP)
+            amd_append_unary(program, AMD_S_NOP, AMD_NO_OPERAND, AMD_NO_OPERAND);
+        amd_append_unary(program, AMD_S_SENDMSG, AMD_NO_OPERAND, AMD_NO_OPERAND)->fields.immediate =
+            AMD_MESSAGE_DEALLOC_VGPRS;
+    }
+    amd_append_unary(program, AMD_S_ENDPGM, AMD_NO_OPERAND, AMD_NO_OPERAND);
+}
+
 static void lower_instr(Lowering *l, uint32_t index)
 {
     const MirInstr *instr = &l->mir->instrs.items[index];
     const MirOperand *operands = mir_operands(l->mir, instr);
-    if (instr->opcode < AMD_OPCODE_COUNT)
+    bool is_real = instr->opcode < AMD_OPCODE_COUNT;
+    if (instr->opcode == AMD_PSEUDO_LABEL ||
+        (is_real && amd_opcodes[instr->opcode].flags & AMD_BRANCH))
+        add_branch(l->program, instr->opcode, l->mir->blocks.count + (uint32_t)instr->fields);
+    else if (instr->opcode == AMD_S_ENDPGM)
+        end_program(l->program);
+    else if (instr->form & AMD_FORM_NARROWED)
+        lower_narrowed(l, *instr, operands);
+    else if (is_real)
         lower_real(l->program, instr, operands);
     else if (instr->opcode == AMD_PSEUDO_REDUCE)
         amd_lower_reduction(l->program, (AmdReduction){.all = instr->fields}, register_of(operands),
@@ -185,13 +247,19 @@ static void lower_block(Lowering *l, uint32_t index)
     }
 }
 
-/* The base arrives in the spare pair, and the wave's offset after the workgroup ids. */
 static void set_up_scratch(AmdProgram *program)
 {
-    AmdOperand sum = program->isa.generation == AMD_GFX9 ? AMD_FLAT_SCRATCH : AMD_SPARE_MASK;
-    amd_append(program, AMD_S_ADD_U32, sum, AMD_SPARE_MASK, AMD_INITIAL_SGPRS);
-    amd_append(program, AMD_S_ADDC_U32, sum + 1, AMD_SPARE_MASK + 1, AMD_INLINE_ZERO);
-    for (int i = 0; i < 2 && sum == AMD_SPARE_MASK; i++)
+    /* Where the base and the wave's offset arrive. */
+    static const AmdOperand inputs[][2] = {
+        [LATHE_STAGE_COMPUTE] = {AMD_SPARE_MASK, AMD_INITIAL_SGPRS},
+        [LATHE_STAGE_VERTEX] = {AMD_VERTEX_RING, AMD_VERTEX_RING_OFFSET},
+        [LATHE_STAGE_FRAGMENT] = {AMD_FRAGMENT_SCRATCH, AMD_FRAGMENT_SCRATCH_OFFSET},
+    };
+    AmdOperand base = inputs[program->shader->stage][0];
+    AmdOperand sum = program->isa.generation == AMD_GFX9 ? AMD_FLAT_SCRATCH : base;
+    amd_append(program, AMD_S_ADD_U32, sum, base, inputs[program->shader->stage][1]);
+    amd_append(program, AMD_S_ADDC_U32, sum + 1, base + 1, AMD_INLINE_ZERO);
+    for (int i = 0; i < 2 && sum == base; i++)
         amd_append_unary(program, AMD_S_SETREG_B32, AMD_NO_OPERAND, sum + i)->fields.immediate =
             (AMD_HWREG_FLAT_SCRATCH_LO + i) | AMD_HWREG_WHOLE;
     /* No access may move above this. */
@@ -204,12 +272,12 @@ void amd_lower(AmdProgram *program)
     Lowering l = {.program = program,
                   .mir = mir,
                   .has_spills = mir->graphs[MIR_SCALAR].spills || mir->graphs[MIR_VECTOR].spills};
-    program->label_count = mir->blocks.count;
+    program->label_count = mir->blocks.count + program->skip_count;
     LIST_RESERVE(program->context, program->instrs,
                  mir->instrs.count + 3 * (size_t)mir->blocks.count + 16);
     if (amd_sets_up_scratch(program))
         set_up_scratch(program);
     for (uint32_t index = 0; index < mir->blocks.count; index++)
         lower_block(&l, index);
-    amd_append_unary(program, AMD_S_ENDPGM, AMD_NO_OPERAND, AMD_NO_OPERAND);
+    end_program(program);
 }

@@ -1,4 +1,5 @@
-/* The kernel's description for the runtime, in the MessagePack form of code object version 5. */
+/* The object's description, in MessagePack: that of code object version 5 for a kernel, and that of
+ * AMDPAL for a graphics stage. */
 #include "amd/amd.h"
 
 #include <msgpack/pack.h>
@@ -102,24 +103,103 @@ static void put_kernel(Writer *w, const AmdProgram *program, const char *symbol)
         number_entry(w, numbers[i].key, numbers[i].value);
 }
 
-Text amd_build_metadata(const AmdProgram *program, const char *symbol)
+static void put_kernels(Writer *w, const AmdProgram *program, const char *symbol)
 {
     static const char triple[] = "amdgcn-amd-amdhsa--";
     const char *processor = program->processor->identity.name;
     const char *features = program->isa.generation == AMD_GFX9 ? ":xnack-" : "";
+    msgpack_pack_map(&w->packer, 3);
+    put_text(w, "amdhsa.kernels");
+    msgpack_pack_array(&w->packer, 1);
+    put_kernel(w, program, symbol);
+    put_text(w, "amdhsa.target");
+    msgpack_pack_str(&w->packer, strlen(triple) + strlen(processor) + strlen(features));
+    msgpack_pack_str_body(&w->packer, triple, strlen(triple));
+    msgpack_pack_str_body(&w->packer, processor, strlen(processor));
+    msgpack_pack_str_body(&w->packer, features, strlen(features));
+    list_entry(w, "amdhsa.version", (uint32_t[]){1, 2}, 2);
+}
+
+/* ---- Graphics ---- */
+
+static void map_entry(Writer *w, const char *key, size_t count)
+{
+    put_text(w, key);
+    msgpack_pack_map(&w->packer, count);
+}
+
+static void hash_entry(Writer *w, const char *key, uint64_t hash)
+{
+    put_text(w, key);
+    msgpack_pack_array(&w->packer, 2);
+    msgpack_pack_uint64(&w->packer, hash);
+    msgpack_pack_uint64(&w->packer, hash);
+}
+
+static uint64_t hash_code(const AmdProgram *program, const AmdRegisterList *registers)
+{
+    const uint64_t prime = 0x100000001b3;
+    uint64_t hash = 0xcbf29ce484222325;
+    for (uint32_t i = 0; i < program->words.count; i++)
+        hash = (hash ^ program->words.items[i]) * prime;
+    for (uint32_t i = 0; i < registers->count; i++)
+        hash = (hash ^ registers->items[i].value) * prime;
+    return hash;
+}
+
+static void put_stage(Writer *w, const AmdProgram *program, const char *symbol, uint64_t hash)
+{
+    bool is_vertex = program->shader->stage == LATHE_STAGE_VERTEX;
+    const char *hardware_stage = is_vertex ? ".gs" : ".ps";
+    map_entry(w, ".shaders", 1);
+    map_entry(w, is_vertex ? ".vertex" : ".pixel", 2);
+    hash_entry(w, ".api_shader_hash", hash);
+    put_text(w, ".hardware_mapping");
+    msgpack_pack_array(&w->packer, 1);
+    put_text(w, hardware_stage);
+
+    map_entry(w, ".hardware_stages", 1);
+    map_entry(w, hardware_stage, 5);
+    text_entry(w, ".entry_point", symbol);
+    number_entry(w, ".scratch_memory_size", program->scratch_bytes);
+    number_entry(w, ".sgpr_count", program->sgprs);
+    number_entry(w, ".vgpr_count", program->vgprs);
+    number_entry(w, ".wavefront_size", program->isa.wave_size);
+}
+
+static void put_pipelines(Writer *w, const AmdProgram *program, const char *symbol)
+{
+    enum { USER_DATA_ENTRIES = 8 };
+    AmdRegisterList registers = amd_list_registers(program);
+    uint64_t hash = hash_code(program, &registers);
+    msgpack_pack_map(&w->packer, 2);
+    put_text(w, "amdpal.pipelines");
+    msgpack_pack_array(&w->packer, 1);
+    msgpack_pack_map(&w->packer, 9);
+    text_entry(w, ".name", program->shader->name);
+    text_entry(w, ".type", "Ngg");
+    text_entry(w, ".api", "Vulkan");
+    hash_entry(w, ".internal_pipeline_hash", hash);
+    put_stage(w, program, symbol, hash);
+    map_entry(w, ".registers", registers.count);
+    for (uint32_t i = 0; i < registers.count; i++) {
+        msgpack_pack_uint32(&w->packer, registers.items[i].offset);
+        msgpack_pack_uint32(&w->packer, registers.items[i].value);
+    }
+    number_entry(w, ".user_data_limit", USER_DATA_ENTRIES);
+    put_text(w, "lathe.varyings");
+    msgpack_pack_uint64(&w->packer, program->graphics.state.varyings);
+    list_entry(w, "amdpal.version", (uint32_t[]){2, 6}, 2);
+}
+
+Text amd_build_metadata(const AmdProgram *program, const char *symbol)
+{
     Writer w = {.context = program->context};
     msgpack_packer_init(&w.packer, &w, write_bytes);
     LIST_RESERVE(w.context, w.bytes, 1024);
-
-    msgpack_pack_map(&w.packer, 3);
-    put_text(&w, "amdhsa.kernels");
-    msgpack_pack_array(&w.packer, 1);
-    put_kernel(&w, program, symbol);
-    put_text(&w, "amdhsa.target");
-    msgpack_pack_str(&w.packer, strlen(triple) + strlen(processor) + strlen(features));
-    msgpack_pack_str_body(&w.packer, triple, strlen(triple));
-    msgpack_pack_str_body(&w.packer, processor, strlen(processor));
-    msgpack_pack_str_body(&w.packer, features, strlen(features));
-    list_entry(&w, "amdhsa.version", (uint32_t[]){1, 2}, 2);
+    if (program->shader->stage == LATHE_STAGE_COMPUTE)
+        put_kernels(&w, program, symbol);
+    else
+        put_pipelines(&w, program, symbol);
     return w.bytes;
 }

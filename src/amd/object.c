@@ -1,4 +1,5 @@
-/* The AMDHSA code object: a shared ELF file that needs no relocation.
+/* The code object: a shared ELF file that needs no relocation. A kernel's follows AMDHSA. That of a
+ * graphics stage follows AMDPAL, and has no kernel descriptor.
  *
  *   read-only segment    headers, note, symbols, hash, strings, kernel descriptor, constant data
  *   executable segment   code
@@ -11,7 +12,7 @@
 #include <elf.h>
 
 enum { PAGE = 0x1000, CODE_ALIGN = 256, CACHE_LINE = 128, PREFETCHED_LINES = 3 };
-enum { OSABI_AMDGPU_HSA = 64, ABI_VERSION_5 = 3, NOTE_AMDGPU_METADATA = 32 };
+enum { OSABI_AMDGPU_HSA = 64, OSABI_AMDGPU_PAL = 65, ABI_VERSION_5 = 3, NOTE_AMDGPU_METADATA = 32 };
 
 enum { NOTE = 1, SYMBOLS, HASH, STRINGS, RODATA, TEXT, DYNAMIC, NAMES, SECTION_COUNT };
 enum { SEGMENT_COUNT = 5, SYMBOL_COUNT = 3, DYNAMIC_COUNT = 6 };
@@ -36,7 +37,7 @@ _Static_assert(sizeof(KernelDescriptor) == 64, "the hardware reads 64 bytes");
 typedef struct {
     const AmdProgram *program;
     Elf64_Shdr sections[SECTION_COUNT];
-    uint32_t size;
+    uint32_t size, descriptor_size;
     char *bytes;
 } Object;
 
@@ -54,15 +55,17 @@ static uint32_t float_modes(IrFloatMode mode)
            (flushes_others ? 0 : KEEP_DENORMALS) << 6;
 }
 
+uint32_t amd_common_rsrc1(const AmdProgram *program)
+{
+    enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21 };
+    return (divide_up(program->vgprs, 8 / amd_mask_size(program)) - 1) |
+           float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT |
+           (program->isa.generation < AMD_GFX12 ? DX10_CLAMP : 0);
+}
+
 static KernelDescriptor describe_kernel(const AmdProgram *program, int64_t entry_offset)
 {
-    enum {
-        SGPR_SHIFT = 6,
-        FLOAT_MODE_SHIFT = 12,
-        DX10_CLAMP = 1 << 21,
-        WGP_MODE = 1 << 29,
-        MEMORY_ORDERED = 1 << 30
-    };
+    enum { SGPR_SHIFT = 6, WGP_MODE = 1 << 29, MEMORY_ORDERED = 1 << 30 };
     enum { USER_SGPR_SHIFT = 1, GROUP_ID_SHIFT = 7, LOCAL_ID_SHIFT = 11 };
     enum {
         KERNARG_POINTER = 1 << 3,
@@ -88,9 +91,7 @@ static KernelDescriptor describe_kernel(const AmdProgram *program, int64_t entry
         .kernarg_size = program->arguments.size,
         .entry_offset = entry_offset,
         .rsrc3 = generation >= AMD_GFX11 ? prefetched << PREFETCH_SHIFT : 0,
-        .rsrc1 = (divide_up(program->vgprs, 8 / amd_mask_size(program)) - 1) |
-                 float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT |
-                 (generation < AMD_GFX12 ? DX10_CLAMP : 0) | by_generation,
+        .rsrc1 = amd_common_rsrc1(program) | by_generation,
         .rsrc2 = (program->scratch_bytes > 0) | user_sgprs << USER_SGPR_SHIFT |
                  group_ids << GROUP_ID_SHIFT |
                  (max_u32(program->local_id_dimensions, 1) - 1) << LOCAL_ID_SHIFT,
@@ -140,10 +141,10 @@ static void lay_out(Object *o, uint32_t metadata_size, size_t strings_size)
     place_section(o, HASH, section(SHT_HASH, SHF_ALLOC, sizeof hash_table, 4));
     place_section(o, STRINGS, section(SHT_STRTAB, SHF_ALLOC, strings_size, 1));
     /* The constant data ends where the code begins. */
-    o->size = round_up(o->size + sizeof(KernelDescriptor), CODE_ALIGN) - sizeof(KernelDescriptor);
-    place_section(o, RODATA,
-                  section(SHT_PROGBITS, SHF_ALLOC,
-                          sizeof(KernelDescriptor) + constant_data_room(o->program), 64));
+    o->size = round_up(o->size + o->descriptor_size, CODE_ALIGN) - o->descriptor_size;
+    place_section(
+        o, RODATA,
+        section(SHT_PROGBITS, SHF_ALLOC, o->descriptor_size + constant_data_room(o->program), 64));
     place_section(o, TEXT, section(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, code_size, CODE_ALIGN));
     place_section(
         o, DYNAMIC,
@@ -182,21 +183,22 @@ static Elf64_Phdr segment(const Object *o, uint32_t type, uint32_t flags, unsign
 
 static void write_headers(Object *o)
 {
-    Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-                                     EV_CURRENT, OSABI_AMDGPU_HSA, ABI_VERSION_5},
-                         .e_type = ET_DYN,
-                         .e_machine = EM_AMDGPU,
-                         .e_version = EV_CURRENT,
-                         .e_phoff = sizeof header,
-                         .e_shoff = o->size - sizeof o->sections,
-                         .e_flags = o->program->processor->elf_machine |
-                                    o->program->processor->elf_features,
-                         .e_ehsize = sizeof header,
-                         .e_phentsize = sizeof(Elf64_Phdr),
-                         .e_phnum = SEGMENT_COUNT,
-                         .e_shentsize = sizeof(Elf64_Shdr),
-                         .e_shnum = SECTION_COUNT,
-                         .e_shstrndx = NAMES};
+    bool is_kernel = o->descriptor_size;
+    Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                    is_kernel ? OSABI_AMDGPU_HSA : OSABI_AMDGPU_PAL, is_kernel ? ABI_VERSION_5 : 0},
+        .e_type = ET_DYN,
+        .e_machine = EM_AMDGPU,
+        .e_version = EV_CURRENT,
+        .e_phoff = sizeof header,
+        .e_shoff = o->size - sizeof o->sections,
+        .e_flags = o->program->processor->elf_machine | o->program->processor->elf_features,
+        .e_ehsize = sizeof header,
+        .e_phentsize = sizeof(Elf64_Phdr),
+        .e_phnum = SEGMENT_COUNT,
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = SECTION_COUNT,
+        .e_shstrndx = NAMES};
     uint64_t read_only = o->sections[TEXT].sh_offset;
     Elf64_Phdr segments[SEGMENT_COUNT] = {
         {PT_LOAD, PF_R, 0, 0, 0, read_only, read_only, PAGE},
@@ -211,15 +213,17 @@ static void write_headers(Object *o)
     fill(o, NAMES, 0, section_names, sizeof section_names);
 }
 
-static void write_symbols(Object *o, const char *descriptor_name, size_t name_length)
+static void write_symbols(Object *o, const char *name, const char *data_name)
 {
+    size_t name_length = strlen(name);
     const Elf64_Shdr *sections = o->sections;
     Elf64_Sym symbols[SYMBOL_COUNT] = {
         {0},
         {1, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), STV_PROTECTED, TEXT, sections[TEXT].sh_addr,
          4 * (uint64_t)o->program->words.count},
         {name_length + 2, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), STV_PROTECTED, RODATA,
-         sections[RODATA].sh_addr, sizeof(KernelDescriptor)},
+         sections[RODATA].sh_addr,
+         o->descriptor_size ? o->descriptor_size : o->program->shader->constant_data.count},
     };
     Elf64_Dyn dynamic[DYNAMIC_COUNT] = {
         {DT_SYMTAB, {sections[SYMBOLS].sh_addr}}, {DT_SYMENT, {sizeof(Elf64_Sym)}},
@@ -228,8 +232,8 @@ static void write_symbols(Object *o, const char *descriptor_name, size_t name_le
     };
     fill(o, SYMBOLS, 0, symbols, sizeof symbols);
     fill(o, HASH, 0, hash_table, sizeof hash_table);
-    fill(o, STRINGS, symbols[1].st_name, descriptor_name, name_length);
-    fill(o, STRINGS, symbols[2].st_name, descriptor_name, strlen(descriptor_name));
+    fill(o, STRINGS, symbols[1].st_name, name, name_length);
+    fill(o, STRINGS, symbols[2].st_name, data_name, strlen(data_name));
     fill(o, DYNAMIC, 0, dynamic, sizeof dynamic);
 }
 
@@ -238,8 +242,8 @@ static void write_kernel(Object *o)
     const AmdProgram *program = o->program;
     KernelDescriptor descriptor = describe_kernel(
         program, (int64_t)(o->sections[TEXT].sh_addr - o->sections[RODATA].sh_addr));
-    fill(o, RODATA, 0, &descriptor, sizeof descriptor);
-    fill(o, RODATA, sizeof descriptor, program->shader->constant_data.items,
+    fill(o, RODATA, 0, &descriptor, o->descriptor_size);
+    fill(o, RODATA, o->descriptor_size, program->shader->constant_data.items,
          program->shader->constant_data.count);
     size_t size = 4 * (size_t)program->words.count;
     fill(o, TEXT, 0, program->words.items, size);
@@ -251,24 +255,34 @@ static void write_kernel(Object *o)
         memcpy(code + size, padding, 4);
 }
 
+static const char *join_text(Context *context, const char *first, const char *second)
+{
+    size_t length = strlen(first);
+    char *joined = NEW_ARRAY(context, char, length + strlen(second) + 1);
+    memcpy(joined, first, length + 1);
+    memcpy(joined + length, second, strlen(second) + 1);
+    return joined;
+}
+
 const void *amd_build_object(const AmdProgram *program, size_t *size)
 {
-    static const char suffix[] = ".kd";
-    size_t name_length = strlen(program->shader->name);
-    char *descriptor_name = NEW_ARRAY(program->context, char, name_length + sizeof suffix);
-    memcpy(descriptor_name, program->shader->name, name_length);
-    memcpy(descriptor_name + name_length, suffix, sizeof suffix);
-    Text metadata = amd_build_metadata(program, descriptor_name);
+    Context *context = program->context;
+    bool is_kernel = program->shader->stage == LATHE_STAGE_COMPUTE;
+    const char *stage = program->shader->stage == LATHE_STAGE_VERTEX ? "_amdgpu_gs" : "_amdgpu_ps";
+    const char *name = is_kernel ? program->shader->name : join_text(context, stage, "_main");
+    const char *data_name =
+        is_kernel ? join_text(context, name, ".kd") : join_text(context, stage, "_shdr_intrl_data");
+    Text metadata = amd_build_metadata(program, is_kernel ? data_name : name);
 
-    Object o = {.program = program};
-    lay_out(&o, metadata.count, 2 + 2 * name_length + sizeof suffix);
+    Object o = {.program = program, .descriptor_size = is_kernel ? sizeof(KernelDescriptor) : 0};
+    lay_out(&o, metadata.count, strlen(name) + strlen(data_name) + 3);
     o.bytes = NEW_ZEROED(program->context, char, o.size);
     write_headers(&o);
     Elf64_Nhdr note = {strlen(note_owner) + 1, metadata.count, NOTE_AMDGPU_METADATA};
     fill(&o, NOTE, 0, &note, sizeof note);
     fill(&o, NOTE, sizeof note, note_owner, sizeof note_owner);
     fill(&o, NOTE, sizeof note + sizeof note_owner, metadata.items, metadata.count);
-    write_symbols(&o, descriptor_name, name_length);
+    write_symbols(&o, name, data_name);
     write_kernel(&o);
     *size = o.size;
     return o.bytes;

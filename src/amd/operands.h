@@ -3,13 +3,14 @@
 #define AMD_OPERANDS_H
 
 #include "amd/amd.h"
+#include "isa/amd/graphics.h"
 
 /* Operand numbers up to here name a register, scc among them, or a constant. */
 enum { AMD_REGISTER_NUMBERS = AMD_NO_OPERAND };
 
 /* Exec stands for both its halves. The reads of it by vector instructions are left out. */
 typedef struct {
-    AmdOperand reads[16], writes[20];
+    AmdOperand reads[34], writes[20];
     unsigned read_count, write_count;
 } AmdAccess;
 
@@ -45,8 +46,14 @@ static inline void amd_find_reads(AmdIsa isa, const AmdInstr *instr, AmdAccess *
     for (unsigned i = 0; i < 4 && (info->src[i] || info->format > AMD_FORMAT_DS); i++)
         amd_list_run(access->reads, &access->read_count, instr->src[i],
                      amd_src_registers(isa, instr, i));
-    if (!(info->flags & (AMD_ACCUMULATES | AMD_READS_SCC | AMD_READS_EXEC | AMD_READS_VCC)))
+    if (info->format == AMD_FORMAT_MIMG && instr->fields.memory.separate)
+        for (unsigned i = amd_image_address_count(instr); --i;)
+            access->reads[access->read_count++] = amd_image_address(instr, i);
+    if (!(info->flags &
+          (AMD_ACCUMULATES | AMD_READS_SCC | AMD_READS_EXEC | AMD_READS_VCC | AMD_READS_M0)))
         return;
+    if (info->flags & AMD_READS_M0)
+        access->reads[access->read_count++] = AMD_M0;
     if (info->flags & AMD_ACCUMULATES)
         access->reads[access->read_count++] = instr->dst;
     if (info->flags & AMD_READS_SCC)
@@ -69,8 +76,8 @@ static inline unsigned amd_latency(const AmdInstr *instr)
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (amd_is_salu(info))
         return 2;
-    if (!amd_is_valu(info))
-        return info->format <= AMD_FORMAT_DS ? 20 : 320;
+    if (!amd_runs_on_valu(info))
+        return amd_is_vmem(info) ? 320 : 20;
     if (info->src[0] == AMD_TYPE_F64 || info->dst == AMD_TYPE_F64)
         return 38;
     bool quarter_rate = (instr->opcode >= AMD_V_MUL_LO_U32 && instr->opcode <= AMD_V_MUL_HI_I32) ||

@@ -41,7 +41,8 @@ static unsigned bit_of(uint32_t position)
 
 static bool is_memory(const AmdInstr *instr)
 {
-    return amd_opcodes[instr->opcode].format >= AMD_FORMAT_SMEM;
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    return info->format >= AMD_FORMAT_SMEM && !amd_runs_on_valu(info);
 }
 
 static void admit(Reorderer *r)
@@ -168,7 +169,7 @@ static void issue_one(Reorderer *r)
 static bool ends_run(const AmdInstr *instr)
 {
     return instr->opcode >= AMD_OPCODE_COUNT || amd_is_branch(instr) ||
-           instr->opcode == AMD_S_ENDPGM;
+           instr->opcode == AMD_S_ENDPGM || instr->opcode == AMD_S_SENDMSG;
 }
 
 void amd_fill_stalls(AmdProgram *program)

@@ -5,9 +5,13 @@
  *  At a join a register is as young as on any path. A loop waits at its end for the
  * loads that it started, so its header knows everything on the first visit.
  *
+ * An export reads its registers and exec late, so any write of those waits for all exports.
+ *
  * A fence waits only for the kinds of access that may be outstanding.
  */
 #include "amd/amd.h"
+
+#include "isa/amd/graphics.h"
 
 enum { KIND_COUNT = AMD_COUNT_STORES }; /* of those that fill registers */
 
@@ -15,6 +19,7 @@ typedef struct {
     uint8_t of[AMD_COUNTER_COUNT];
 } Counts;
 
+enum { EXPORTING = 1 << AMD_COUNTER_COUNT }; /* one more bit of `busy` */
 enum { REGISTER_COUNT = AMD_VGPR + AMD_VGPR_COUNT };
 
 typedef struct {
@@ -43,9 +48,10 @@ typedef struct {
 static unsigned younger_than(const Waits *w, AmdCounter kind, AmdOperand reg)
 {
     const AmdLimits *limits = amd_limits_of(w->program);
-    unsigned largest = kind == AMD_COUNT_SCALAR ? 0
-                       : kind == AMD_COUNT_LDS  ? limits->max_lgkm_count
-                                                : limits->max_vm_count;
+    unsigned largest = kind == AMD_COUNT_SCALAR    ? 0
+                       : kind == AMD_COUNT_LDS     ? limits->max_lgkm_count
+                       : kind == AMD_COUNT_EXPORTS ? AMD_NO_WAIT_EXP - 1
+                                                   : limits->max_vm_count;
     return min_u32(w->issued[kind] - w->serials[kind][reg], largest);
 }
 
@@ -174,35 +180,75 @@ static void issue(Waits *w, const AmdInstr *instr, AmdCounter kind, uint32_t ind
         add_pending(w, (Pending){instr->dst + i, kind, 0, index});
 }
 
-static void visit_instr(Waits *w, AmdInstr *instr, uint32_t index)
+static AmdCounter counter_of(AmdIsa isa, const AmdOpcodeInfo *info)
+{
+    switch (info->format) {
+    case AMD_FORMAT_SMEM: return AMD_COUNT_SCALAR;
+    case AMD_FORMAT_DS: return AMD_COUNT_LDS;
+    case AMD_FORMAT_LDSDIR: return AMD_COUNT_EXPORTS;
+    case AMD_FORMAT_MIMG:
+        return info->src[3] && isa.generation >= AMD_GFX12 ? AMD_COUNT_SAMPLES : AMD_COUNT_VECTOR;
+    default: return amd_is_vmem(info) ? AMD_COUNT_VECTOR : AMD_COUNTER_COUNT;
+    }
+}
+
+static inline void need_operands(const Waits *w, Counts *counts, const AmdInstr *instr,
+                                 AmdCounter kind)
 {
     AmdIsa isa = w->program->isa;
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    bool is_memory = info->format >= AMD_FORMAT_SMEM;
-    AmdCounter kind = info->format == AMD_FORMAT_SMEM ? AMD_COUNT_SCALAR
-                      : info->format == AMD_FORMAT_DS ? AMD_COUNT_LDS
-                                                      : AMD_COUNT_VECTOR;
+    for (unsigned i = 0; i < 4; i++)
+        if (instr->src[i] != AMD_NO_OPERAND)
+            need_run(w, counts, instr->src[i], amd_src_registers(isa, instr, i), ~0U);
+    if (info->format == AMD_FORMAT_MIMG)
+        for (unsigned i = amd_image_address_count(instr); --i;)
+            need_run(w, counts, amd_image_address(instr, i), 1, ~0U);
+    /* A load that writes in order may follow another into the same register. Samples and other
+     * loads are counted in order, but not written so. */
+    bool in_order =
+        kind == AMD_COUNT_LDS ||
+        (kind == AMD_COUNT_VECTOR && isa.generation < AMD_GFX12 && !w->program->uses_images);
+    need_run(w, counts, instr->dst, amd_dst_registers(isa, instr), in_order ? ~(1U << kind) : ~0U);
+    need_run(w, counts, instr->carry, amd_carry_registers(isa, instr), ~0U);
+    if (info->flags & AMD_READS_VCC)
+        need_run(w, counts, AMD_VCC, amd_mask_size(w->program), ~0U);
+}
+
+/* An interpolation has a field in which to wait for its parameter. */
+static void wait_within(Waits *w, AmdInstr *instr, Counts *counts)
+{
+    Counts own = no_wait();
+    own.of[AMD_COUNT_EXPORTS] = counts->of[AMD_COUNT_EXPORTS];
+    counts->of[AMD_COUNT_EXPORTS] = AMD_NO_WAIT;
+    instr->fields.interpolation.wait_exp = min_u32(own.of[AMD_COUNT_EXPORTS], AMD_NO_WAIT_EXP);
+    retire(w, own);
+}
+
+static void visit_instr(Waits *w, AmdInstr *instr, uint32_t index)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    AmdCounter kind = counter_of(w->program->isa, info);
     Counts counts = no_wait();
-    if (w->pending.count) {
-        for (unsigned i = 0; i < 4; i++)
-            if (instr->src[i] != AMD_NO_OPERAND)
-                need_run(w, &counts, instr->src[i], amd_src_registers(isa, instr, i), ~0U);
-        /* A load that returns in order may follow another into the same register. */
-        bool in_order =
-            kind == AMD_COUNT_LDS || (kind == AMD_COUNT_VECTOR && isa.generation < AMD_GFX12);
-        unsigned overwritten = is_memory && in_order ? ~(1U << kind) : ~0U;
-        need_run(w, &counts, instr->dst, amd_dst_registers(isa, instr), overwritten);
-        need_run(w, &counts, instr->carry, amd_carry_registers(isa, instr), ~0U);
-        if (info->flags & AMD_READS_VCC)
-            need_run(w, &counts, AMD_VCC, amd_mask_size(w->program), ~0U);
+    if (w->pending.count)
+        need_operands(w, &counts, instr, kind);
+    if (w->busy & EXPORTING &&
+        (amd_is_vgpr(instr->dst) || instr->dst == AMD_EXEC || info->flags & AMD_WRITES_EXEC)) {
+        counts.of[AMD_COUNT_EXPORTS] = 0;
+        w->busy &= ~EXPORTING;
     }
     if (info->flags & AMD_BRANCH) {
         visit_branch(w, instr, index, counts);
         return;
     }
+    if (info->format == AMD_FORMAT_VINTERP)
+        wait_within(w, instr, &counts);
     wait_before(w, index, counts);
-    if (is_memory)
+    if (kind != AMD_COUNTER_COUNT)
         issue(w, instr, kind, index);
+    else if (instr->opcode == AMD_EXP)
+        w->busy |= EXPORTING;
+    else if (instr->opcode == AMD_S_ENDPGM)
+        retire(w, (Counts){0});
 }
 
 static bool *find_loop_headers(const AmdProgram *program)

@@ -114,6 +114,7 @@ void job_compile(Job *job)
         job_print_ir(job);
     AmdProgram program = {.context = job->context,
                           .shader = &job->shader,
+                          .options = options,
                           .processor = job->processor,
                           .isa = job->isa,
                           .max_vgprs = options->max_registers ? options->max_registers : UINT32_MAX,

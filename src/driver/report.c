@@ -39,6 +39,8 @@ void job_report_kernel(Job *job, const AmdProgram *program)
                              .argument_size = program->arguments.explicit_size};
     memcpy(kernel->workgroup_size, shader->workgroup_size, sizeof kernel->workgroup_size);
 
+    job->result->state = program->graphics.state;
+
     const MirGraph *graphs = program->mir.graphs;
     job->result->statistics = (lathe_statistics){
         .instructions = program->instruction_count,

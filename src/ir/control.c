@@ -314,6 +314,12 @@ static int cost_of_speculating(const IrBuilder *b, const IrInstr *instr, bool is
     return ir_can_speculate(instr) && !ir_op_is(instr->op, IR_IS_COSTLY) ? 1 : NEVER;
 }
 
+/* In a first arm, it can take the branch's condition for its own. */
+static bool is_plain_demote(const IrBuilder *b, const IrInstr *instr)
+{
+    return instr->op == IR_DEMOTE && ir_is_value(b, instr->src[0], true);
+}
+
 /* Lanes that disagree run both arms anyway, and their branch costs more. Empty arms always go. */
 static bool worth_flattening(IrBuilder *b, const IrOpenConstruct *construct, IrId start)
 {
@@ -331,7 +337,8 @@ static bool worth_flattening(IrBuilder *b, const IrOpenConstruct *construct, IrI
         budget = -1;
     for (IrId id = start + 1; id < b->code.instrs.count; id++) {
         const IrInstr *instr = instr_at(b, id);
-        if (instr->op == IR_NOP || instr->op == IR_ELSE)
+        if (instr->op == IR_NOP || instr->op == IR_ELSE ||
+            (id < branch->middle && is_plain_demote(b, instr)))
             continue;
         budget -= cost_of_speculating(b, instr, is_divergent);
         if (budget < 0)
@@ -346,6 +353,9 @@ static IrRef close_if(IrBuilder *b, const IrOpenConstruct *construct, IrId start
     IrInstr *opening = instr_at(b, start);
     if (construct->edge_count == 2 && worth_flattening(b, construct, start)) {
         IrRef condition = opening->src[0];
+        for (IrId id = start; id < opening->middle; id++)
+            if (instr_at(b, id)->op == IR_DEMOTE)
+                instr_at(b, id)->src[0] = condition;
         *instr_at(b, opening->middle) = (IrInstr){.op = IR_NOP};
         *opening = (IrInstr){.op = IR_NOP};
         b->shader->switches->fired[SWITCH_IF_CONVERSION]++;

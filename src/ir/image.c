@@ -50,6 +50,27 @@ IrImageOperands ir_image_operands(const IrCode *code, const IrInstr *instr)
     return operands;
 }
 
+static bool precedes_within(const IrCode *code, IrId id, IrId place, unsigned depth)
+{
+    const IrInstr *instr = &code->instrs.items[id];
+    if (id < place)
+        return true;
+    if (!depth || instr->bits == 1 ||
+        !(ir_op_is(instr->op, IR_IS_PURE) || ir_is_derivative(instr->op)))
+        return false;
+    for (uint32_t i = 0; i < instr->source_count; i++)
+        if (!precedes_within(code, ir_id(instr->src[i]), place, depth - 1))
+            return false;
+    return true;
+}
+
+bool ir_could_precede(const IrCode *code, IrRef ref, IrId place)
+{
+    enum { DEPTH = 4 };
+    const IrInstr *instr = &code->instrs.items[ir_id(ref)];
+    return precedes_within(code, ir_id(ref), place, DEPTH + ir_is_derivative(instr->op));
+}
+
 static uint32_t required_operands(const IrInstr *instr)
 {
     const IrImage *image = &instr->image;

@@ -67,6 +67,10 @@ static inline bool ir_takes_derivatives(const IrInstr *instr)
     return instr->op == IR_QUERY_LOD || ir_is_derivative(instr->op);
 }
 
+/* Whether a value could as well be computed just before `place`, by a few instructions that need no
+ * memory. */
+bool ir_could_precede(const IrCode *code, IrRef ref, IrId place);
+
 /* Fills in `image.operands` and the size of the result. */
 IrRef ir_emit_image(IrBuilder *b, IrOp op, IrImage image, const IrImageOperands *operands);
 IrImageOperands ir_image_operands(const IrCode *code, const IrInstr *instr);

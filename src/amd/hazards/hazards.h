@@ -7,6 +7,7 @@
 
 void amd_insert_wait_states(AmdProgram *program);
 void amd_avoid_vgpr_hazards(AmdProgram *program);
+void amd_avoid_parameter_hazards(AmdProgram *program);
 void amd_avoid_sgpr_hazards(AmdProgram *program);
 
 #endif

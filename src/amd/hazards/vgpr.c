@@ -54,7 +54,7 @@ static bool must_settle(const Hazards *h, const AmdInstr *instr)
         return false;
     if (amd_is_branch(instr))
         return true;
-    if (!amd_is_valu(&amd_opcodes[instr->opcode]))
+    if (!amd_runs_on_valu(&amd_opcodes[instr->opcode]))
         return false;
     AmdAccess access;
     amd_find_reads(h->program->isa, instr, &access);
@@ -108,7 +108,7 @@ void amd_avoid_vgpr_hazards(AmdProgram *program)
             h.settled = h.now - 1;
         }
         const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-        if (amd_is_valu(info))
+        if (amd_runs_on_valu(info))
             visit_vector(&h, instr, amd_prefix_of(program, i));
         else
             h.epoch += instr->dst == AMD_EXEC || info->flags & AMD_WRITES_EXEC;

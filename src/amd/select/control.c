@@ -60,6 +60,8 @@ static bool prefers_vgprs(const Selector *s, IrRef ref, IrId phi)
     const IrInstr *def = definition(s, ref);
     if (ir_id(ref) < phi && def->op == IR_PHI && s->uses[ir_id(ref)])
         return s->values[ir_id(ref)].is_vector_phi;
+    if (ir_op_is(def->op, IR_IS_IMAGE))
+        return true;
     if (def->op == IR_LOAD)
         return !(def->access.flags & IR_ACCESS_READ_ONLY);
     return (def->op >= IR_FADD && def->op <= IR_FDIV) || def->op == IR_U2F || def->op == IR_I2F ||
@@ -424,7 +426,7 @@ static void select_conditional_exit(Selector *s, IrRef condition, const IrInstr 
 static void wake_lanes(Selector *s, const OpenConstruct *construct, IrId end)
 {
     bool has_lanes = construct->end.edges[MIR_VECTOR];
-    if (has_lanes && end + 1 < s->shader->code.instrs.count)
+    if (has_lanes && (s->stage || end + 1 < s->shader->code.instrs.count))
         set_exec(s, AMD_S_MOV_B32, saved_exec(s, construct), constant(0));
     if (has_mask(s, construct)) {
         s->masks.count -= s->mask_size;

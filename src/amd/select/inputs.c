@@ -53,6 +53,8 @@ static uint64_t words_at(uint64_t offset, unsigned bytes)
 static uint64_t note_inputs(Selector *s, const IrInstr *instr)
 {
     AmdProgram *program = s->program;
+    if (s->stage)
+        note_stage_instr(s, instr);
     switch (instr->op) {
     case IR_LOCAL_ID_X ... IR_LOCAL_ID_Z:
         program->local_id_dimensions =
@@ -103,7 +105,7 @@ static void lay_out_private_memory(Selector *s)
     s->program->private_bytes = (uint32_t)size;
 }
 
-static Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned reg, unsigned size)
+Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned reg, unsigned size)
 {
     MirOperand *def = mir_add_def(s->mir, instr, file, size);
     def->flags = MIR_FIXED;
@@ -167,7 +169,10 @@ void select_inputs(Selector *s)
     if (program->uses_group_counts)
         program->arguments.size = program->arguments.group_counts + 3 * sizeof(uint32_t);
     lay_out_private_memory(s);
-    define_inputs(s);
+    if (s->stage)
+        begin_stage(s);
+    else
+        define_inputs(s);
     preload(s, wanted);
     if (program->uses_constant_data) {
         MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_CONSTANT_DATA, MIR_WRITES_FLAG);
@@ -198,27 +203,25 @@ static Source scalar_op(Selector *s, AmdOpcode opcode, Source a, uint32_t b)
     return alu2(s, opcode, a, constant(b));
 }
 
-/* Any slot: one of the arguments, or an element of a table that an argument names. An element past
- * the table's end is an empty buffer, because the bounds-checked load of it gives zeros. */
-static void load_any_buffer(Selector *s, Source slot, Unit descriptor[BUFFER_WORDS])
+/* Any slot: one of the arguments, or one of a table that an argument names. Past the table's end,
+ * the bounds-checked load gives zeros: an empty buffer or image. */
+static void load_any_slots(Selector *s, Source slot, Unit *words, unsigned count)
 {
     Source table = scalar_op(s, AMD_S_LSHR_B32, slot, IR_TABLE_SHIFT);
-    Source element = scalar_op(s, AMD_S_AND_B32, slot, low_mask(IR_TABLE_SHIFT));
-    Source table_slot = scalar_op(s, AMD_S_SUB_I32, table, 1);
-    scalar_op(s, AMD_S_CMP_EQ_U32, table, 0);
-    Source argument = alu2(s, AMD_S_CSELECT_B32, element, table_slot);
+    Source offset = scalar_op(s, AMD_S_AND_B32, slot, low_mask(IR_TABLE_SHIFT));
+    Source argument = scalar_op(s, AMD_S_SUB_I32, table, 1);
     argument = scalar_op(s, AMD_S_MIN_U32, argument, s->shader->slot_count - 1);
 
-    Unit direct[BUFFER_WORDS];
-    scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, argument, 4).lo, 0, direct,
+    Unit holder[BUFFER_WORDS];
+    scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, argument, 4).lo, 0, holder,
                 BUFFER_WORDS);
-    direct[BUFFER_WORDS - 1] = raw_buffer_word(s);
-    scalar_load(s, direct, BUFFER_WORDS, scalar_op(s, AMD_S_LSHL_B32, element, 4).lo, 0, descriptor,
-                BUFFER_WORDS);
+    Unit block[] = {s->arguments[0], s->arguments[1], constant_unit(s->program->arguments.push)};
     scalar_op(s, AMD_S_CMP_EQ_U32, table, 0);
     for (unsigned i = 0; i <= SIZE_WORD; i++)
-        descriptor[i] =
-            alu2(s, AMD_S_CSELECT_B32, from_unit(direct[i]), from_unit(descriptor[i])).lo;
+        holder[i] = alu2(s, AMD_S_CSELECT_B32, from_unit(block[i]), from_unit(holder[i])).lo;
+    holder[BUFFER_WORDS - 1] = raw_buffer_word(s);
+    scalar_load(s, holder, BUFFER_WORDS, scalar_op(s, AMD_S_LSHL_B32, offset, 4).lo, 0, words,
+                count);
 }
 
 static bool has_tables(const IrShader *shader)
@@ -229,22 +232,30 @@ static bool has_tables(const IrShader *shader)
     return false;
 }
 
+void load_slots(Selector *s, Source slot, Unit *words, unsigned count)
+{
+    if (is_constant(slot.lo) && !is_table(s, slot.lo.value)) {
+        scalar_load(s, s->arguments, 2, constant_unit(0), slot.lo.value * IR_SLOT_BYTES, words,
+                    count);
+    } else if (has_tables(s->shader)) {
+        load_any_slots(s, slot, words, count);
+    } else {
+        /* A path that no lane takes may run with any index. */
+        uint32_t slots = count / BUFFER_WORDS;
+        slot = scalar_op(s, AMD_S_MIN_U32, slot, max_u32(s->shader->slot_count, slots) - slots);
+        scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, slot, 4).lo, 0, words, count);
+    }
+}
+
 void get_descriptor(Selector *s, IrRef slot, Unit descriptor[BUFFER_WORDS])
 {
     Source index = get(s, slot);
-    if (is_constant(index.lo) && !is_table(s, index.lo.value)) {
-        uint32_t offset = index.lo.value * sizeof(lathe_buffer_argument);
-        get_arguments(s, offset, descriptor, BUFFER_WORDS);
-        if (is_preloaded(s, offset, BUFFER_WORDS))
-            return;
-    } else if (has_tables(s->shader)) {
-        load_any_buffer(s, index, descriptor);
-    } else {
-        /* A path that no lane takes may run with any index. */
-        index = scalar_op(s, AMD_S_MIN_U32, index, s->shader->slot_count - 1);
-        scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, index, 4).lo, 0, descriptor,
-                    BUFFER_WORDS);
+    if (is_constant(index.lo) && !is_table(s, index.lo.value) &&
+        is_preloaded(s, index.lo.value * IR_SLOT_BYTES, BUFFER_WORDS)) {
+        get_arguments(s, index.lo.value * IR_SLOT_BYTES, descriptor, BUFFER_WORDS);
+        return;
     }
+    load_slots(s, index, descriptor, BUFFER_WORDS);
     descriptor[BUFFER_WORDS - 1] = raw_buffer_word(s);
 }
 

@@ -70,6 +70,11 @@ static const AtomicOpcodes atomics[IR_OP_COUNT][2] = {
                          ATOMIC(CMPSWAP_B, 64, CMPSTORE_B, CMPSTORE_RTN_B)},
 };
 
+AmdOpcode buffer_atomic_opcode(IrOp op)
+{
+    return atomics[op][0].buffer;
+}
+
 static void take_results(const MirOperand *def, Unit *words)
 {
     for (unsigned i = 0; i < def->size; i++)
@@ -285,6 +290,8 @@ static void emit_transfer(Selector *s, const IrInstr *access, Place *place, Tran
         mir_add_use(s->mir, instr, place->base, place->base_size);
     if (place->path == VIA_BUFFER)
         add_raw_use(s, instr, AMD_INLINE_ZERO);
+    if (transfer.data_size && place->path != VIA_SCRATCH)
+        keep_from_helpers(s, instr);
 }
 
 /* LDS wants an access aligned to its size, but can take two halves from separate offsets. */

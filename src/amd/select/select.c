@@ -143,11 +143,12 @@ static Source select_scalar(Selector *s, const IrInstr *instr)
     case IR_ZEXT ... IR_PACK_SAT_I16: return select_resize(s, instr);
     case IR_U2F ... IR_F2F_RTZ: return select_conversion(s, instr);
     case IR_BALLOT ... IR_SCAN_EXCLUSIVE: return select_subgroup(s, instr);
+    case IR_CUBE_FACE ... IR_CUBE_MAJOR: return select_cube(s, instr);
     default: return select_system_value(s, instr);
     }
 }
 
-static void select_instr(Selector *s, const IrInstr *instr)
+void select_instr(Selector *s, const IrInstr *instr)
 {
     Unit units[8];
     if (instr->op == IR_VEC) {
@@ -160,6 +161,10 @@ static void select_instr(Selector *s, const IrInstr *instr)
         select_memory(s, instr);
     } else if (instr->op == IR_BARRIER) {
         select_barrier(s, instr);
+    } else if (ir_op_is(instr->op, IR_IS_IMAGE)) {
+        select_image(s, instr);
+    } else if (instr->op >= IR_VIEW_INDEX) {
+        select_stage_instr(s, instr);
     } else if (instr->components > 1) {
         select_packed(s, instr);
     } else {
@@ -189,16 +194,23 @@ void amd_select(AmdProgram *program)
     LIST_RESERVE(program->context, s.units, count + count / 2);
     mir_begin(s.mir, program->context, shader->switches, count + count / 2 + 16);
     prepare_control(&s);
+    s.stage = prepare_stage(&s);
     select_inputs(&s);
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
+        if (s.stage && !s.open.count)
+            visit_outermost(&s, instr);
         if (is_dead_construct(&s, instr))
             s.id = instr->end;
         else if (ir_op_is(instr->op, IR_IS_CONTROL))
             s.run_start = s.id = select_control(&s, instr);
-        else if (s.uses[s.id] && instr->op != IR_PHI)
+        else if (s.uses[s.id] && instr->op != IR_PHI && !s.values[s.id].is_selected)
             select_instr(&s, instr);
     }
+    if (s.stage)
+        end_stage(&s);
     mir_finish(s.mir);
     mir_remove_dead_code(s.mir);
+    if (program->uses_images)
+        narrow_image_results(s.mir);
 }

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t instr; /* the one instruction that made it, plus one, if a sole user may change that */
     bool is_whole;  /* a boolean that is all zeros or all ones, inactive lanes included */
     bool is_zero_extended, is_vector_phi;
+    bool is_selected;     /* ahead of its place */
     bool absorbs_nothing; /* else a user that absorbed it would bring the absorbed back to life */
 } Value;
 
@@ -42,7 +43,14 @@ typedef struct {
 
 enum { RECENT_COUNT = 32, PRELOADED_WORDS = 64 };
 
+typedef struct {
+    Unit words[8];
+    uint32_t slot, count;
+    uint32_t instr, last_block; /* its last use; how many blocks there may be while it serves */
+} RecentDescriptor;
+
 typedef struct OpenConstruct OpenConstruct;
+typedef struct Stage Stage;
 
 typedef struct {
     AmdProgram *program;
@@ -65,6 +73,8 @@ typedef struct {
     Unit preloaded[PRELOADED_WORDS];
     uint64_t preloaded_mask;
     uint32_t *private_offsets;
+    RecentDescriptor descriptors[8];
+    Stage *stage; /* NULL in a compute shader */
 
     /* Control flow */
     LIST(OpenConstruct) open;
@@ -205,6 +215,7 @@ const IrInstr *made_by(const Selector *s, IrRef ref, IrOp op);
 const IrInstr *only_use_of(const Selector *s, IrRef ref, IrOp op);
 void set_units(Selector *s, IrId id, const Unit *units);
 void set_value(Selector *s, IrId id, Source source);
+void select_instr(Selector *s, const IrInstr *instr);
 
 /* ---- One file for each family of opcodes ---- */
 
@@ -236,6 +247,7 @@ Source select_subgroup(Selector *s, const IrInstr *instr);
 /* Whether the value is the number of its lane. */
 bool is_lane_number(Selector *s, IrRef ref);
 Source lane_id(Selector *s);
+Source move_dpp(Selector *s, Source value, unsigned form, uint32_t control);
 
 void select_memory(Selector *s, const IrInstr *instr);
 /* Turns a load of a byte or a half into one that extends its sign. */
@@ -247,7 +259,29 @@ void select_barrier(Selector *s, const IrInstr *instr);
 void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset, uint32_t immediate,
                  Unit *words, unsigned count);
 
+AmdOpcode buffer_atomic_opcode(IrOp op);
+
+void select_image(Selector *s, const IrInstr *instr);
+Source select_cube(Selector *s, const IrInstr *instr);
+void load_texel(Selector *s, const Unit *descriptor, Unit index, Unit *channels, unsigned count);
+/* Once uses are known: loads only the channels that have one. */
+void narrow_image_results(Mir *mir);
+
+/* Vertex and fragment shaders (stage.h). Each live instruction is noted before the stage begins. */
+Stage *prepare_stage(Selector *s);
+void note_stage_instr(Selector *s, const IrInstr *instr);
+void begin_stage(Selector *s);
+/* Comes before each instruction that is in no construct. */
+void visit_outermost(Selector *s, const IrInstr *instr);
+void select_stage_instr(Selector *s, const IrInstr *instr);
+/* For a finished instruction that writes what others can see. */
+void keep_from_helpers(Selector *s, MirInstr *instr);
+void end_stage(Selector *s);
+
 void select_inputs(Selector *s);
+Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned reg, unsigned size);
+/* Words of the arguments or of a table, as they are. */
+void load_slots(Selector *s, Source slot, Unit *words, unsigned count);
 Source select_system_value(Selector *s, const IrInstr *instr);
 void get_arguments(Selector *s, uint32_t offset, Unit *words, unsigned count);
 void get_descriptor(Selector *s, IrRef slot, Unit descriptor[4]);

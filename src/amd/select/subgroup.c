@@ -89,7 +89,7 @@ static bool is_row_xor(const uint32_t *lanes)
     return true;
 }
 
-static Source move_dpp(Selector *s, Source value, unsigned form, uint32_t control)
+Source move_dpp(Selector *s, Source value, unsigned form, uint32_t control)
 {
     AluOptions options = {.form = form, .fields.lanes = control};
     if (form == AMD_FORM_DPP16) {

@@ -15,14 +15,14 @@ enum {
 /* `descriptor` and `sampler` leave out the two low bits of a register's number. */
 typedef struct {
     Field addresses[5], data, descriptor, sampler, dmask, dim, has_layers, unorm, d16;
-    Field has_third_word;
+    Field has_third_word, residency;
     CacheLayout cache;
 } ImageLayout;
 
 #define OLD_IMAGE .data = BITS(47, 40), .descriptor = BITS(52, 48), .dmask = BITS(11, 8)
 #define BEFORE_GFX11 \
     OLD_IMAGE, .sampler = BITS(57, 53), .unorm = BIT(12), .d16 = BIT(63), .cache.glc = BIT(13), \
-    .cache.slc = BIT(25)
+    .cache.slc = BIT(25), .residency = BIT(16)
 #define THIRD_WORD BITS(71, 64), BITS(79, 72), BITS(87, 80), BITS(95, 88)
 #define GFX12_IMAGE \
     .data = BITS(39, 32), .descriptor = BITS(47, 43), .dmask = BITS(25, 22), .dim = BITS(2, 0), \
@@ -35,9 +35,9 @@ static const ImageLayout image_layouts[AMD_GENERATION_COUNT + 1] = {
      .cache.dlc = BIT(7)},
     {{BITS(39, 32), THIRD_WORD}, OLD_IMAGE, .sampler = BITS(62, 58), .dim = BITS(4, 2),
      .unorm = BIT(7), .d16 = BIT(17), .has_third_word = BIT(0), .cache.glc = BIT(14),
-     .cache.slc = BIT(12), .cache.dlc = BIT(13)},
-    {{THIRD_WORD, BITS(63, 56)}, GFX12_IMAGE},
-    {{THIRD_WORD}, GFX12_IMAGE, .sampler = BITS(61, 57), .unorm = BIT(13)},
+     .cache.slc = BIT(12), .cache.dlc = BIT(13), .residency = BIT(53)},
+    {{THIRD_WORD, BITS(63, 56)}, GFX12_IMAGE, .residency = BIT(55)},
+    {{THIRD_WORD}, GFX12_IMAGE, .sampler = BITS(61, 57), .unorm = BIT(13), .residency = BIT(3)},
 };
 // clang-format on
 
@@ -63,6 +63,7 @@ static unsigned encode_image(AmdIsa isa, const AmdInstr *instr, uint32_t *words)
     put_in(words, layout->has_layers, amd_dim_has_layers(memory.dim));
     put_in(words, layout->unorm, memory.unorm);
     put_in(words, layout->d16, memory.d16);
+    put_in(words, layout->residency, memory.residency);
     put_cache_policy(words, &layout->cache, amd_cache_policy(isa.generation, instr));
     return separate || isa.generation == AMD_GFX12 ? 3 : 2;
 }
@@ -80,6 +81,7 @@ static void decode_image(AmdIsa isa, const uint32_t *words, AmdInstr *instr)
         get_from(words, layout->has_layers) ? AMD_DIM_1D_ARRAY : get_from(words, layout->dim);
     memory->unorm = get_from(words, layout->unorm);
     memory->d16 = get_from(words, layout->d16);
+    memory->residency = get_from(words, layout->residency);
     if (get_from(words, layout->has_third_word) || isa.generation == AMD_GFX12)
         memory->separate =
             amd_image_max_separate(isa, instr->opcode, amd_image_address_count(instr));

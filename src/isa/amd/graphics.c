@@ -29,7 +29,7 @@ unsigned amd_image_data_count(const AmdInstr *instr)
     unsigned count = amd_opcodes[instr->opcode].bytes & AMD_IMAGE_GATHER
                          ? 4
                          : (unsigned)__builtin_popcount(memory.dmask);
-    return memory.d16 ? (count + 1) / 2 : count;
+    return (memory.d16 ? (count + 1) / 2 : count) + memory.residency;
 }
 
 /* gfx10.3 could name more words apart, but an AmdInstr has no room for them. */

@@ -74,11 +74,11 @@ typedef struct {
         int32_t offset;       /* for a paired LDS access: offset0 | offset1 << 8 */
         uint8_t addresses[4]; /* of an image: the VGPR numbers that `separate` counts */
     };
-    uint8_t dmask : 4, dim : 3, unorm : 1; /* of an image; `dim` is an AmdDim */
-    uint8_t separate : 3, d16 : 1;
-    uint8_t format; /* of a tbuffer instruction */
+    uint8_t dmask : 4, dim : 3, unorm : 1;    /* of an image; `dim` is an AmdDim */
+    uint8_t separate : 3, d16 : 1, scope : 3; /* `scope` is an AmdScope */
+    uint8_t format;                           /* of a tbuffer instruction */
     bool glc : 1, slc : 1, dlc : 1, offen : 1, idxen : 1, last_use : 1;
-    uint8_t scope; /* an AmdScope */
+    bool residency : 1; /* of an image: `tfe`, which adds a word to the result */
 } AmdMemoryFields;
 
 typedef struct {
@@ -102,6 +102,7 @@ typedef union {
     int32_t immediate; /* SOPK and SOPP; a branch counts words from the next instruction */
     uint64_t all;
 } AmdFields;
+_Static_assert(sizeof(AmdFields) == sizeof(uint64_t), "`all` must hold every field");
 
 /* Where operands go:
  *

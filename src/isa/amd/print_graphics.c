@@ -29,6 +29,7 @@ static void print_image(Printer *p)
         PRINT(p, " dim:SQ_RSRC_IMG_%s", dims[memory.dim]);
     print_flag(p, memory.unorm, "unorm");
     amd_print_cache_policy(p);
+    print_flag(p, memory.residency, "tfe");
     print_flag(p, p->isa.generation == AMD_GFX9 && amd_dim_has_layers(memory.dim), "da");
     print_flag(p, memory.d16, "d16");
 }

@@ -31,6 +31,7 @@ enum {
     AMD_HAZARD_WAIT_STATES = 1 << 8,
     AMD_HAZARD_ATOMIC_DENORM_MODE = 1 << 9,
     AMD_HAZARD_SGPR_READ = 1 << 10,
+    AMD_HAZARD_EXPORT_PRIORITY = 1 << 11,
 };
 
 typedef struct {

@@ -58,7 +58,8 @@ enum {
     RDNA(name, "AMD RDNA 3: " products, AMD_GFX11, machine, vgprs, FUSED, \
          GFX11_HAZARDS | AMD_HAZARD_TRANS_USE | AMD_HAZARD_MAD64_OVERLAP | (hazards))
 #define RDNA3_5(name, products, machine, vgprs) \
-    RDNA(name, "AMD RDNA 3.5: " products, AMD_GFX11, machine, vgprs, RECENT, GFX11_HAZARDS)
+    RDNA(name, "AMD RDNA 3.5: " products, AMD_GFX11, machine, vgprs, RECENT, \
+         GFX11_HAZARDS | AMD_HAZARD_EXPORT_PRIORITY)
 #define RDNA4(name, products, machine) \
     RDNA(name, "AMD RDNA 4: " products, AMD_GFX12, machine, 1536, RECENT, \
          AMD_HAZARD_CMPX_PERMLANE | AMD_HAZARD_DEALLOC_NOP | AMD_HAZARD_SGPR_READ)

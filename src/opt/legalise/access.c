@@ -95,35 +95,49 @@ IrRef lower_small_access(IrBuilder *b, const IrInstr *instr)
 
 /* ---- Loops ---- */
 
-static void exit_if(IrBuilder *b, IrRef condition, IrLabel loop)
+void exit_if(IrBuilder *b, IrRef condition, IrLabel loop)
 {
     ir_if(b, condition, 0);
     ir_exit(b, loop);
     ir_end(b);
 }
 
-/* Swaps in the new value until no other invocation has come between. */
+SwapLoop begin_swap_loop(IrBuilder *b, unsigned bits)
+{
+    SwapLoop loop = {.guess = ir_variable(b, bits, 1)};
+    ir_write(b, loop.guess, ir_constant(b, bits, 0));
+    loop.label = ir_loop(b, IR_HINT_KEEP);
+    ir_carry(b, loop.guess);
+    loop.expected = ir_read(b, loop.guess);
+    return loop;
+}
+
+IrRef end_swap_loop(IrBuilder *b, const SwapLoop *loop, IrRef found)
+{
+    ir_write(b, loop->guess, found);
+    IrRef done = ir_op2(b, IR_IEQ, found, loop->expected);
+    /* A helper's swap never happens. */
+    if (b->shader->stage == LATHE_STAGE_FRAGMENT)
+        done = ir_op2(b, IR_OR, done, ir_op(b, IR_IS_HELPER, 1, 0, 0, 0));
+    exit_if(b, done, loop->label);
+    ir_end(b);
+    ir_forget(b, loop->guess);
+    return found;
+}
+
 IrRef lower_float_atomic(IrBuilder *b, const IrInstr *instr)
 {
     if (instr->bits < 32)
         context_fail(b->shader->context, LATHE_UNSUPPORTED, "%u-bit atomics are not supported",
                      instr->bits);
-    IrVariable guess = ir_variable(b, instr->bits, 1);
-    ir_write(b, guess, ir_constant(b, instr->bits, 0));
-    IrLabel loop = ir_loop(b, IR_HINT_KEEP);
-    ir_carry(b, guess);
+    SwapLoop loop = begin_swap_loop(b, instr->bits);
     IrInstr swap = *instr;
     swap.op = IR_COMPARE_SWAP;
     swap.source_count = 4;
-    swap.src[3] = ir_read(b, guess);
+    swap.src[3] = loop.expected;
     swap.src[2] = ir_op2(b, instr->access.atomic, swap.src[3], instr->src[2]);
     swap.access.atomic = 0;
-    IrRef found = ir_emit(b, &swap);
-    ir_write(b, guess, found);
-    exit_if(b, ir_op2(b, IR_IEQ, found, swap.src[3]), loop);
-    ir_end(b);
-    ir_forget(b, guess);
-    return found;
+    return end_swap_loop(b, &loop, ir_emit(b, &swap));
 }
 
 IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source)

@@ -6,11 +6,13 @@
  *   - there is no integer division, and each conversion is one step to or from 32 bits;
  *   - reductions and inclusive scans are of 32-bit integers (not products) and of 16- and 32-bit
  *     floats, and there is no exclusive scan;
- *   - memory is accessed as aligned words, or as one aligned byte or half, in one buffer at a time.
+ *   - memory is accessed as aligned words, or as one aligned byte or half, in one buffer at a time;
+ *   - an image operation names one image at a time, with a whole layer, and a cube only by faces.
  */
 #include "opt/legalise/legalise.h"
 
 #include "ir/divergence.h"
+#include "ir/image.h"
 #include "ir/rewrite.h"
 #include "opt/opt.h"
 
@@ -77,42 +79,99 @@ static IrRef lower(IrBuilder *b, const IrInstr *instr)
     return result;
 }
 
-/* The source that names a buffer, if that is not a constant; otherwise -1. */
-static int varying_slot(const IrInstr *instr)
+/* The source that names a buffer or an image, if that is not a constant; otherwise -1. */
+static int varying_slot(const IrCode *code, const IrInstr *instr)
 {
+    if (ir_op_is(instr->op, IR_IS_IMAGE)) {
+        const IrInstr *slots = &code->instrs.items[ir_id(instr->src[0])];
+        bool constants = slots->op == IR_VEC && ir_is_constant(slots->src[0] & slots->src[1]);
+        return constants || ir_is_constant(instr->src[0]) ? -1 : 0;
+    }
     int source = instr->op == IR_BUFFER_SIZE                                                   ? 0
                  : ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_BUFFER ? 1
                                                                                                : -1;
     return source >= 0 && !ir_is_constant(instr->src[source]) ? source : -1;
 }
 
+typedef struct {
+    IrRewrite r;
+    bool *needs_gradients; /* by id; NULL if no sample stands in a construct */
+} Legaliser;
+
 static IrRef visit(IrRewrite *rewrite, IrId id)
 {
+    const bool *needs_gradients = ((Legaliser *)rewrite)->needs_gradients;
     const IrInstr *old = ir_old(rewrite, id);
-    int slot = varying_slot(old);
-    if (slot < 0 || ir_is_uniform(&rewrite->old, old->src[slot]))
-        return ir_rewrite_copy(rewrite, id);
-    return access_each_buffer(&rewrite->b, ir_rewrite_instr(rewrite, id), (unsigned)slot);
+    int slot = varying_slot(&rewrite->old, old);
+    bool varies = slot >= 0 && !ir_is_uniform(&rewrite->old, old->src[slot]);
+    if (ir_op_is(old->op, IR_IS_IMAGE)) {
+        IrInstr instr = ir_rewrite_instr(rewrite, id);
+        return lower_image(&rewrite->b, &instr, varies, needs_gradients && needs_gradients[id]);
+    }
+    return varies ? access_each_buffer(&rewrite->b, ir_rewrite_instr(rewrite, id), (unsigned)slot)
+                  : ir_rewrite_copy(rewrite, id);
+}
+
+static bool coordinates_could_precede(const IrCode *code, const IrInstr *sample, IrId place)
+{
+    IrImageOperands operands = ir_image_operands(code, sample);
+    for (unsigned i = IR_OPERAND_X; i <= IR_OPERAND_Z; i++)
+        if (!ir_could_precede(code, operands.at[i], place))
+            return false;
+    return true;
+}
+
+/* In divergent flow a quad may be split. A sample there gets its derivatives from before the
+ * outermost construct, if its coordinates can be known that early. Returns NULL if none does. */
+static bool *find_split_samples(const IrShader *shader)
+{
+    const IrCode *code = &shader->code;
+    bool *found = NULL;
+    IrId outermost = 0;
+    IrId divergent_until = 0;
+    for (IrId id = 1; id < code->instrs.count; id++) {
+        const IrInstr *instr = &code->instrs.items[id];
+        if (ir_opens_construct(instr)) {
+            outermost = id > code->instrs.items[outermost].end ? id : outermost;
+            divergent_until =
+                max_u32(divergent_until, instr->flags & IR_DIVERGENT ? instr->end : 0);
+        } else if (id < divergent_until && instr->op == IR_SAMPLE && ir_takes_derivatives(instr) &&
+                   coordinates_could_precede(code, instr, outermost)) {
+            found = found ? found : NEW_ZEROED(shader->context, bool, code->instrs.count);
+            found[id] = true;
+        }
+    }
+    return found;
 }
 
 void opt_legalise(IrShader *shader)
 {
     bool any_illegal = false;
+    bool any_image = false;
     bool any_varying = false;
+    bool any_nested_sample = false;
+    IrId nested_until = 0;
     for (IrId id = 1; id < shader->code.instrs.count; id++) {
         const IrInstr *instr = &shader->code.instrs.items[id];
         any_illegal |= lowering_of(shader, &shader->code, instr) != NULL;
-        any_varying |= varying_slot(instr) >= 0;
+        any_varying |= varying_slot(&shader->code, instr) >= 0;
+        if (ir_opens_construct(instr)) {
+            nested_until = max_u32(nested_until, instr->end);
+        } else if (ir_op_is(instr->op, IR_IS_IMAGE)) {
+            any_image |= !image_is_legal(instr);
+            any_nested_sample |= id < nested_until && ir_takes_derivatives(instr);
+        }
     }
     shader->phase = IR_PHASE_LEGAL;
-    if (!any_illegal && !any_varying)
-        return;
-    if (any_varying)
+    if (any_varying || any_nested_sample)
         ir_analyse_divergence(shader);
-    IrRewrite rewrite;
-    ir_rewrite_begin(&rewrite, shader);
-    rewrite.b.lower = lower;
-    if (any_varying)
-        rewrite.visit = visit;
-    ir_rewrite_run(&rewrite);
+    Legaliser l = {.needs_gradients = any_nested_sample ? find_split_samples(shader) : NULL};
+    bool visits = any_varying || any_image || l.needs_gradients;
+    if (!any_illegal && !visits)
+        return;
+    ir_rewrite_begin(&l.r, shader);
+    l.r.b.lower = lower;
+    if (visits)
+        l.r.visit = visit;
+    ir_rewrite_run(&l.r);
 }

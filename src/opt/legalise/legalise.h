@@ -18,6 +18,21 @@ bool access_is_legal(const IrTarget *target, const IrInstr *instr);
 /* Runs an access once for each buffer that the lanes name, with only the lanes that name it. */
 IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source);
 
+bool image_is_legal(const IrInstr *instr);
+/* With `needs_gradients`, a sample takes its derivatives by instructions of their own. */
+IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool needs_gradients);
+
+/* A loop around a compare-and-swap, which ends once no other invocation has come between. */
+typedef struct {
+    IrLabel label;
+    IrVariable guess;
+    IrRef expected;
+} SwapLoop;
+
+SwapLoop begin_swap_loop(IrBuilder *b, unsigned bits);
+IrRef end_swap_loop(IrBuilder *b, const SwapLoop *loop, IrRef found);
+void exit_if(IrBuilder *b, IrRef condition, IrLabel loop);
+
 static inline IrRef low_word(IrBuilder *b, IrRef x)
 {
     return ir_convert(b, IR_TRUNC, 32, x);

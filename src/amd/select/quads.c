@@ -1,0 +1,143 @@
+/* Helper lanes: derivatives, whole-quad mode, and discards.
+ *
+ * A shader runs in whole quads from its start to the last instruction that needs them. Exec gains
+ * or loses helpers only outside all constructs, so the saved masks never have to change. While
+ * there may be helpers, each access that writes is narrowed to the live lanes for just that
+ * instruction.
+ *
+ * A lane that is off may have any other value in a register. So what reads across a quad in
+ * divergent flow is computed before the outermost construct, if its sources allow.
+ */
+#include "amd/select/stage.h"
+
+#include "ir/image.h"
+
+bool needs_quads(const Selector *s, const IrInstr *instr)
+{
+    if (instr->op >= IR_FLAT && instr->op <= IR_INTERPOLATE)
+        return is_at_least(s, AMD_GFX11);
+    return ir_takes_derivatives(instr) || instr->op == IR_SHUFFLE;
+}
+
+/* ---- Live lanes ---- */
+
+Source live_lanes(const Selector *s)
+{
+    return from_units(s->masks.items, s->mask_size);
+}
+
+static void set_exec_from(Selector *s, AmdOpcode narrow, Source lanes)
+{
+    alu_with(s, mask_opcode(s, narrow), &lanes, &(AluOptions){.to_exec = true});
+}
+
+void enter_quads(Selector *s)
+{
+    set_exec_from(s, AMD_S_WQM_B32, exec_mask());
+    s->stage->in_quads = s->stage->has_helpers = true;
+}
+
+void keep_from_helpers(Selector *s, MirInstr *instr)
+{
+    if (!s->stage || !s->stage->has_helpers)
+        return;
+    mir_add_use(s->mir, instr, s->masks.items, s->mask_size);
+    instr->form = AMD_FORM_NARROWED;
+    instr->traits |= MIR_WRITES_FLAG;
+    s->scc = 0;
+}
+
+/* Turns off the lanes that are of no more use, and ends the wave if that is all of them. */
+static void update_exec(Selector *s)
+{
+    Stage *stage = s->stage;
+    stage->has_helpers = stage->in_quads = stage->last_in_quads >= s->id;
+    set_exec_from(s, stage->in_quads ? AMD_S_WQM_B32 : AMD_S_MOV_B32, live_lanes(s));
+    if (stage->has_demoted)
+        emit_immediate(s, AMD_S_CBRANCH_EXECZ, stage->skip);
+    stage->has_demoted = false;
+}
+
+void drop_helpers(Selector *s)
+{
+    if (s->stage->has_helpers || s->stage->has_demoted)
+        update_exec(s);
+}
+
+void select_demote(Selector *s, const IrInstr *instr)
+{
+    const IrInstr *negation = made_by(s, instr->src[0], IR_NOT);
+    bool inverted = negation && !s->open.count;
+    Source lanes = get(s, inverted ? negation->src[0] : instr->src[0]);
+    if (s->open.count)
+        lanes = is_constant(lanes.lo) && constant_bits(lanes)
+                    ? exec_mask()
+                    : alu2(s, mask_opcode(s, AMD_S_AND_B32), exec_mask(), lanes);
+    Source rest = alu2(s, mask_opcode(s, inverted ? AMD_S_AND_B32 : AMD_S_AND_NOT1_B32),
+                       live_lanes(s), lanes);
+    memcpy(s->masks.items, (Unit[]){rest.lo, rest.hi}, s->mask_size * sizeof(Unit));
+    s->stage->has_demoted = true;
+}
+
+/* ---- Derivatives ---- */
+
+Source select_derivative(Selector *s, const IrInstr *instr)
+{
+    /* For each lane of a quad, in two bits: the lane that it subtracts, and the one it takes. */
+    static const uint8_t lanes[][2] = {{0x00, 0x55}, {0x00, 0xaa}, {0xa0, 0xf5}, {0x44, 0xee}};
+    const uint8_t *pair = lanes[instr->op - IR_DDX];
+    Source value = get(s, instr->src[0]);
+    if (!in_vgprs(value))
+        return constant(0);
+    AluOptions options = {
+        .form = AMD_FORM_DPP16,
+        .fields = {.lanes = pair[1], .row_mask = 15, .bank_mask = 15, .bound_ctrl = true}};
+    Source sources[2] = {value, move_dpp(s, value, AMD_FORM_DPP16, pair[0])};
+    return alu_with(s, AMD_V_SUB_F32, sources, &options);
+}
+
+/* ---- Outside all constructs ---- */
+
+static void select_early(Selector *s, IrId id, IrId construct)
+{
+    if (id < construct || s->values[id].is_selected)
+        return;
+    const IrInstr *instr = &s->instrs[id];
+    for (uint32_t i = 0; i < instr->source_count; i++)
+        select_early(s, ir_id(instr->src[i]), construct);
+    s->id = id;
+    select_instr(s, instr);
+    s->values[id].is_selected = true;
+}
+
+static void prepare_construct(Selector *s, IrId start)
+{
+    IrId divergent_until = 0;
+    for (IrId id = start; id < s->instrs[start].end; id++) {
+        const IrInstr *instr = &s->instrs[id];
+        if (!s->uses[id])
+            continue;
+        if (ir_opens_construct(instr) && instr->flags & IR_DIVERGENT)
+            divergent_until = max_u32(divergent_until, instr->end);
+        else if (instr->op == IR_DEMOTE)
+            s->stage->has_helpers = true;
+        else if (id < divergent_until && needs_quads(s, instr) &&
+                 ir_could_precede(&s->shader->code, ir_ref(id), start))
+            select_early(s, id, start);
+    }
+    s->id = start;
+}
+
+void visit_outermost(Selector *s, const IrInstr *instr)
+{
+    Stage *stage = s->stage;
+    if (s->shader->stage != LATHE_STAGE_FRAGMENT || !s->uses[s->id] || instr->op == IR_PHI)
+        return;
+    bool is_construct = ir_opens_construct(instr);
+    bool is_costly = is_construct || ir_op_is(instr->op, IR_IS_MEMORY | IR_IS_IMAGE);
+    bool spare_helpers = stage->in_quads && stage->tracks_lanes && stage->last_in_quads < s->id;
+    if (is_costly && (stage->has_demoted || spare_helpers))
+        update_exec(s);
+    if (is_construct)
+        prepare_construct(s, s->id);
+}

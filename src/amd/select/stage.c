@@ -1,0 +1,185 @@
+/* What vertex and fragment shaders have in common. */
+#include "amd/select/stage.h"
+
+#include "ir/image.h"
+
+/* ---- Instructions ---- */
+
+static void add_fixed_source(Selector *s, MirInstr *instr, Unit unit)
+{
+    if (is_constant(unit))
+        unit.reg = amd_inline_constant(unit.value, AMD_TYPE_B32);
+    mir_add_use(s->mir, instr, &unit, 1);
+}
+
+void emit_fixed(Selector *s, AmdOpcode opcode, AmdOperand dst, Unit a, Unit b)
+{
+    MirInstr *instr = begin_instr(s, opcode);
+    instr->traits |= MIR_HAS_EFFECT | MIR_IS_FENCE;
+    add_raw_def(s, instr, dst);
+    add_fixed_source(s, instr, a);
+    if (amd_opcodes[opcode].src[1])
+        add_fixed_source(s, instr, b);
+}
+
+void emit_immediate(Selector *s, unsigned opcode, uint32_t immediate)
+{
+    unsigned reads = opcode == AMD_S_CBRANCH_SCC1 ? MIR_READS_FLAG : 0;
+    mir_add_instr(s->mir, opcode, MIR_HAS_EFFECT | MIR_IS_FENCE | reads)->fields =
+        (AmdFields){.immediate = (int32_t)immediate}.all;
+    s->scc = 0;
+}
+
+uint32_t new_skip(Selector *s)
+{
+    return s->program->skip_count++;
+}
+
+MirInstr *begin_inputs(Selector *s, AmdOperand arguments)
+{
+    MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_INPUTS, MIR_HAS_EFFECT | MIR_IS_FENCE);
+    s->arguments[0] = s->arguments[1] = define_input(s, instr, MIR_SCALAR, arguments, 2);
+    s->arguments[1].value++;
+    return instr;
+}
+
+/* ---- Exports ---- */
+
+Export make_export(Selector *s, unsigned target, Output output)
+{
+    for (unsigned i = 0; i < 4; i++)
+        output.units[i] = output.written >> i & 1 ? in_file(s, MIR_VECTOR, output.units[i])
+                                                  : raw_unit(AMD_NO_OPERAND);
+    return (Export){.output = output, .target = target};
+}
+
+MirInstr *emit_export(Selector *s, const Export *export, bool done)
+{
+    bool tells_lanes = done && s->shader->stage == LATHE_STAGE_FRAGMENT;
+    MirInstr *instr = mir_add_instr(s->mir, AMD_EXP, MIR_HAS_EFFECT | MIR_IS_FENCE);
+    AmdFields fields = {.all = 0};
+    fields.exp = (AmdExportFields){.target = export->target,
+                                   .done = done,
+                                   .valid_mask = tells_lanes && !is_at_least(s, AMD_GFX11),
+                                   .compressed = export->compressed};
+    instr->fields = fields.all;
+    for (unsigned i = 0; i < 4; i++)
+        mir_add_use(s->mir, instr, &export->output.units[export->compressed ? i / 2 : i], 1);
+    return instr;
+}
+
+static bool has_priority_hazard(const Selector *s)
+{
+    return s->program->processor->hazards & AMD_HAZARD_EXPORT_PRIORITY;
+}
+
+enum { RAISED_PRIORITY = 2 };
+
+void end_exports(Selector *s)
+{
+    if (!has_priority_hazard(s))
+        return;
+    AmdWaitCounts exports = {AMD_NO_WAIT, AMD_NO_WAIT, 0};
+    emit_immediate(s, AMD_S_SETPRIO, 0);
+    emit_immediate(s, AMD_S_WAITCNT, amd_pack_waitcnt(s->program->isa, exports));
+    emit_immediate(s, AMD_S_NOP, 0);
+    emit_immediate(s, AMD_S_NOP, 0);
+    emit_immediate(s, AMD_S_SETPRIO, RAISED_PRIORITY);
+}
+
+/* ---- The stage as a whole ---- */
+
+static uint8_t written_components(const Selector *s, const IrInstr *output)
+{
+    uint8_t written = 0;
+    for (unsigned i = 0; i < 4; i++)
+        written |= (definition(s, output->src[i])->op != IR_UNDEF) << i;
+    return written;
+}
+
+static bool writes_memory(const IrInstr *instr)
+{
+    if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE)
+        return false;
+    return ir_op_is(instr->op, IR_IS_MEMORY | IR_IS_IMAGE) && ir_op_is(instr->op, IR_IS_EFFECT);
+}
+
+void note_stage_instr(Selector *s, const IrInstr *instr)
+{
+    AmdGraphics *graphics = graphics_of(s);
+    graphics->writes_memory |= writes_memory(instr);
+    if (instr->op == IR_OUTPUT) {
+        s->stage->ports |= (uint64_t)(written_components(s, instr) != 0) << instr->port;
+    } else if (instr->op >= IR_VIEW_INDEX && instr->op <= IR_DRAW_INDEX) {
+        graphics->draw_values |= 1U << (instr->op - IR_VIEW_INDEX);
+    } else if (instr->op == IR_ATTRIBUTE) {
+        uint64_t place = constant_value(s, instr->src[0]);
+        s->stage->components[place / 4] |= 1U << place % 4;
+    } else if (s->shader->stage == LATHE_STAGE_FRAGMENT) {
+        note_fragment_input(s, instr);
+    }
+    graphics->uses_instance |= instr->op == IR_INSTANCE_INDEX;
+}
+
+Stage *prepare_stage(Selector *s)
+{
+    if (s->shader->stage == LATHE_STAGE_COMPUTE)
+        return NULL;
+    if (!is_at_least(s, AMD_GFX10_3))
+        context_fail(s->program->context, LATHE_UNSUPPORTED, "%s takes only compute shaders",
+                     s->program->processor->identity.name);
+    return NEW_ZEROED(s->program->context, Stage, 1);
+}
+
+void begin_stage(Selector *s)
+{
+    if (has_priority_hazard(s))
+        emit_immediate(s, AMD_S_SETPRIO, RAISED_PRIORITY);
+    s->stage->skip = new_skip(s);
+    if (s->shader->stage == LATHE_STAGE_VERTEX)
+        begin_vertex_shader(s);
+    else
+        begin_fragment_shader(s);
+    if (count_bits(graphics_of(s)->state.varyings) > AMD_MAX_PARAMETERS)
+        context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
+                     "the shader has more than %d varyings, built-in ones included",
+                     AMD_MAX_PARAMETERS);
+}
+
+static void hold_output(Selector *s, const IrInstr *instr)
+{
+    Output *output = &s->stage->outputs[instr->port];
+    output->written = written_components(s, instr);
+    for (unsigned i = 0; i < 4; i++)
+        output->units[i] = get(s, instr->src[i]).lo;
+}
+
+void select_stage_instr(Selector *s, const IrInstr *instr)
+{
+    switch (instr->op) {
+    case IR_VIEW_INDEX ... IR_DRAW_INDEX:
+        set_units(s, s->id, &s->stage->draw_values[instr->op - IR_VIEW_INDEX]);
+        break;
+    case IR_VERTEX_INDEX ... IR_ATTRIBUTE:
+        set_value(s, s->id, select_vertex_input(s, instr));
+        break;
+    case IR_DDX ... IR_DDY_FINE: set_value(s, s->id, select_derivative(s, instr)); break;
+    case IR_DEMOTE: select_demote(s, instr); break;
+    case IR_OUTPUT: hold_output(s, instr); break;
+    default: set_value(s, s->id, select_fragment_input(s, instr)); break;
+    }
+}
+
+void end_stage(Selector *s)
+{
+    /* After a loop that never ends, only the skips come here. */
+    if (!s->reachable) {
+        mir_add_block(s->mir);
+        s->stage->ports = 0;
+        memset(s->stage->outputs, 0, sizeof s->stage->outputs);
+    }
+    if (s->shader->stage == LATHE_STAGE_VERTEX)
+        end_vertex_shader(s);
+    else
+        end_fragment_shader(s);
+}

@@ -1,0 +1,374 @@
+/* A vertex shader, as an NGG primitive shader that passes its primitives through.
+ *
+ * A wave's first lanes each hold a vertex, and its first lanes each hold a primitive, but not as
+ * many. So the code is sections that set exec afresh, and are skipped if they have no lanes. The
+ * shader's own body is one. What the others need outlives it where no allocator can move it: the
+ * primitive in v0, and the wave's counts in m0.
+ */
+#include "amd/select/stage.h"
+
+#include "base/texel_format.h"
+
+enum { SCRATCH = AMD_SPARE_MASK, BASE_VERTEX = 1, BASE_INSTANCE = 2 };
+enum { ATTRIBUTE_WORDS = sizeof(lathe_attribute_argument) / 4, PARAMETER_BYTES = 16 };
+enum { FLOAT_ONE = 0x3f800000, VK_FORMAT_R32_UINT = 98, NO_SKIP = UINT8_MAX };
+
+/* The second source of s_bfe. */
+static Unit field(unsigned first, unsigned width)
+{
+    return constant_unit(first | width << 16);
+}
+
+static void set_scratch(Selector *s, AmdOpcode opcode, AmdOperand source, Unit other)
+{
+    emit_fixed(s, opcode, SCRATCH, raw_unit(source), other);
+}
+
+/* ---- Sections ---- */
+
+typedef enum { VERTICES, VERTICES_BY_EIGHTS, PRIMITIVES } Lanes;
+
+static void begin_section(Selector *s, Lanes lanes, AmdOperand wave_info, uint32_t skip)
+{
+    /* The count becomes the width of a field of ones. */
+    set_scratch(s, AMD_S_LSHL_B32, wave_info, constant_unit(lanes == PRIMITIVES ? 8 : 16));
+    if (lanes == VERTICES_BY_EIGHTS) {
+        set_scratch(s, AMD_S_ADD_I32, SCRATCH, field(0, 7));
+        set_scratch(s, AMD_S_AND_B32, SCRATCH, field(0, 0x78));
+    }
+    emit_fixed(s, s->mask_size == 1 ? AMD_S_BFE_U32 : AMD_S_BFE_U64, AMD_EXEC,
+               raw_unit(AMD_INLINE_ONES), raw_unit(SCRATCH));
+    if (skip != NO_SKIP)
+        emit_immediate(s, AMD_S_CBRANCH_EXECZ, skip);
+}
+
+/* The subgroup's first wave asks for room for all its vertices and primitives. */
+static void request_room(Selector *s)
+{
+    uint32_t skip = new_skip(s);
+    emit_fixed(s, AMD_S_BFE_U32, AMD_M0, raw_unit(AMD_VERTEX_WAVE_INFO), field(24, 4));
+    emit_immediate(s, AMD_S_CBRANCH_SCC1, skip);
+    emit_fixed(s, AMD_S_BFE_U32, AMD_M0, raw_unit(AMD_VERTEX_GROUP_INFO), field(12, 9));
+    set_scratch(s, AMD_S_BFE_U32, AMD_VERTEX_GROUP_INFO, field(22, 9));
+    set_scratch(s, AMD_S_LSHL_B32, SCRATCH, constant_unit(12));
+    emit_fixed(s, AMD_S_OR_B32, AMD_M0, raw_unit(AMD_M0), raw_unit(SCRATCH));
+    emit_immediate(s, AMD_S_SENDMSG, AMD_MESSAGE_GS_ALLOC_REQ);
+    emit_immediate(s, AMD_PSEUDO_LABEL, skip);
+}
+
+static void export_primitives(Selector *s, AmdOperand wave_info)
+{
+    uint32_t skip = new_skip(s);
+    begin_section(s, PRIMITIVES, wave_info, skip);
+    Export export = make_export(s, AMD_EXPORT_PRIMITIVE, (Output){0});
+    export.output.units[0] = raw_unit(AMD_VGPR);
+    emit_export(s, &export, true);
+    end_exports(s);
+    emit_immediate(s, AMD_PSEUDO_LABEL, skip);
+}
+
+/* ---- Attributes ---- */
+
+static lathe_attribute describe_attribute(const Selector *s, uint32_t location)
+{
+    const IrInterface *interface = &s->shader->interface;
+    const lathe_options *options = s->program->options;
+    unsigned components = max_u32(interface->attribute_components[location],
+                                  highest_bit(s->stage->components[location]) + 1);
+    lathe_attribute attribute = {.location = location,
+                                 .format = VK_FORMAT_R32_UINT + 3 * (components - 1) +
+                                           interface->numbers[location]};
+    for (size_t i = 0; i < options->attribute_count; i++) {
+        const lathe_attribute_format *given = &options->attributes[i];
+        if (given->location != location)
+            continue;
+        attribute.format = given->format ? given->format : attribute.format;
+        attribute.per_instance = given->per_instance;
+    }
+    if (!amd_buffer_format(s->program->isa.generation, attribute.format))
+        context_fail(s->program->context, LATHE_UNSUPPORTED,
+                     "attribute %u: %s cannot fetch the VkFormat %u", location,
+                     s->program->processor->identity.name, attribute.format);
+    return attribute;
+}
+
+static void list_attributes(Selector *s)
+{
+    AmdArguments *arguments = &s->program->arguments;
+    lathe_state *state = &graphics_of(s)->state;
+    lathe_attribute *attributes =
+        NEW_ARRAY(s->program->context, lathe_attribute, LATHE_MAX_LOCATIONS);
+    state->attributes = attributes;
+    for (uint32_t location = 0; location < LATHE_MAX_LOCATIONS; location++) {
+        if (!s->stage->components[location])
+            continue;
+        lathe_attribute *attribute = &attributes[state->attribute_count++];
+        *attribute = describe_attribute(s, location);
+        attribute->offset = round_up(arguments->explicit_size, IR_SLOT_BYTES);
+        arguments->size = arguments->explicit_size =
+            attribute->offset + sizeof(lathe_attribute_argument);
+        graphics_of(s)->uses_instance |= attribute->per_instance;
+    }
+}
+
+/* The descriptor's last word picks just the channels that are read, and puts them side by side. */
+static void fetch_attribute(Selector *s, const lathe_attribute *attribute, Unit *descriptor)
+{
+    enum { CHANNEL_X = 4, CHANNEL_BITS = 3, FORMAT_SHIFT = 12 };
+    enum { RESOURCE_LEVEL = 1 << 24, CHECKS_INDEX = 1 << 28 };
+    TexelFormat format = texel_format(attribute->format);
+    unsigned fetched =
+        s->stage->components[attribute->location] & low_mask(texel_shapes[format.packing].channels);
+    uint32_t word = amd_buffer_format(s->program->isa.generation, attribute->format)
+                        << FORMAT_SHIFT |
+                    CHECKS_INDEX | (is_at_least(s, AMD_GFX11) ? 0 : RESOURCE_LEVEL);
+    unsigned count = 0;
+    for (unsigned i = 0; i < 4; i++)
+        if (fetched >> i & 1)
+            word |= (CHANNEL_X + (format.blue_first && i % 2 == 0 ? 2 - i : i))
+                    << CHANNEL_BITS * count++;
+
+    Unit channels[4];
+    if (count) {
+        descriptor[3] = copy_to(s, MIR_SCALAR, constant_unit(word));
+        load_texel(s, descriptor,
+                   attribute->per_instance ? s->stage->instance_index : s->stage->vertex_index,
+                   channels, count);
+    }
+    uint32_t one = texel_is_integer(format) ? 1 : FLOAT_ONE;
+    for (unsigned i = 0, next = 0; i < 4; i++)
+        s->stage->attributes[attribute->location][i] =
+            fetched >> i & 1 ? channels[next++] : constant_unit(i == 3 ? one : 0);
+}
+
+static void fetch_attributes(Selector *s)
+{
+    enum { AT_ONCE = 4 };
+    const lathe_state *state = &graphics_of(s)->state;
+    for (size_t first = 0; first < state->attribute_count; first += AT_ONCE) {
+        Unit words[AT_ONCE][ATTRIBUTE_WORDS];
+        unsigned count = min_u32(state->attribute_count - first, AT_ONCE);
+        scalar_load(s, s->arguments, 2, constant_unit(0), state->attributes[first].offset, words[0],
+                    (count == 3 ? AT_ONCE : count) * ATTRIBUTE_WORDS);
+        for (unsigned i = 0; i < count; i++)
+            fetch_attribute(s, &state->attributes[first + i], words[i]);
+    }
+}
+
+/* ---- The start ---- */
+
+static bool has_output(const Selector *s, IrPort port)
+{
+    return s->stage->ports >> port & 1;
+}
+
+static bool uses_ring(const Selector *s)
+{
+    return is_at_least(s, AMD_GFX11) && graphics_of(s)->state.varyings;
+}
+
+static void infer_state(Selector *s)
+{
+    AmdGraphics *graphics = graphics_of(s);
+    lathe_state *state = &graphics->state;
+    state->varyings = s->stage->ports & low_mask(LATHE_VARYING_COUNT);
+    state->multiview = s->program->options->multiview || graphics->draw_values & 1;
+    state->writes_point_size = has_output(s, IR_PORT_POINT_SIZE);
+    state->writes_layer = state->multiview || has_output(s, IR_PORT_LAYER);
+    /* Many modules declare distances that they never write. */
+    if (state->varyings >> LATHE_VARYING_CLIP_DISTANCES & 3)
+        state->clip_distances = s->shader->interface.clip_distances;
+    if (state->varyings >> LATHE_VARYING_CULL_DISTANCES & 3)
+        state->cull_distances = s->shader->interface.cull_distances;
+    if (state->clip_distances + state->cull_distances > 8)
+        context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
+                     "the shader has more than 8 clip and cull distances");
+    graphics->writes_viewport = state->varyings >> LATHE_VARYING_VIEWPORT & 1;
+    graphics->draw_values |=
+        state->multiview | 1U << BASE_VERTEX | (unsigned)graphics->uses_instance << BASE_INSTANCE;
+}
+
+static void define_vertex_inputs(Selector *s)
+{
+    Stage *stage = s->stage;
+    const AmdGraphics *graphics = graphics_of(s);
+    MirInstr *instr = begin_inputs(s, AMD_VERTEX_ARGUMENTS);
+    for (unsigned i = 0; i < AMD_DRAW_VALUE_COUNT; i++)
+        if (graphics->draw_values >> i & 1)
+            stage->draw_values[i] =
+                define_input(s, instr, MIR_SCALAR, AMD_VERTEX_DRAW_VALUES + i, 1);
+    if (uses_ring(s)) {
+        stage->ring_offset = define_input(s, instr, MIR_SCALAR, AMD_VERTEX_RING_OFFSET, 1);
+        MirTemp ring = define_input(s, instr, MIR_SCALAR, AMD_VERTEX_RING, 4).value;
+        for (unsigned i = 0; i < 4; i++)
+            stage->ring[i] = temp_unit(MIR_SCALAR, ring + i);
+    }
+    unsigned vertex = is_at_least(s, AMD_GFX12) ? 3 : 5;
+    unsigned instance = is_at_least(s, AMD_GFX12) ? 4 : 8;
+    s->program->first_reserved_vgpr = (graphics->uses_instance ? instance : vertex) + 1;
+    Unit ids[2] = {define_input(s, instr, MIR_VECTOR, vertex, 1)};
+    if (graphics->uses_instance)
+        ids[1] = define_input(s, instr, MIR_VECTOR, instance, 1);
+    for (unsigned i = 0; i <= graphics->uses_instance; i++)
+        ids[i] = alu2(s, AMD_V_ADD_NC_U32, from_unit(stage->draw_values[BASE_VERTEX + i]),
+                      from_unit(ids[i]))
+                     .lo;
+    stage->vertex_index = ids[0];
+    stage->instance_index = ids[1];
+}
+
+void begin_vertex_shader(Selector *s)
+{
+    list_attributes(s);
+    infer_state(s);
+    if (is_at_least(s, AMD_GFX11)) {
+        s->program->keeps_primitive = true;
+        emit_fixed(s, AMD_S_MOV_B32, AMD_M0, raw_unit(AMD_VERTEX_WAVE_INFO), constant_unit(0));
+    } else {
+        request_room(s);
+        export_primitives(s, AMD_VERTEX_WAVE_INFO);
+    }
+    begin_section(s, VERTICES, AMD_VERTEX_WAVE_INFO, s->stage->skip);
+    define_vertex_inputs(s);
+    fetch_attributes(s);
+}
+
+Source select_vertex_input(Selector *s, const IrInstr *instr)
+{
+    if (instr->op != IR_ATTRIBUTE)
+        return from_unit(instr->op == IR_VERTEX_INDEX ? s->stage->vertex_index
+                                                      : s->stage->instance_index);
+    uint64_t place = constant_value(s, instr->src[0]);
+    return from_unit(s->stage->attributes[place / 4][place % 4]);
+}
+
+/* ---- The end ---- */
+
+static Unit unit_or(const Output *output, unsigned index, uint32_t otherwise)
+{
+    return output->written >> index & 1 ? output->units[index] : constant_unit(otherwise);
+}
+
+/* The point size, the layer and the viewport. */
+static Output other_position(Selector *s)
+{
+    const Output *outputs = s->stage->outputs;
+    const AmdGraphics *graphics = graphics_of(s);
+    Unit layer = graphics->state.multiview ? s->stage->draw_values[0]
+                                           : unit_or(&outputs[IR_PORT_LAYER], 0, 0);
+    if (graphics->writes_viewport)
+        layer =
+            alu3(s, AMD_V_LSHL_OR_B32, from_unit(unit_or(&outputs[LATHE_VARYING_VIEWPORT], 0, 0)),
+                 constant(16), from_unit(layer))
+                .lo;
+    return (Output){{[0] = unit_or(&outputs[IR_PORT_POINT_SIZE], 0, FLOAT_ONE), [2] = layer},
+                    graphics->state.writes_point_size |
+                        (graphics->state.writes_layer || graphics->writes_viewport) << 2};
+}
+
+static void prepare_positions(Selector *s, Export exports[4])
+{
+    AmdGraphics *graphics = graphics_of(s);
+    const Output *outputs = s->stage->outputs;
+    Output positions[4] = {{.written = 15}, other_position(s)};
+    for (unsigned i = 0; i < 4; i++)
+        positions[0].units[i] = unit_or(&outputs[IR_PORT_POSITION], i, i == 3 ? FLOAT_ONE : 0);
+    unsigned clips = graphics->state.clip_distances;
+    for (unsigned i = 0; i < clips + graphics->state.cull_distances; i++) {
+        unsigned place = i < clips ? 4 * LATHE_VARYING_CLIP_DISTANCES + i
+                                   : 4 * LATHE_VARYING_CULL_DISTANCES + i - clips;
+        positions[2 + i / 4].units[i % 4] = unit_or(&outputs[place / 4], place % 4, 0);
+        positions[2 + i / 4].written |= 1U << i % 4;
+    }
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned next = graphics->positions;
+        if (positions[i].written)
+            exports[graphics->positions++] =
+                make_export(s, AMD_EXPORT_POSITION + next, positions[i]);
+    }
+}
+
+static void wait_for_stores(Selector *s)
+{
+    emit_immediate(s, AMD_PSEUDO_FENCE, AMD_FENCE_GLOBAL);
+}
+
+/* Fragments may start as soon as the last position is out. */
+static void export_positions(Selector *s, const Export *exports)
+{
+    const AmdGraphics *graphics = graphics_of(s);
+    bool follows_ring = uses_ring(s) && !is_at_least(s, AMD_GFX12);
+    if (follows_ring || graphics->writes_memory)
+        wait_for_stores(s);
+    for (unsigned i = 0; i < graphics->positions; i++)
+        emit_export(s, &exports[i], i + 1 == graphics->positions);
+    end_exports(s);
+}
+
+static void export_vertices(Selector *s, const Export *positions)
+{
+    Export parameters[AMD_MAX_PARAMETERS];
+    unsigned count = 0;
+    for (uint64_t left = graphics_of(s)->state.varyings; left; left &= left - 1, count++)
+        parameters[count] =
+            make_export(s, AMD_EXPORT_PARAMETER + count, s->stage->outputs[lowest_bit(left)]);
+    export_positions(s, positions);
+    for (unsigned i = 0; i < count; i++)
+        emit_export(s, &parameters[i], false);
+}
+
+/* Whole cache lines are cheapest to write, so lanes without a vertex store too. */
+static void store_parameters(Selector *s)
+{
+    Stage *stage = s->stage;
+    Source offset = alu2(s, AMD_S_AND_B32, from_unit(stage->ring_offset), constant(0x7fff));
+    offset = alu2(s, AMD_S_LSHL_B32, offset, constant(9));
+    Source wave = alu2(s, AMD_S_BFE_U32, from_unit(raw_unit(AMD_M0)), from_unit(field(24, 4)));
+    Source index = alu2(s, AMD_S_LSHL_B32, wave, constant(lowest_bit(s->program->isa.wave_size)));
+    for (unsigned i = 0; i < s->mask_size; i++)
+        index = alu2(s, i ? AMD_V_MBCNT_HI_U32_B32 : AMD_V_MBCNT_LO_U32_B32, constant(UINT32_MAX),
+                     index);
+    AmdFields fields = {.all = 0};
+    fields.memory.idxen = true;
+    fields.memory.scope = is_at_least(s, AMD_GFX12) ? AMD_SCOPE_DEVICE : AMD_SCOPE_IMPLIED;
+    for (uint64_t left = graphics_of(s)->state.varyings; left; left &= left - 1) {
+        Output output = stage->outputs[lowest_bit(left)];
+        for (unsigned i = 0; i < 4; i++)
+            output.units[i] = output.written >> i & 1 ? output.units[i] : temp_unit(MIR_VECTOR, 0);
+        gather(s, MIR_VECTOR, output.units, 4);
+        MirInstr *instr = begin_instr(s, AMD_BUFFER_STORE_B128);
+        instr->traits |= MIR_HAS_EFFECT | MIR_WRITES_GLOBAL;
+        instr->fields = fields.all;
+        mir_add_use(s->mir, instr, &index.lo, 1);
+        mir_add_use(s->mir, instr, output.units, 4);
+        mir_add_use(s->mir, instr, stage->ring, 4);
+        mir_add_use(s->mir, instr, &offset.lo, 1);
+        fields.memory.offset += PARAMETER_BYTES;
+    }
+}
+
+void end_vertex_shader(Selector *s)
+{
+    Export positions[4];
+    if (s->reachable)
+        prepare_positions(s, positions);
+    if (s->reachable && !is_at_least(s, AMD_GFX11))
+        export_vertices(s, positions);
+    else if (s->reachable && is_at_least(s, AMD_GFX12))
+        export_positions(s, positions);
+    emit_immediate(s, AMD_PSEUDO_LABEL, s->stage->skip);
+    if (!is_at_least(s, AMD_GFX11))
+        return;
+
+    export_primitives(s, AMD_M0);
+    uint32_t end = new_skip(s);
+    if (s->reachable && uses_ring(s)) {
+        begin_section(s, VERTICES_BY_EIGHTS, AMD_M0, end);
+        store_parameters(s);
+    }
+    if (s->reachable && !is_at_least(s, AMD_GFX12)) {
+        begin_section(s, VERTICES, AMD_M0, uses_ring(s) ? NO_SKIP : end);
+        export_positions(s, positions);
+    }
+    emit_immediate(s, AMD_PSEUDO_LABEL, end);
+}

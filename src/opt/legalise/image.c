@@ -1,0 +1,205 @@
+/* Image operations: layers are rounded, a direction in a cube becomes a place on a face, and lanes
+ * that name different images take turns. */
+#include "opt/legalise/legalise.h"
+
+#include "ir/image.h"
+
+static IrRef multiply(IrBuilder *b, IrRef x, IrRef y)
+{
+    return ir_op2(b, IR_FMUL, x, y);
+}
+
+static IrRef minus(IrBuilder *b, IrRef x)
+{
+    return ir_op1(b, IR_FNEG, x);
+}
+
+/* ---- Coordinates ---- */
+
+typedef struct {
+    IrRef face, major;
+    IrRef scale;    /* the reciprocal of the major axis's doubled length */
+    IrRef place[2]; /* s and t, not yet scaled */
+} Cube;
+
+/* By the quotient rule, with the axes and signs that the direction's face has. */
+static void project_gradient(IrBuilder *b, const Cube *cube, IrRef *gradient)
+{
+    IrRef along_z = ir_op2(b, IR_FGE, cube->face, ir_float(b, 32, 4));
+    IrRef along_x = ir_op2(b, IR_FLT, cube->face, ir_float(b, 32, 2));
+    IrRef across_y = ir_op2(b, IR_OR, along_x, along_z);
+    IrRef sign = choose(b, ir_op2(b, IR_FGE, cube->major, ir_word(b, 0)), ir_float(b, 32, 1),
+                        ir_float(b, 32, -1));
+    IrRef x = multiply(b, gradient[0], sign);
+    IrRef z = multiply(b, gradient[2], sign);
+    IrRef major = choose(b, along_x, x, choose(b, along_z, z, multiply(b, gradient[1], sign)));
+    IrRef slopes[2] = {choose(b, along_x, minus(b, z), choose(b, along_z, x, gradient[0])),
+                       choose(b, across_y, minus(b, gradient[1]), z)};
+    IrRef shrink = multiply(b, major, multiply(b, cube->scale, ir_float(b, 32, -2)));
+    for (unsigned i = 0; i < 2; i++)
+        gradient[i] =
+            multiply(b, ir_op3(b, IR_FFMA, shrink, cube->place[i], slopes[i]), cube->scale);
+    gradient[2] = 0;
+}
+
+static void project_on_face(IrBuilder *b, IrRef *at)
+{
+    IrRef *direction = at + IR_OPERAND_X;
+    IrRef parts[4];
+    for (unsigned i = 0; i < 4; i++)
+        parts[i] = ir_op3(b, IR_CUBE_FACE + i, direction[0], direction[1], direction[2]);
+    Cube cube = {.face = parts[0],
+                 .major = parts[3],
+                 .scale = ir_op1(b, IR_FRCP, ir_op1(b, IR_FABS, parts[3])),
+                 .place = {parts[1], parts[2]}};
+    if (at[IR_OPERAND_DX]) {
+        project_gradient(b, &cube, at + IR_OPERAND_DX);
+        project_gradient(b, &cube, at + IR_OPERAND_DY);
+    }
+    for (unsigned i = 0; i < 2; i++)
+        direction[i] = ir_op3(b, IR_FFMA, cube.place[i], cube.scale, ir_float(b, 32, 1.5));
+    direction[2] = at[IR_OPERAND_LAYER]
+                       ? ir_op3(b, IR_FFMA, at[IR_OPERAND_LAYER], ir_float(b, 32, 8), cube.face)
+                       : cube.face;
+    at[IR_OPERAND_LAYER] = 0;
+}
+
+/* A bias scales the gradients. */
+static void take_gradients(IrBuilder *b, IrRef *at)
+{
+    IrRef scale = at[IR_OPERAND_BIAS] ? ir_op1(b, IR_FEXP2, at[IR_OPERAND_BIAS]) : 0;
+    at[IR_OPERAND_BIAS] = 0;
+    for (unsigned i = 0; i < 3 && at[IR_OPERAND_X + i]; i++) {
+        for (unsigned k = 0; k < 2; k++) {
+            IrRef slope = ir_op1(b, IR_DDX + k, at[IR_OPERAND_X + i]);
+            at[(k ? IR_OPERAND_DY : IR_OPERAND_DX) + i] = scale ? multiply(b, slope, scale) : slope;
+        }
+    }
+}
+
+/* ---- Loops ---- */
+
+static IrRef emit_atomic(IrBuilder *b, IrImage image, IrImageOperands *operands)
+{
+    IrRef *data = operands->at + IR_OPERAND_DATA;
+    if (data[1] || !ir_op_is(image.detail, IR_IS_FLOAT))
+        return ir_emit_image(b, IR_IMAGE_ATOMIC, image, operands);
+    SwapLoop loop = begin_swap_loop(b, 32);
+    data[0] = ir_op2(b, image.detail, loop.expected, data[0]);
+    data[1] = loop.expected;
+    image.detail = IR_MOV;
+    return end_swap_loop(b, &loop, ir_emit_image(b, IR_IMAGE_ATOMIC, image, operands));
+}
+
+static IrRef emit(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands)
+{
+    return op == IR_IMAGE_ATOMIC ? emit_atomic(b, image, operands)
+                                 : ir_emit_image(b, op, image, operands);
+}
+
+/* Replaces the slots by those of one lane, or of the first if `lane` is 0. Returns which lanes have
+ * the same. */
+static IrRef choose_slots(IrBuilder *b, IrRef *slots, IrRef lane)
+{
+    IrRef same = ir_constant(b, 1, true);
+    IrRef own_image = slots[0];
+    for (unsigned i = 0; i < 2 && slots[i]; i++) {
+        IrRef own = slots[i];
+        if (i && own == ir_op_constant(b, IR_IADD, own_image, IR_IMAGE_SLOTS)) {
+            slots[i] = ir_op_constant(b, IR_IADD, slots[0], IR_IMAGE_SLOTS);
+            break;
+        }
+        slots[i] = lane ? ir_op2(b, IR_SHUFFLE, own, lane) : ir_op1(b, IR_READ_FIRST, own);
+        same = ir_op2(b, IR_AND, same, ir_op2(b, IR_IEQ, slots[i], own));
+    }
+    return same;
+}
+
+static IrRef take_turns(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands)
+{
+    IrLabel loop = ir_loop(b, IR_HINT_KEEP);
+    ir_if(b, choose_slots(b, operands->at, 0), 0);
+    IrRef result = emit(b, op, image, operands);
+    ir_exit(b, loop);
+    ir_end(b);
+    ir_end(b);
+    return result;
+}
+
+/* All lanes read every image, so that quads stay whole, and each keeps the result of its own. */
+static IrRef take_turns_in_quads(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands,
+                                 unsigned components)
+{
+    IrRef active = ir_op1(b, IR_BALLOT, ir_constant(b, 1, true));
+    IrVariable waiting = ir_variable(b, ir_bits(b, active), 1);
+    for (unsigned i = 1; i <= components; i++)
+        ir_write(b, ir_variable(b, 32, 1), ir_word(b, 0));
+    ir_write(b, waiting, active);
+    IrLabel loop = ir_loop(b, IR_HINT_KEEP);
+    for (unsigned i = 0; i <= components; i++)
+        ir_carry(b, waiting + i);
+    IrRef same = choose_slots(b, operands->at, ir_op1(b, IR_FIND_LSB, ir_read(b, waiting)));
+    IrRef texel = ir_emit_image(b, op, image, operands);
+    IrRef results[4];
+    for (unsigned i = 0; i < components; i++) {
+        results[i] = choose(b, same, ir_component(b, texel, i), ir_read(b, waiting + 1 + i));
+        ir_write(b, waiting + 1 + i, results[i]);
+    }
+    IrRef served = ir_op1(b, IR_BALLOT, same);
+    IrRef rest = ir_op2(b, IR_AND, ir_read(b, waiting), ir_op1(b, IR_NOT, served));
+    ir_write(b, waiting, rest);
+    exit_if(b, ir_op_constant(b, IR_IEQ, rest, 0), loop);
+    ir_end(b);
+    for (unsigned i = 0; i <= components; i++)
+        ir_forget(b, waiting + i);
+    return ir_vec(b, results, components);
+}
+
+/* ---- The whole ---- */
+
+bool image_is_legal(const IrInstr *instr)
+{
+    if (instr->op == IR_IMAGE_ATOMIC)
+        return !ir_op_is(instr->image.detail, IR_IS_FLOAT);
+    return instr->image.dimension != IR_DIMENSION_CUBE &&
+           !(ir_has_operand(instr, IR_OPERAND_SAMPLER) && ir_has_operand(instr, IR_OPERAND_LAYER));
+}
+
+/* The hardware counts a cube's faces as layers. */
+static IrRef count_cubes(IrBuilder *b, IrRef size)
+{
+    IrRef parts[3] = {ir_component(b, size, 0), ir_component(b, size, 1),
+                      ir_op_constant(b, IR_UDIV, ir_component(b, size, 2), 6)};
+    return ir_vec(b, parts, 3);
+}
+
+IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool needs_gradients)
+{
+    IrImage image = instr->image;
+    IrImageOperands operands = ir_image_operands(&b->code, instr);
+    IrRef *at = operands.at;
+    bool in_quads = ir_takes_derivatives(instr);
+    /* A vector has no room for a texel and its residency. */
+    if (needs_gradients || (slots_vary && in_quads && instr->components > 4)) {
+        take_gradients(b, at);
+        in_quads = false;
+    }
+    if (at[IR_OPERAND_SAMPLER] && at[IR_OPERAND_LAYER])
+        at[IR_OPERAND_LAYER] = ir_op1(b, IR_FROUND, at[IR_OPERAND_LAYER]);
+    bool is_cube = image.dimension == IR_DIMENSION_CUBE;
+    if (is_cube && at[IR_OPERAND_SAMPLER]) {
+        project_on_face(b, at);
+        image.dimension = IR_DIMENSION_FACE;
+        image.traits &= ~IR_IMAGE_ARRAY;
+    } else if (is_cube) {
+        image.dimension = IR_DIMENSION_2D;
+    }
+
+    slots_vary &= !ir_is_constant(at[0]) || (at[1] && !ir_is_constant(at[1]));
+    IrRef result = !slots_vary ? emit(b, instr->op, image, &operands)
+                   : in_quads
+                       ? take_turns_in_quads(b, instr->op, image, &operands, instr->components)
+                       : take_turns(b, instr->op, image, &operands);
+    return is_cube && instr->op == IR_IMAGE_SIZE && instr->components == 3 ? count_cubes(b, result)
+                                                                           : result;
+}
