@@ -93,6 +93,19 @@ static bool read_killing_selection(Reader *r, const Block *header, unsigned way)
     return true;
 }
 
+/* if c { demote; A }  becomes  demote c; if c { A } */
+static void hoist_demote(Reader *r, const Block *arm, IrRef condition)
+{
+    if (arm->join || !arm->start || arm->continue_target ||
+        (r->module[arm->start] & SpvOpCodeMask) != SpvOpDemoteToHelperInvocation)
+        return;
+    Instruction branch = r->current;
+    spirv_seek(r, arm->start);
+    spirv_demote(r, condition);
+    r->hoisted_demote = arm->start;
+    r->current = branch;
+}
+
 /* ---- Selections ---- */
 
 static Block *read_selection(Reader *r, const Block *header)
@@ -108,6 +121,7 @@ static Block *read_selection(Reader *r, const Block *header)
         flow_read_arm(r, header, header->successors[ir_value(b, condition) ? first : !first],
                       merge);
     } else if (!read_killing_selection(r, header, 0) && !read_killing_selection(r, header, 1)) {
+        hoist_demote(r, header->successors[first], condition);
         ir_if(b, condition, header->hints);
         flow_read_arm(r, header, header->successors[first], merge);
         ir_else(b);

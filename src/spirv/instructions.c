@@ -40,6 +40,13 @@ void spirv_demote(Reader *r, IrRef condition)
     ir_emit(&r->builder, &(IrInstr){.op = IR_DEMOTE, .source_count = 1, .src = {condition}});
 }
 
+static void read_demote(Reader *r)
+{
+    if (r->hoisted_demote != r->current.at)
+        spirv_demote(r, ir_constant(&r->builder, 1, 1));
+    r->hoisted_demote = 0;
+}
+
 static void read_is_helper(Reader *r)
 {
     spirv_require_fragment(r);
@@ -68,7 +75,7 @@ void spirv_read_instruction(Reader *r)
     case SpvOpAtomicFMinEXT:
     case SpvOpAtomicFMaxEXT:
     case SpvOpAtomicFAddEXT: spirv_read_atomic(r); break;
-    case SpvOpDemoteToHelperInvocation: spirv_demote(r, ir_constant(&r->builder, 1, 1)); break;
+    case SpvOpDemoteToHelperInvocation: read_demote(r); break;
     case SpvOpIsHelperInvocationEXT: read_is_helper(r); break;
     case SpvOpIAddCarry ... SpvOpSMulExtended: spirv_read_extended_arithmetic(r); break;
     case SpvOpSDot ... SpvOpSUDotAccSat: spirv_read_integer_dot(r); break;

@@ -348,6 +348,7 @@ typedef struct {
     uint32_t output_count; /* the first ports are the outputs, and the first variables hold them */
 
     Function *entry;
+    uint32_t hoisted_demote; /* the word offset of one that was emitted before its branch */
     LIST(Place) places;
     uint32_t place, nesting, open_loops, mark;
     LIST(Block *) region;

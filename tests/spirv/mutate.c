@@ -17,8 +17,8 @@ typedef struct {
 } Module;
 
 static const IrTarget targets[] = {
-    {32, 1 << 16, 1 << 16, 1024, .has_bit_fields = true},
-    {64, 1 << 16, 1 << 16, 1024, .has_bit_fields = false},
+    {32, 1 << 16, 1 << 16, 1024, .reuse_distance = 500, .has_bit_fields = true},
+    {64, 1 << 16, 1 << 16, 1024, .reuse_distance = 500, .has_bit_fields = false},
 };
 
 static uint32_t random_below(uint64_t *state, uint32_t limit)

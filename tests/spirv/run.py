@@ -27,8 +27,8 @@ def written(path, data):
 
 def compiled(folder, source, version="1.2"):
     path = folder / f"{source.name}.{version}.spv"
-    subprocess.run(["glslangValidator", "--quiet", "--target-env", f"vulkan{version}", "-o", path,
-                    source], check=True)
+    tool = ["spirv-as"] if source.suffix == ".spvasm" else ["glslangValidator", "--quiet"]
+    subprocess.run([*tool, "--target-env", f"vulkan{version}", "-o", path, source], check=True)
     return path
 
 
