@@ -95,7 +95,7 @@ unsigned coalesce_choose(Allocator *a, MirTemp temp, unsigned size)
         unsigned whole = wanting_tuple(a, class, &slot)->size;
         unsigned first = set_find_run(unwished, max_u32(whole, slot + size),
                                       max_u32(align, mir_tuple_alignment(a->registers, whole)));
-        if (first != NO_REGISTER && slot % align == 0)
+        if (first != NO_REGISTER && !(slot & (align - 1)))
             return first + slot;
     }
     /* Taking turns leaves the later passes free to reorder neighbours. */

@@ -68,7 +68,7 @@ static inline unsigned set_next(const RegisterSet *set, unsigned reg)
 }
 
 #define FOR_EACH_REGISTER(reg, set) \
-    for (unsigned reg = set_next(set, 0); (reg) != NO_REGISTER; (reg) = set_next(set, (reg) + 1))
+    for (unsigned(reg) = set_next(set, 0); (reg) != NO_REGISTER; (reg) = set_next(set, (reg) + 1))
 
 static inline bool set_has_run(const RegisterSet *set, unsigned first, unsigned size)
 {

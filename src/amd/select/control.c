@@ -30,6 +30,7 @@ void prepare_control(Selector *s)
     uint32_t count = s->shader->code.instrs.count;
     bool *is_passed = NEW_ARRAY(s->program->context, bool, count);
     WordList furthest = {0}; /* for each open construct, the outermost target of an exit in it */
+    *LIST_ADD(s->program->context, furthest) = 0;
     for (IrId id = 1; id < count; id++) {
         const IrInstr *instr = &s->instrs[id];
         if (ir_opens_construct(instr)) {
@@ -40,8 +41,7 @@ void prepare_control(Selector *s)
                 target = furthest.items[--furthest.count];
                 is_passed[instr->start] = target < instr->start;
             }
-            if (furthest.count)
-                LIST_LAST(furthest) = min_u32(LIST_LAST(furthest), target);
+            LIST_LAST(furthest) = min_u32(LIST_LAST(furthest), target);
         }
     }
     s->is_passed = is_passed;

@@ -46,7 +46,7 @@ void pair_lds_word(Selector *s)
     if (!earlier)
         return;
     bool loads = last->def_count;
-    unsigned unit = common_unit(offset_of(earlier), offset_of(last));
+    unsigned unit = common_unit(offset_of(earlier), offset_of(last)) == WORD ? WORD : WIDE_STRIDE;
     const MirOperand *own = mir_operands(s->mir, last);
     const MirOperand *other = mir_operands(s->mir, earlier);
     MirOperand operands[3] = {other[0], loads ? own[0] : other[1], own[1]};

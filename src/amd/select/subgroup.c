@@ -153,7 +153,7 @@ static Source shuffle_word(Selector *s, const IrInstr *instr, Source value)
     if (!(instr->flags & IR_DIVERGENT) || !in_vgprs(index))
         return alu2(s, AMD_V_READLANE_B32, value,
                     is_constant(index.lo) ? constant(index.lo.value % 64) : index);
-    uint32_t lanes[64];
+    uint32_t lanes[64] = {0};
     if (!evaluate_index(s, instr->src[1], 3, lanes))
         return permute_any(s, value, index);
     if (repeats(s, lanes, 4, 0))
