@@ -187,12 +187,16 @@ static inline MirOperand *mir_add_operand(Mir *mir, MirInstr *instr, MirOperand 
 /* Defines a tuple of new temporaries, and gives the first member. */
 static inline MirOperand *mir_add_def(Mir *mir, MirInstr *instr, MirFile file, unsigned size)
 {
-    MirTemp first = mir_new_temps(mir, size);
-    for (unsigned i = 0; i < size; i++)
-        mir_add_operand(mir, instr,
-                        (MirOperand){.value = first + i, .kind = file, .size = i ? 0 : size});
+    MirOperand member = {.value = mir_new_temps(mir, size), .kind = file};
+    MirOperand *def = mir->operands.items + mir->operands.count;
+    for (unsigned i = 0; i < size; i++, member.value++)
+        def[i] = member;
+    def->size = size;
+    mir->operands.count += size;
+    instr->operand_count += size;
     instr->def_count += size;
-    return &mir->operands.items[mir->operands.count - size];
+    instr->traits |= 1U << file;
+    return def;
 }
 
 static inline MirOperand *mir_add_use(Mir *mir, MirInstr *instr, const MirOperand *members,

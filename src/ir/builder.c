@@ -22,6 +22,7 @@ void ir_builder_begin(IrBuilder *b, IrShader *shader, uint32_t expected)
     *b = (IrBuilder){.shader = shader, .code = shader->spare, .reachable = true};
     shader->spare = (IrCode){0};
     b->code.instrs.count = b->code.long_sources.count = 0;
+    b->code.uses = NULL;
     LIST_RESERVE(shader->context, b->code.instrs, expected + 16);
     b->code.instrs.items[b->code.instrs.count++] = (IrInstr){.op = IR_NOP};
     resize_buckets(b, expected);
@@ -143,8 +144,7 @@ static bool is_repeatable(const IrInstr *instr)
                                 : ir_is_derivative(instr->op);
 }
 
-/* Takes a copy that it may reorder. */
-static IrRef emit(IrBuilder *b, IrInstr *instr)
+IrRef ir_emit_draft(IrBuilder *b, IrInstr *instr)
 {
     unsigned properties = ir_ops[instr->op].properties;
     /* Constants have the highest references, so they go second. */
@@ -170,7 +170,7 @@ static IrRef emit(IrBuilder *b, IrInstr *instr)
 IrRef ir_emit(IrBuilder *b, const IrInstr *instr)
 {
     IrInstr copy = *instr;
-    return emit(b, &copy);
+    return ir_emit_draft(b, &copy);
 }
 
 IrRef ir_op(IrBuilder *b, IrOp op, unsigned bits, IrRef x, IrRef y, IrRef z)
@@ -181,7 +181,7 @@ IrRef ir_op(IrBuilder *b, IrOp op, unsigned bits, IrRef x, IrRef y, IrRef z)
                      .flags = b->flags,
                      .source_count = ir_ops[op].source_count,
                      .src = {x, y, z}};
-    return emit(b, &instr);
+    return ir_emit_draft(b, &instr);
 }
 
 IrRef ir_op3(IrBuilder *b, IrOp op, IrRef x, IrRef y, IrRef z)
@@ -228,5 +228,5 @@ IrRef ir_vec(IrBuilder *b, const IrRef *scalars, unsigned count)
     IrInstr instr = {
         .op = IR_VEC, .bits = ir_bits(b, scalars[0]), .components = count, .source_count = count};
     memcpy(instr.src, scalars, count * sizeof *scalars);
-    return emit(b, &instr);
+    return ir_emit_draft(b, &instr);
 }

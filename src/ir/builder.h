@@ -98,6 +98,8 @@ static inline IrRef ir_component(const IrBuilder *b, IrRef ref, unsigned lane)
 
 /* Any instruction but control and phis. `source_count` must be set, and unused sources 0. */
 IrRef ir_emit(IrBuilder *b, const IrInstr *instr);
+/* The same, from an instruction that it may change. That spares a copy. */
+IrRef ir_emit_draft(IrBuilder *b, IrInstr *instr);
 /* The same with no folding, rules or numbering. */
 IrRef ir_append(IrBuilder *b, const IrInstr *instr);
 

@@ -246,6 +246,7 @@ typedef LIST(IrInstr) IrInstrList;
 typedef struct {
     IrInstrList instrs;
     WordList long_sources;
+    uint32_t *uses; /* uses.h; NULL until they are counted */
 } IrCode;
 
 static inline const IrRef *ir_sources(const IrCode *code, const IrInstr *instr)

@@ -22,21 +22,30 @@ IrRef ir_rewrite_source(IrRewrite *r, IrRef old, unsigned components)
     return ir_vec(&r->b, lanes, components);
 }
 
+static inline void map_instr(IrRewrite *r, IrId id, IrInstr *instr)
+{
+    const IrInstr *old = ir_old(r, id);
+    bool is_scalar = old->components == 1 && !ir_op_is(old->op, IR_IS_IMAGE);
+    *instr = *old;
+    instr->flags = (old->flags & (IR_EXACT | IR_NO_WRAP)) | (r->uses[id] == 1 ? IR_ONE_USE : 0);
+    for (uint32_t i = 0; i < old->source_count; i++)
+        instr->src[i] = is_scalar ? map_scalar(r, old->src[i])
+                                  : ir_rewrite_source(r, old->src[i], ir_source_components(old, i));
+}
+
 IrInstr ir_rewrite_instr(IrRewrite *r, IrId id)
 {
-    IrInstr instr = *ir_old(r, id);
-    instr.flags = (instr.flags & (IR_EXACT | IR_NO_WRAP)) | (r->uses[id] == 1 ? IR_ONE_USE : 0);
-    for (uint32_t i = 0; i < instr.source_count; i++)
-        instr.src[i] = instr.components == 1 && !ir_op_is(instr.op, IR_IS_IMAGE)
-                           ? map_scalar(r, instr.src[i])
-                           : ir_rewrite_source(r, instr.src[i], ir_source_components(&instr, i));
+    IrInstr instr;
+    map_instr(r, id, &instr);
     return instr;
 }
 
 IrRef ir_rewrite_copy(IrRewrite *r, IrId id)
 {
-    IrInstr instr = ir_rewrite_instr(r, id);
-    return instr.op == IR_VEC ? ir_vec(&r->b, instr.src, instr.components) : ir_emit(&r->b, &instr);
+    IrInstr instr;
+    map_instr(r, id, &instr);
+    return instr.op == IR_VEC ? ir_vec(&r->b, instr.src, instr.components)
+                              : ir_emit_draft(&r->b, &instr);
 }
 
 /* ---- Phis ---- */
@@ -324,11 +333,7 @@ void ir_rewrite_range(IrRewrite *r, IrId first, IrId end)
 
 void ir_rewrite_begin(IrRewrite *r, IrShader *shader)
 {
-    ir_rewrite_begin_with(r, shader, ir_count_uses(shader));
-}
-
-void ir_rewrite_begin_with(IrRewrite *r, IrShader *shader, uint32_t *uses)
-{
+    uint32_t *uses = ir_count_uses(shader);
     uint32_t count = shader->code.instrs.count;
     *r = (IrRewrite){.old = shader->code,
                      .map = NEW_ARRAY(shader->context, IrRef, count),

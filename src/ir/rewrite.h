@@ -39,8 +39,6 @@ struct IrRewrite {
 
 /* Counts uses and clears the hooks. The old code may be analysed between the two calls. */
 void ir_rewrite_begin(IrRewrite *rewrite, IrShader *shader);
-/* The same, for a pass that has counted them. */
-void ir_rewrite_begin_with(IrRewrite *rewrite, IrShader *shader, uint32_t *uses);
 void ir_rewrite_run(IrRewrite *rewrite);
 
 static inline const IrInstr *ir_old(const IrRewrite *rewrite, IrId id)

@@ -1,17 +1,21 @@
 #include "ir/uses.h"
 
+/* One backward sweep finds nearly everything. What it has already passed, the source of a loop's
+ * phi or the exits of a construct, goes on a stack. */
 typedef struct {
+    const IrCode *code;
     uint32_t *uses;
     IrId *owner;     /* the construct that holds an instruction, or that a phi belongs to */
     IrId *next_exit; /* from a block or loop through its exits */
     IrId *pending;
     uint32_t pending_count;
+    IrId cursor;
 } Marking;
 
 static inline void use(Marking *marking, IrId id)
 {
-    marking->pending[marking->pending_count] = id;
-    marking->pending_count += !marking->uses[id]++;
+    if (!marking->uses[id]++ && id > marking->cursor)
+        marking->pending[marking->pending_count++] = id;
 }
 
 /* A loop that nothing leaves must still hang, and a load that others can answer may be a wait. */
@@ -28,8 +32,7 @@ static void find_owners_and_roots(Marking *marking, const IrCode *code)
     for (IrId id = 1; id < code->instrs.count; id++) {
         const IrInstr *instr = &code->instrs.items[id];
         marking->owner[id] = instr->op == IR_PHI ? last_joined : inside;
-        if (is_root(instr))
-            use(marking, id);
+        marking->uses[id] = is_root(instr);
         if (!ir_op_is(instr->op, IR_IS_CONTROL) || instr->op == IR_ELSE)
             continue;
         if (instr->op == IR_END) {
@@ -45,28 +48,34 @@ static void find_owners_and_roots(Marking *marking, const IrCode *code)
     }
 }
 
-uint32_t *ir_count_uses(const IrShader *shader)
+static inline void use_needs(Marking *marking, IrId id)
 {
-    const IrCode *code = &shader->code;
+    const IrInstr *instr = &marking->code->instrs.items[id];
+    const IrRef *sources = ir_sources(marking->code, instr);
+    if (!marking->uses[marking->owner[id]])
+        use(marking, marking->owner[id]);
+    for (uint32_t i = 0; i < instr->source_count; i++)
+        use(marking, ir_id(sources[i]));
+    if (ir_op_is(instr->op, IR_IS_CONTROL))
+        use(marking, marking->next_exit[id]);
+}
+
+uint32_t *ir_count_uses(IrShader *shader)
+{
+    IrCode *code = &shader->code;
+    if (code->uses)
+        return code->uses;
     size_t count = code->instrs.count;
-    IrId *tables = NEW_ARRAY(shader->context, IrId, 3 * count + 1);
-    Marking marking = {.uses = NEW_ZEROED(shader->context, uint32_t, count),
-                       .owner = tables,
-                       .next_exit = tables + count,
-                       .pending = tables + 2 * count};
+    IrId *tables = NEW_ARRAY(shader->context, IrId, 4 * count);
+    Marking marking = {code, tables, tables + count, tables + 2 * count, tables + 3 * count, 0, 0};
     marking.uses[0] = 1;
     find_owners_and_roots(&marking, code);
-    while (marking.pending_count) {
-        IrId id = marking.pending[--marking.pending_count];
-        const IrInstr *instr = &code->instrs.items[id];
-        const IrRef *sources = ir_sources(code, instr);
-        use(&marking, marking.owner[id]);
-        for (uint32_t i = 0; i < instr->source_count; i++)
-            use(&marking, ir_id(sources[i]));
-        if (ir_op_is(instr->op, IR_IS_CONTROL))
-            use(&marking, marking.next_exit[id]);
+    for (marking.cursor = count - 1; marking.cursor; marking.cursor--) {
+        for (IrId id = marking.uses[marking.cursor] ? marking.cursor : 0; id;
+             id = marking.pending_count ? marking.pending[--marking.pending_count] : 0)
+            use_needs(&marking, id);
     }
-    return marking.uses;
+    return code->uses = marking.uses;
 }
 
 static void note_edge(const IrCode *code, IrUseSpan *spans, IrPhiEdge edge)

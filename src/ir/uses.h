@@ -5,8 +5,9 @@
 #include "ir/ir.h"
 
 /* By id: how many live instructions use the value. Effects, exits and the markers that open
- * constructs count 1 or more when they are alive. `else` and `end` always count 0. */
-uint32_t *ir_count_uses(const IrShader *shader);
+ * constructs count 1 or more when they are alive. `else` and `end` always count 0.
+ * The counts are kept with the code: a pass that edits it where it stands must drop them. */
+uint32_t *ir_count_uses(IrShader *shader);
 
 /* The first and the last place that reads a value. Both are 0 if none does. */
 typedef struct {

@@ -150,7 +150,7 @@ void opt_memory(IrShader *shader)
     if (!m.plan.changes)
         return;
     shader->switches->fired[SWITCH_MEMORY] += m.plan.changes;
-    ir_rewrite_begin_with(&m.r, shader, uses);
+    ir_rewrite_begin(&m.r, shader);
     m.r.visit = visit;
     ir_rewrite_run(&m.r);
 }

@@ -304,6 +304,7 @@ static void permute(Motion *m)
     }
     shader->spare.instrs = shader->code.instrs;
     shader->code.instrs = sorted;
+    shader->code.uses = NULL;
 }
 
 static bool has_control(const IrInstrList *instrs)

@@ -18,7 +18,7 @@ static uint64_t object_of(const IrShader *shader, const IrInstr *access)
 }
 
 /* By object. NULL if some access could reach any of them. */
-static bool *find_read_objects(const IrShader *shader)
+static bool *find_read_objects(IrShader *shader)
 {
     const uint32_t *uses = ir_count_uses(shader);
     bool *is_read = NEW_ZEROED(shader->context, bool, shader->shared_starts.count + 1);
@@ -50,6 +50,7 @@ void opt_pack_shared(IrShader *shader)
         shifts[i + 1] = (starts->items[i] - size) & -WIDEST_ALIGN;
         size = is_read[i + 1] ? end - shifts[i + 1] : size;
         shader->switches->fired[SWITCH_PACK_SHARED] += !is_read[i + 1];
+        shader->code.uses = is_read[i + 1] ? shader->code.uses : NULL;
     }
     for (IrId id = 1; id < shader->code.instrs.count; id++) {
         IrInstr *instr = &shader->code.instrs.items[id];

@@ -244,7 +244,7 @@ void opt_vectorize(IrShader *shader)
     if (!v.plan.merged && !prospects.roots)
         return;
     shader->switches->fired[SWITCH_VECTORIZE] += v.plan.merged;
-    ir_rewrite_begin_with(&v.r, shader, uses);
+    ir_rewrite_begin(&v.r, shader);
     v.r.visit = visit;
     v.r.phi_source = phi_source;
     widen_phis(&v);
