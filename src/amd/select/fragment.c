@@ -103,7 +103,8 @@ static Unit emit_interpolation(Selector *s, AmdOpcode opcode, AmdInterpolationFi
     MirOperand *last = def;
     for (unsigned i = 0; i < count; i++)
         last = mir_add_use(s->mir, instr, &sources[i], 1);
-    if (amd_opcodes[opcode].flags & AMD_ACCUMULATES) {
+    /* Only the first must, but so the components of a varying end up side by side. */
+    if (opcode == AMD_V_INTERP_P2_F32 || opcode == AMD_V_INTERP_P2_F32_INREG) {
         def->flags |= MIR_TIED;
         last->flags |= MIR_TIED;
     }
@@ -148,6 +149,20 @@ static Source at_vertex(Selector *s, AmdInterpolationFields fields, unsigned ver
     return from_unit(emit_interpolation(s, AMD_V_INTERP_MOV_F32, fields, NULL, 0));
 }
 
+/* The arms of a branch often read the same varying, and all those reads come before it. */
+static Source read_varying(Selector *s, const IrInstr *instr, const Unit *weights)
+{
+    IrId *earlier = &s->stage->outermost_reads[constant_value(s, instr->src[0])];
+    if (ir_same_value(&s->instrs[*earlier], instr))
+        return get(s, ir_ref(*earlier));
+    if (!s->open.count)
+        *earlier = s->id;
+    AmdInterpolationFields fields = find_parameter(s, instr);
+    if (instr->op == IR_INTERPOLATE)
+        return from_unit(interpolate(s, fields, weights));
+    return at_vertex(s, fields, instr->op == IR_FLAT ? 0 : constant_value(s, instr->src[1]) % 3);
+}
+
 /* ---- Built-in values ---- */
 
 static Source bits_of(Selector *s, Source word, unsigned first, unsigned width)
@@ -174,10 +189,7 @@ Source select_fragment_input(Selector *s, const IrInstr *instr)
     case IR_LAYER: return bits_of(s, first, 16, is_at_least(s, AMD_GFX12) ? 14 : 13);
     case IR_SHADING_RATE: return shading_rate(s, first);
     case IR_BARYCENTRIC: return from_unit(units[constant_value(s, instr->src[0]) == 2]);
-    case IR_FLAT: return at_vertex(s, find_parameter(s, instr), 0);
-    case IR_AT_VERTEX:
-        return at_vertex(s, find_parameter(s, instr), constant_value(s, instr->src[1]) % 3);
-    case IR_INTERPOLATE: return from_unit(interpolate(s, find_parameter(s, instr), units));
+    case IR_FLAT ... IR_INTERPOLATE: return read_varying(s, instr, units);
     case IR_IS_HELPER: return alu1(s, mask_opcode(s, AMD_S_NOT_B32), live_lanes(s));
     default: return first;
     }

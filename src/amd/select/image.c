@@ -44,10 +44,14 @@ static void read_operands(Selector *s, Access *a)
 }
 
 /* A load of the last few serves again where it is sure to have run. */
-static void load_descriptor(Selector *s, Unit slot, Unit *words, unsigned count)
+static void load_descriptor(Selector *s, const Access *a, IrImageOperand which, Unit *words,
+                            unsigned count)
 {
+    IrRef slots = a->instr->src[0];
+    IrRef ref = ir_is_constant(slots) ? slots : ir_ref(ir_id(slots)) | ir_swizzle(slots, which);
+    Unit slot = a->operands[which];
     if (!is_constant(slot)) {
-        load_slots(s, from_unit(slot), words, count);
+        load_slots(s, ref, words, count);
         return;
     }
     RecentDescriptor *recent = &s->descriptors[slot.value % COUNT_OF(s->descriptors)];
@@ -58,7 +62,7 @@ static void load_descriptor(Selector *s, Unit slot, Unit *words, unsigned count)
             (RecentDescriptor){.slot = slot.value,
                                .count = count,
                                .last_block = s->open.count ? s->mir->blocks.count : UINT32_MAX};
-        load_slots(s, from_unit(slot), recent->words, count);
+        load_slots(s, ref, recent->words, count);
     }
     recent->instr = s->mir->instrs.count;
     memcpy(words, recent->words, count * sizeof *words);
@@ -137,7 +141,7 @@ void load_texel(Selector *s, const Unit *descriptor, Unit index, Unit *channels,
 static void select_texel_buffer(Selector *s, Access *a)
 {
     Unit descriptor[4];
-    load_descriptor(s, a->operands[IR_OPERAND_IMAGE], descriptor, 4);
+    load_descriptor(s, a, IR_OPERAND_IMAGE, descriptor, 4);
     switch (a->instr->op) {
     case IR_IMAGE_LOAD:
         a->opcode = AMD_BUFFER_LOAD_FORMAT_XYZW;
@@ -186,9 +190,9 @@ static void access_image(Selector *s, Access *a)
     gather(s, MIR_VECTOR, address + separate, count - separate);
     Unit image[IMAGE_WORDS];
     Unit sampler[SAMPLER_WORDS];
-    load_descriptor(s, a->operands[IR_OPERAND_IMAGE], image, IMAGE_WORDS);
+    load_descriptor(s, a, IR_OPERAND_IMAGE, image, IMAGE_WORDS);
     if (takes(a, IR_OPERAND_SAMPLER))
-        load_descriptor(s, a->operands[IR_OPERAND_SAMPLER], sampler, SAMPLER_WORDS);
+        load_descriptor(s, a, IR_OPERAND_SAMPLER, sampler, SAMPLER_WORDS);
 
     MirInstr *instr = begin_access(s, a);
     for (unsigned i = 0; i < separate; i++)
@@ -297,7 +301,7 @@ static void choose_size_query(const Selector *s, Access *a)
 static Unit count_samples(Selector *s, const Access *a)
 {
     Unit image[IMAGE_WORDS];
-    load_descriptor(s, a->operands[IR_OPERAND_IMAGE], image, IMAGE_WORDS);
+    load_descriptor(s, a, IR_OPERAND_IMAGE, image, IMAGE_WORDS);
     uint32_t last_level = is_at_least(s, AMD_GFX12) ? 15 | 5 << 16 : 16 | 4 << 16;
     return alu2(s, AMD_S_LSHL_B32, constant(1),
                 alu2(s, AMD_S_BFE_U32, from_unit(image[3]), constant(last_level)))

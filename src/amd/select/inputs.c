@@ -5,6 +5,8 @@
  */
 #include "amd/select/selector.h"
 
+#include "ir/known.h"
+
 enum {
     BUFFER_WORDS = sizeof(lathe_buffer_argument) / 4,
     SIZE_WORD = offsetof(lathe_buffer_argument, size) / 4,
@@ -232,30 +234,78 @@ static bool has_tables(const IrShader *shader)
     return false;
 }
 
-void load_slots(Selector *s, Source slot, Unit *words, unsigned count)
+typedef struct {
+    uint64_t least, most;
+} Range;
+
+/* A slot is usually a constant plus a bounded index, which may have come from one lane. */
+static Range range_of(const Selector *s, IrRef ref, unsigned depth)
 {
-    if (is_constant(slot.lo) && !is_table(s, slot.lo.value)) {
-        scalar_load(s, s->arguments, 2, constant_unit(0), slot.lo.value * IR_SLOT_BYTES, words,
-                    count);
-    } else if (has_tables(s->shader)) {
+    const IrInstr *def = definition(s, ref);
+    if (ir_is_constant(ref))
+        return (Range){def->constant, def->constant};
+    Range range = {0, ir_known_of(def).max};
+    if (def->op == IR_VEC)
+        return range_of(s, def->src[ref & 3], depth);
+    if (depth && (def->op == IR_READ_FIRST || def->op == IR_SHUFFLE))
+        return range_of(s, def->src[0], depth - 1);
+    if (depth && def->op == IR_IADD) {
+        Range x = range_of(s, def->src[0], depth - 1);
+        Range y = range_of(s, def->src[1], depth - 1);
+        return x.most + y.most <= UINT32_MAX ? (Range){x.least + y.least, x.most + y.most} : range;
+    }
+    return def->op == IR_OR && ir_is_constant(def->src[1])
+               ? (Range){constant_value(s, def->src[1]), range.most}
+               : range;
+}
+
+static void get_buffer(Selector *s, uint32_t slot, Unit descriptor[BUFFER_WORDS])
+{
+    get_arguments(s, slot * IR_SLOT_BYTES, descriptor, BUFFER_WORDS);
+    if (!is_preloaded(s, slot * IR_SLOT_BYTES, BUFFER_WORDS))
+        descriptor[BUFFER_WORDS - 1] = raw_buffer_word(s);
+}
+
+static void load_table_slots(Selector *s, uint32_t table, Source slot, Unit *words, unsigned count)
+{
+    Unit holder[BUFFER_WORDS];
+    get_buffer(s, table, holder);
+    uint32_t mask = low_mask(IR_TABLE_SHIFT);
+    Source offset = is_constant(slot.lo)
+                        ? constant((uint64_t)(slot.lo.value & mask) * IR_SLOT_BYTES)
+                        : scalar_op(s, AMD_S_LSHL_B32, scalar_op(s, AMD_S_AND_B32, slot, mask), 4);
+    scalar_load(s, holder, BUFFER_WORDS, offset.lo, 0, words, count);
+}
+
+void load_slots(Selector *s, IrRef ref, Unit *words, unsigned count)
+{
+    enum { DEPTH = 4 };
+    Source slot = get(s, ref);
+    Range range = range_of(s, ref, DEPTH);
+    uint64_t table = range.most >> IR_TABLE_SHIFT;
+    uint32_t slots = count / BUFFER_WORDS;
+    uint32_t last = max_u32(s->shader->slot_count, slots) - slots;
+    if (table && table == range.least >> IR_TABLE_SHIFT && table <= s->shader->slot_count) {
+        load_table_slots(s, table - 1, slot, words, count);
+    } else if (table && has_tables(s->shader)) {
         load_any_slots(s, slot, words, count);
+    } else if (is_constant(slot.lo)) {
+        scalar_load(s, s->arguments, 2, constant_unit(0),
+                    min_u32(slot.lo.value, last) * IR_SLOT_BYTES, words, count);
     } else {
         /* A path that no lane takes may run with any index. */
-        uint32_t slots = count / BUFFER_WORDS;
-        slot = scalar_op(s, AMD_S_MIN_U32, slot, max_u32(s->shader->slot_count, slots) - slots);
+        slot = scalar_op(s, AMD_S_MIN_U32, slot, last);
         scalar_load(s, s->arguments, 2, scalar_op(s, AMD_S_LSHL_B32, slot, 4).lo, 0, words, count);
     }
 }
 
 void get_descriptor(Selector *s, IrRef slot, Unit descriptor[BUFFER_WORDS])
 {
-    Source index = get(s, slot);
-    if (is_constant(index.lo) && !is_table(s, index.lo.value) &&
-        is_preloaded(s, index.lo.value * IR_SLOT_BYTES, BUFFER_WORDS)) {
-        get_arguments(s, index.lo.value * IR_SLOT_BYTES, descriptor, BUFFER_WORDS);
+    if (ir_is_constant(slot) && !is_table(s, constant_value(s, slot))) {
+        get_buffer(s, constant_value(s, slot), descriptor);
         return;
     }
-    load_slots(s, index, descriptor, BUFFER_WORDS);
+    load_slots(s, slot, descriptor, BUFFER_WORDS);
     descriptor[BUFFER_WORDS - 1] = raw_buffer_word(s);
 }
 

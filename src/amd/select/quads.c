@@ -92,8 +92,17 @@ Source select_derivative(Selector *s, const IrInstr *instr)
     AluOptions options = {
         .form = AMD_FORM_DPP16,
         .fields = {.lanes = pair[1], .row_mask = 15, .bank_mask = 15, .bound_ctrl = true}};
-    Source sources[2] = {value, move_dpp(s, value, AMD_FORM_DPP16, pair[0])};
-    return alu_with(s, AMD_V_SUB_F32, sources, &options);
+    Stage *stage = s->stage;
+    bool shares = !pair[0] && stage->corner_until == s->mir->instrs.count &&
+                  same_unit(stage->corner_of, value.lo) &&
+                  stage->corner_until > LIST_LAST(s->mir->blocks).first;
+    if (!shares)
+        stage->corner = move_dpp(s, value, AMD_FORM_DPP16, pair[0]).lo;
+    Source slope =
+        alu_with(s, AMD_V_SUB_F32, (Source[]){value, from_unit(stage->corner)}, &options);
+    stage->corner_of = value.lo;
+    stage->corner_until = pair[0] ? 0 : s->mir->instrs.count;
+    return slope;
 }
 
 /* ---- Outside all constructs ---- */

@@ -281,7 +281,7 @@ void end_stage(Selector *s);
 void select_inputs(Selector *s);
 Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned reg, unsigned size);
 /* Words of the arguments or of a table, as they are. */
-void load_slots(Selector *s, Source slot, Unit *words, unsigned count);
+void load_slots(Selector *s, IrRef ref, Unit *words, unsigned count);
 Source select_system_value(Selector *s, const IrInstr *instr);
 void get_arguments(Selector *s, uint32_t offset, Unit *words, unsigned count);
 void get_descriptor(Selector *s, IrRef slot, Unit descriptor[4]);

@@ -24,8 +24,12 @@ struct Stage {
 
     /* Fragment */
     Unit inputs[AMD_INPUT_COUNT][2];
-    IrId last_in_quads; /* the last instruction that needs helper lanes */
-    bool tracks_lanes;  /* the first of the selector's `masks` has the lanes that are no helpers */
+    IrId outermost_reads[4 *
+                         LATHE_VARYING_COUNT]; /* by place: one that ran outside all constructs */
+    Unit corner_of, corner; /* the last derivative's source, and that of its quad's first lane */
+    uint32_t corner_until;  /* the end of its instructions */
+    IrId last_in_quads;     /* the last instruction that needs helper lanes */
+    bool tracks_lanes; /* the first of the selector's `masks` has the lanes that are no helpers */
     bool in_quads, has_helpers, has_demoted;
 };
 

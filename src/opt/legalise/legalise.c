@@ -121,6 +121,26 @@ static bool coordinates_could_precede(const IrCode *code, const IrInstr *sample,
     return true;
 }
 
+/* All the lanes of a quad belong to one primitive. */
+static bool is_same_in_quads(const IrCode *code, IrRef ref, unsigned depth)
+{
+    const IrInstr *instr = &code->instrs.items[ir_id(ref)];
+    if (ir_is_uniform(code, ref) || instr->op == IR_FRONT_FACING || instr->op == IR_FLAT ||
+        instr->op == IR_LAYER)
+        return true;
+    bool same = depth && ir_op_is(instr->op, IR_IS_ALU) && !(instr->flags & IR_ESCAPES);
+    for (uint32_t i = 0; same && i < instr->source_count; i++)
+        same = is_same_in_quads(code, instr->src[i], depth - 1);
+    return same;
+}
+
+static bool splits_quads(const IrCode *code, const IrInstr *construct)
+{
+    enum { DEPTH = 3 };
+    return construct->flags & IR_DIVERGENT &&
+           (construct->op != IR_IF || !is_same_in_quads(code, construct->src[0], DEPTH));
+}
+
 /* In divergent flow a quad may be split. A sample there gets its derivatives from before the
  * outermost construct, if its coordinates can be known that early. Returns NULL if none does. */
 static bool *find_split_samples(const IrShader *shader)
@@ -133,8 +153,7 @@ static bool *find_split_samples(const IrShader *shader)
         const IrInstr *instr = &code->instrs.items[id];
         if (ir_opens_construct(instr)) {
             outermost = id > code->instrs.items[outermost].end ? id : outermost;
-            divergent_until =
-                max_u32(divergent_until, instr->flags & IR_DIVERGENT ? instr->end : 0);
+            divergent_until = max_u32(divergent_until, splits_quads(code, instr) ? instr->end : 0);
         } else if (id < divergent_until && instr->op == IR_SAMPLE && ir_takes_derivatives(instr) &&
                    coordinates_could_precede(code, instr, outermost)) {
             found = found ? found : NEW_ZEROED(shader->context, bool, code->instrs.count);
