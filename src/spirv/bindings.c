@@ -200,8 +200,9 @@ void spirv_select_descriptor(Reader *r, Pointer *pointer, IrRef index)
     uint32_t stride = pointer->slots * descriptor_count(array->element);
     if (!stride || stride > TABLE_SLOTS)
         INVALID(r, "an array holds arrays of descriptors that are unsized or immense");
-    /* The module promises that all lanes agree, which spares a loop over the descriptors. */
-    if (pointer->space == SPACE_HANDLES && !r->non_uniform_indices && ir_seems_divergent(b, index))
+    /* The module promises that the live lanes agree, which spares a loop over the descriptors. */
+    bool lanes_agree = !r->non_uniform_indices && !r->kills;
+    if (pointer->space == SPACE_HANDLES && lanes_agree && ir_seems_divergent(b, index))
         index = ir_op1(b, IR_READ_FIRST, index);
     index = ir_op_constant(b, IR_UMIN, index, min_u32(array->length - 1, TABLE_SLOTS / stride - 1));
     pointer->object =

@@ -262,6 +262,14 @@ static void give_texel(Reader *r, Request *request)
         result[i] = number_resize(&r->builder, texel[i], type->bits, type->kind, type->is_signed);
 }
 
+static unsigned read_component(Reader *r, unsigned index)
+{
+    uint64_t component = spirv_constant(r, index);
+    if (component > 3)
+        spirv_wrong_id(r, index, "a component from 0 to 3");
+    return component;
+}
+
 static void read_texel(Reader *r, IrOp op, unsigned form)
 {
     Value handle = read_handle(r, 3, has_sampler(op) ? TYPE_SAMPLED_IMAGE : TYPE_IMAGE);
@@ -275,7 +283,7 @@ static void read_texel(Reader *r, IrOp op, unsigned form)
     if (form & COMPARES)
         read_words(r, 5, TYPE_FLOAT, 1, at + IR_OPERAND_COMPARE);
     else if (op == IR_GATHER)
-        image->detail = spirv_constant(r, 5) % 4;
+        image->detail = read_component(r, 5);
     read_options(r, &request, 5 + (form & COMPARES || op == IR_GATHER));
     if (op == IR_SAMPLE && !(form & EXPLICIT) != !(at[IR_OPERAND_LOD] || at[IR_OPERAND_DX]))
         INVALID(r, "a sample has a Lod or a Grad if it is explicit, and only then");
