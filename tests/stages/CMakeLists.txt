@@ -1,0 +1,1 @@
+lathe_python_test(stage_sequences sequences.py)
