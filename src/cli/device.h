@@ -1,39 +1,48 @@
-/* A simulated device with its buffers and push constants: what a runtime does for a kernel. */
+/* What runs shaders. device.c is the simulator's runtime and driver; bench/peer links the rest of
+ * the program to Vulkan instead. Everything lasts as long as the job, and a fault fails the job.
+ */
 #ifndef CLI_DEVICE_H
 #define CLI_DEVICE_H
 
-#include "cli/job.h"
-#include "lathe/simulator.h"
+#include "cli/resources.h"
 
-enum { MAX_BUFFERS = 1024 };
+typedef struct Device Device;
+typedef struct Shader Shader;
+
+enum { DEPTH_ATTACHMENT = LATHE_MAX_COLOR_TARGETS, ATTACHMENT_COUNT };
+
+/* One row for each vertex, which instances also index. */
+typedef struct {
+    lathe_attribute columns[LATHE_MAX_LOCATIONS]; /* `offset` is within a row */
+    uint32_t column_count, stride;
+    Buffer buffer;
+} Vertices;
 
 typedef struct {
-    Slot slot;
-    Bytes bytes;
-    uint64_t address; /* on the device */
-} Buffer;
+    /* Lacks shaders, attachments and sizes. The first colour's blending is that of all. */
+    lathe_draw state;
+    uint32_t write_mask; /* VkColorComponentFlags */
+    bool tests_depth;
+    Vertices *vertices;
+    /* ATTACHMENT_COUNT of one size, with a layer for each view. Absent ones have no format. */
+    const Image *attachments;
+} Draw;
 
-typedef struct {
-    Job *job;
-    lathe_simulator *simulator;
-    Buffer buffers[MAX_BUFFERS];
-    size_t buffer_count;
-    char push[MAX_PUSH_BYTES];
-} Device;
+Device *device_create(Job *job, Resources *resources);
 
-/* The device lasts as long as the job. */
-Device *device_create(Job *job);
+/* Afterwards `buffer->bytes` is memory that shaders change in place. */
+void device_map_buffer(Device *device, Buffer *buffer);
 
-/* Returns NULL if there is none. */
-Buffer *device_find_buffer(Device *device, Slot slot);
+/* Gives the image memory that holds zeros. */
+void device_map_image(Device *device, Image *image);
 
-/* Finds the slot's buffer, or adds one without bytes. */
-Buffer *device_buffer(Device *device, Slot slot);
+Shader *device_compile(Device *device, Bytes spirv, const lathe_options *options);
 
-/* Gives the buffer its bytes, which kernels then change in place. */
-void device_map(Device *device, Buffer *buffer, Bytes bytes);
+/* Fails unless the shader computes, and the resources are just the buffers that it declares. */
+void device_check_buffers(Device *device, const Shader *shader);
 
-/* A binding without a buffer gets an empty one. A fault fails the job. */
-void device_dispatch(Device *device, const lathe_result *compiled, const uint32_t groups[3]);
+/* A binding without a buffer or an image gets an empty one. */
+void device_dispatch(Device *device, const Shader *shader, const uint32_t groups[3]);
+void device_draw(Device *device, const Shader *vertex, const Shader *fragment, const Draw *draw);
 
 #endif

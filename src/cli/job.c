@@ -53,6 +53,17 @@ void *job_allocate(Job *job, size_t count, size_t size)
     return job_hold(job, calloc(count ? count : 1, size), free);
 }
 
+void *job_grow(Job *job, void *memory, size_t *capacity, size_t size)
+{
+    if (size <= *capacity)
+        return memory;
+    void *larger = job_allocate(job, 2, size);
+    if (memory)
+        memcpy(larger, memory, *capacity);
+    *capacity = 2 * size;
+    return larger;
+}
+
 /* Returns an errno value. The size is not asked for, since a pipe has none. */
 static int read_stream(FILE *file, Bytes *bytes)
 {

@@ -46,6 +46,9 @@ void *job_hold(Job *job, void *resource, void (*release)(void *));
 /* Zeroed, and freed when the job ends. */
 void *job_allocate(Job *job, size_t count, size_t size);
 
+/* Returns `memory`, or a larger copy if `size` is above its `capacity`. */
+void *job_grow(Job *job, void *memory, size_t *capacity, size_t size);
+
 /* The path "-" is a standard stream. What is read has a NUL after it; a failed try gives no data,
  * and sets errno. */
 Bytes job_try_read(Job *job, const char *path);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lathe/draw.h"
+
 enum { MAX_THREADS = 1024, MAX_REPEAT = 1000000 };
 
 typedef enum {
@@ -16,17 +18,22 @@ typedef enum {
     OPTION_LEVEL = 'O',
     OPTION_ADDRESS = 256,
     OPTION_AFTER,
+    OPTION_ATTRIBUTE,
     OPTION_BUFFER,
+    OPTION_COLOUR,
     OPTION_DISABLE,
     OPTION_EMIT,
     OPTION_ENTRY,
     OPTION_GROUPS,
+    OPTION_IMAGE,
     OPTION_MAX_REGISTERS,
     OPTION_MAX_STEPS,
+    OPTION_MULTIVIEW,
     OPTION_NO_BOUNDS_CHECKS,
     OPTION_PASSES,
     OPTION_PUSH,
     OPTION_REPEAT,
+    OPTION_SAMPLES,
     OPTION_SAVE,
     OPTION_SIMD,
     OPTION_SPEC,
@@ -52,17 +59,22 @@ static const Definition definitions[] = {
     {OPTION_LEVEL, "-O", "a level from 0 to 3", COMPILING},
     {OPTION_ADDRESS, "--address", "OFFSET=FILE", COMMAND_RUN},
     {OPTION_AFTER, "--after", "a pass", COMMAND_COMPILE},
+    {OPTION_ATTRIBUTE, "--attribute", "LOCATION=FORMAT[,instance]", COMMAND_COMPILE},
     {OPTION_BUFFER, "--buffer", "SET:BINDING[.ELEMENT]=FILE", COMMAND_RUN},
+    {OPTION_COLOUR, "--colour", "LOCATION=FORMAT", COMMAND_COMPILE},
     {OPTION_DISABLE, "--disable", "names of passes or rules", ALL},
     {OPTION_EMIT, "--emit", "elf, bin, asm, ir or none", COMMAND_COMPILE},
     {OPTION_ENTRY, "--entry", "a name", COMPILING},
     {OPTION_GROUPS, "--groups", "three positive numbers X,Y,Z", COMMAND_RUN},
+    {OPTION_IMAGE, "--image", "a path", COMMAND_RUN},
     {OPTION_MAX_REGISTERS, "--max-registers", "a positive number", COMPILING},
     {OPTION_MAX_STEPS, "--max-steps", "a positive 32-bit number", COMMAND_RUN},
+    {OPTION_MULTIVIEW, "--multiview", NULL, COMMAND_COMPILE},
     {OPTION_NO_BOUNDS_CHECKS, "--no-bounds-checks", NULL, ALL},
     {OPTION_PASSES, "--passes", "names of passes", COMMAND_OPT},
     {OPTION_PUSH, "--push", "a file", COMMAND_RUN},
     {OPTION_REPEAT, "--repeat", "a number from 1 to 1000000", COMPILING},
+    {OPTION_SAMPLES, "--samples", "1, 2, 4 or 8", COMMAND_COMPILE},
     {OPTION_SAVE, "--output", "SET:BINDING[.ELEMENT]=FILE or OFFSET=FILE", COMMAND_RUN},
     {OPTION_SIMD, "--simd", "8, 16 or 32", ALL},
     {OPTION_SPEC, "--spec", "ID=NUMBER", COMPILING},
@@ -92,7 +104,7 @@ static bool parse_count(const char *text, uint32_t largest, uint32_t *count)
     return take_number(&text, largest, count) && !*text && *count > 0;
 }
 
-static bool parse_subgroup_size(const char *text, uint32_t least, uint32_t largest, uint32_t *size)
+static bool parse_power_of_two(const char *text, uint32_t least, uint32_t largest, uint32_t *size)
 {
     return parse_count(text, largest, size) && *size >= least && (*size & (*size - 1)) == 0;
 }
@@ -161,6 +173,41 @@ static bool add_specialization(const char *text, Options *options)
     return true;
 }
 
+/* LOCATION=FORMAT, up to a comma. Returns 0 if it is malformed. */
+static uint32_t take_format(const char **text, uint32_t locations, uint32_t *location)
+{
+    if (!take_number(text, locations - 1, location) || !take_character(text, '='))
+        return 0;
+    take_prefix(text, "VK_FORMAT_");
+    char *name = allocated(strndup(*text, strcspn(*text, ",")));
+    uint32_t format = lathe_format_named(name);
+    *text += strlen(name);
+    free(name);
+    return format;
+}
+
+static bool add_attribute(const char *text, Options *options)
+{
+    lathe_attribute_format attribute = {0};
+    attribute.format = take_format(&text, LATHE_MAX_LOCATIONS, &attribute.location);
+    attribute.per_instance = take_prefix(&text, ",instance");
+    if (!attribute.format || *text)
+        return false;
+    size_t index = 0, *count = &options->compile.attribute_count;
+    while (index < *count && options->attributes[index].location != attribute.location)
+        index++;
+    options->attributes[index] = attribute;
+    *count += index == *count;
+    return true;
+}
+
+static bool add_colour(const char *text, lathe_options *compile)
+{
+    uint32_t location = 0, format = take_format(&text, LATHE_MAX_COLOURS, &location);
+    compile->colour_formats[location] = format;
+    return format && !*text;
+}
+
 static void add_disabled(const char *names, Options *options)
 {
     char *earlier = options->disabled;
@@ -197,6 +244,8 @@ static bool apply(Parser *parser, OptionId id, const char *value)
     case OPTION_HELP: exit_with_help();
     case OPTION_NO_BOUNDS_CHECKS: compile->no_bounds_checks = true; return true;
     case OPTION_VALIDATE: compile->validate = true; return true;
+    case OPTION_MULTIVIEW: compile->multiview = true; return true;
+    case OPTION_IMAGE: options->image = value; break;
     case OPTION_OUTPUT: options->output = value; break;
     case OPTION_TARGET: compile->target = value; break;
     case OPTION_AFTER: compile->ir_after = value; break;
@@ -212,6 +261,9 @@ static bool apply(Parser *parser, OptionId id, const char *value)
     case OPTION_GROUPS: return parse_groups(value, options->groups);
     case OPTION_EMIT: return parse_emit(value, options);
     case OPTION_SPEC: return add_specialization(value, options);
+    case OPTION_ATTRIBUTE: return add_attribute(value, options);
+    case OPTION_COLOUR: return add_colour(value, compile);
+    case OPTION_SAMPLES: return parse_power_of_two(value, 1, MAX_SAMPLES, &compile->sample_count);
     case OPTION_ADDRESS:
     case OPTION_BUFFER: return add_slot_file(value, id, &options->buffers);
     case OPTION_SAVE: return add_slot_file(value, id, &options->saved_buffers);
@@ -220,10 +272,10 @@ static bool apply(Parser *parser, OptionId id, const char *value)
         return *value >= '0' && *value <= '3' && !value[1];
     case OPTION_SIMD:
         parser->saw_simd = true;
-        return parse_subgroup_size(value, 8, 32, &compile->subgroup_size);
+        return parse_power_of_two(value, 8, 32, &compile->subgroup_size);
     case OPTION_WAVE:
         parser->saw_wave = true;
-        return parse_subgroup_size(value, 32, 64, &compile->subgroup_size);
+        return parse_power_of_two(value, 32, 64, &compile->subgroup_size);
     }
     return *value;
 }
@@ -295,6 +347,7 @@ void options_parse(Options *options, Command command, int count, char **argument
         .saved_buffers.items = allocated(calloc(count, sizeof(SlotFile))),
     };
     options->compile.specializations = options->specializations;
+    options->compile.attributes = options->attributes;
     Parser parser = {.options = options};
     parse_options(&parser, command, count, arguments);
     options->inputs = arguments + optind;

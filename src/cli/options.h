@@ -16,7 +16,7 @@ typedef struct {
 #define BY_ADDRESS UINT32_MAX
 #define EVERY_ELEMENT UINT32_MAX
 
-enum { MAX_PUSH_BYTES = 4096, MAX_ELEMENTS = 1 << 16 };
+enum { MAX_PUSH_BYTES = 4096, MAX_ELEMENTS = 1 << 16, MAX_SAMPLES = 8 };
 
 typedef struct {
     Slot slot;
@@ -39,10 +39,11 @@ typedef struct {
 
     uint32_t max_steps;
     uint32_t groups[3]; /* zeros without --groups */
-    const char *push;
+    const char *push, *image;
     SlotFiles buffers, saved_buffers;
 
     lathe_specialization *specializations; /* what `compile` points to */
+    lathe_attribute_format attributes[LATHE_MAX_LOCATIONS];
     char *disabled;
 } Options;
 

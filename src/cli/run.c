@@ -4,80 +4,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/compile.h"
-#include "cli/device.h"
-#include "cli/script.h"
-#include "cli/source.h"
+#include "cli/script/script.h"
 
-static bool is_at_binding(Slot slot, const lathe_binding *binding)
+static void load_push_constants(Job *job, Resources *resources, const char *path)
 {
-    return slot.set == binding->set && slot.binding == binding->binding;
-}
-
-static void check_slot_exists(Job *job, const lathe_kernel *kernel, Slot slot)
-{
-    for (const lathe_binding *b = kernel->bindings; b < kernel->bindings + kernel->binding_count;
-         b++) {
-        if (!is_at_binding(slot, b))
-            continue;
-        if (b->count && slot.element != EVERY_ELEMENT && slot.element >= b->count)
-            job_fail(job, "binding %u:%u has no element %u", slot.set, slot.binding, slot.element);
-        return;
-    }
-    job_fail(job, "the module has no binding %u:%u", slot.set, slot.binding);
-}
-
-static void check_binding_has_buffer(Job *job, const lathe_binding *binding)
-{
-    const SlotFiles *files = &job->options->buffers;
-    for (size_t i = 0; i < files->count; i++)
-        if (is_at_binding(files->items[i].slot, binding))
-            return;
-    job_fail(job, "binding %u:%u needs a --buffer", binding->set, binding->binding);
-}
-
-static void load_push_constants(Device *device, const char *path)
-{
-    Bytes push = job_read(device->job, path);
+    Bytes push = job_read(job, path);
     if (push.size > MAX_PUSH_BYTES)
-        job_fail(device->job, "%s has more than %d bytes of push constants", path, MAX_PUSH_BYTES);
-    memcpy(device->push, push.data, push.size);
-}
-
-static void load_buffer(Device *device, const lathe_kernel *kernel, SlotFile file)
-{
-    Buffer *buffer = device_buffer(device, file.slot);
-    device_map(device, buffer, job_read(device->job, file.path));
-    uint32_t offset = file.slot.binding;
-    if (file.slot.set != BY_ADDRESS)
-        check_slot_exists(device->job, kernel, file.slot);
-    else if (offset + sizeof buffer->address > kernel->push_size)
-        job_fail(device->job, "an address at offset %u lies beyond the %u bytes of push constants",
-                 offset, kernel->push_size);
-    else
-        memcpy(device->push + offset, &buffer->address, sizeof buffer->address);
+        job_fail(job, "%s has more than %d bytes of push constants", path, MAX_PUSH_BYTES);
+    memcpy(resources->push, push.data, push.size);
 }
 
 static void dispatch_on_files(Job *job)
 {
     const Options *options = job->options;
-    const lathe_result *compiled = compile_module(job, source_load(job), &options->compile);
-    const lathe_kernel *kernel = &compiled->kernel;
-    Device *device = device_create(job);
+    Resources *resources = job_allocate(job, 1, sizeof *resources);
+    Device *device = device_create(job, resources);
+    const Shader *shader = device_compile(device, source_load(job), &options->compile);
     if (options->push)
-        load_push_constants(device, options->push);
-    for (size_t i = 0; i < options->buffers.count; i++)
-        load_buffer(device, kernel, options->buffers.items[i]);
-    for (size_t i = 0; i < kernel->binding_count; i++)
-        check_binding_has_buffer(job, &kernel->bindings[i]);
-
-    device_dispatch(device, compiled, options->groups);
-
-    for (size_t i = 0; i < options->saved_buffers.count; i++) {
-        SlotFile file = options->saved_buffers.items[i];
-        Bytes bytes = device_buffer(device, file.slot)->bytes;
-        job_write(job, file.path, bytes.data, bytes.size);
+        load_push_constants(job, resources, options->push);
+    for (size_t i = 0; i < options->buffers.count; i++) {
+        SlotFile file = options->buffers.items[i];
+        Buffer *buffer = &resources_at(job, resources, file.slot)->buffer;
+        buffer->bytes = job_read(job, file.path);
+        device_map_buffer(device, buffer);
+        if (file.slot.set == BY_ADDRESS)
+            memcpy(resources->push + file.slot.binding, &buffer->address, sizeof buffer->address);
     }
+    device_check_buffers(device, shader);
+    device_dispatch(device, shader, options->groups);
+    resources_save(job, resources);
 }
 
 static size_t count_files_at(const SlotFiles *files, Slot slot)
@@ -92,6 +47,8 @@ static int run_one_dispatch(const Options *options)
 {
     if (options->input_count > 1)
         exit_with_usage_error("one dispatch takes one shader");
+    if (options->image)
+        exit_with_usage_error("--image needs a script");
     if (!options->groups[0])
         exit_with_usage_error("one dispatch needs --groups X,Y,Z");
     const SlotFiles *inputs = &options->buffers, *outputs = &options->saved_buffers;
@@ -107,9 +64,10 @@ static int run_one_dispatch(const Options *options)
 
 static int run_scripts(const Options *options)
 {
-    if (options->groups[0] || options->push || options->buffers.count ||
-        options->saved_buffers.count)
+    if (options->groups[0] || options->push || options->buffers.count)
         exit_with_usage_error("a script has its own dispatches, buffers and push constants");
+    if ((options->image || options->saved_buffers.count) && options->input_count > 1)
+        exit_with_usage_error("--image and --output take one script");
     size_t failures = jobs_run(options, script_run);
     printf("%zu passed, %zu failed\n", options->input_count - failures, failures);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -13,11 +13,6 @@
 
 enum { MAX_INCLUDE_DEPTH = 64 };
 
-static int folder_length(const char *path)
-{
-    return (int)(basename(path) - path);
-}
-
 /* Written once. All threads share the compiler, whose tables of built-ins are slow to make. */
 static const ShadercModule *shaderc;
 static shaderc_compiler_t shared_compiler;
@@ -30,7 +25,7 @@ static void load_shaderc(void)
         load_error = format_string("cannot find the program's folder: %m");
         return;
     }
-    char *path = format_string("%.*slathe-shaderc.so", folder_length(program), program);
+    char *path = path_beside(program, "lathe-shaderc.so");
     void *module = dlopen(path, RTLD_LAZY);
     free(path);
     shaderc = module ? dlsym(module, "shaderc_module") : NULL;
@@ -46,8 +41,7 @@ static shaderc_include_result *open_include(void *user, const char *name, int ty
 {
     (void)type;
     Job *job = user;
-    int prefix = *name == '/' ? 0 : folder_length(includer);
-    char *path = job_hold(job, format_string("%.*s%s", prefix, includer, name), free);
+    char *path = job_hold(job, path_beside(includer, name), free);
     Bytes text = depth <= MAX_INCLUDE_DEPTH ? job_try_read(job, path) : (Bytes){0};
     shaderc_include_result *result = job_allocate(job, 1, sizeof *result);
     if (text.data) {
@@ -116,6 +110,8 @@ static _Noreturn void fail_with(Job *job, const char *diagnostics, Language lang
 Bytes source_translate(Job *job, Bytes text, Language language, uint32_t vulkan_minor)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (language == LANGUAGE_SPIRV)
+        return text;
     pthread_once(&once, load_shaderc);
     if (load_error)
         job_fail(job, "source text needs shaderc: %s", load_error);

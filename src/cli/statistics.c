@@ -23,10 +23,15 @@ static json_t *lossy_string(const char *text)
     return string;
 }
 
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
 static void add_count(json_t *object, const char *key, uint64_t count)
 {
     json_int_t earlier = json_integer_value(json_object_get(object, key));
-    json_object_set_new(object, key, json_integer(earlier + (json_int_t)count));
+    set_count(object, key, earlier + count);
 }
 
 json_t *statistics_create(const char *path, const char *target)
@@ -48,16 +53,16 @@ void statistics_add_compile(json_t *line, const lathe_result *result, double mic
         return;
     const lathe_statistics *statistics = &result->statistics;
     json_object_set_new(line, "compile_us", json_real(microseconds));
-    add_count(line, "instructions", statistics->instructions);
-    add_count(line, "code_bytes", statistics->code_bytes);
-    add_count(line, "subgroup_size", statistics->subgroup_size);
-    add_count(line, "vector_registers", statistics->vector_registers);
-    add_count(line, "scalar_registers", statistics->scalar_registers);
-    add_count(line, "spills", statistics->spills);
-    add_count(line, "scalar_spills", statistics->scalar_spills);
-    add_count(line, "scratch_bytes", statistics->scratch_bytes);
-    add_count(line, "shared_bytes", statistics->shared_bytes);
-    add_count(line, "occupancy", statistics->occupancy);
+    set_count(line, "instructions", statistics->instructions);
+    set_count(line, "code_bytes", statistics->code_bytes);
+    set_count(line, "subgroup_size", statistics->subgroup_size);
+    set_count(line, "vector_registers", statistics->vector_registers);
+    set_count(line, "scalar_registers", statistics->scalar_registers);
+    set_count(line, "spills", statistics->spills);
+    set_count(line, "scalar_spills", statistics->scalar_spills);
+    set_count(line, "scratch_bytes", statistics->scratch_bytes);
+    set_count(line, "shared_bytes", statistics->shared_bytes);
+    set_count(line, "occupancy", statistics->occupancy);
     statistics_add_passes(line, statistics);
 }
 
@@ -69,6 +74,19 @@ void statistics_add_passes(json_t *line, const lathe_statistics *statistics)
     for (size_t i = 0; i < statistics->pass_count; i++)
         add_count(passes, statistics->passes[i].name, statistics->passes[i].count);
     json_object_set_new(line, "passes", passes);
+}
+
+void statistics_list_shader(json_t *line)
+{
+    static const char *const whole_input[] = {"file", "target", "ok", "error", "shaders"};
+    if (!line)
+        return;
+    json_t *shader = json_copy(line);
+    for (size_t i = 0; i < COUNT(whole_input); i++)
+        json_object_del(shader, whole_input[i]);
+    if (!json_object_get(line, "shaders"))
+        json_object_set_new(line, "shaders", json_array());
+    json_array_append_new(json_object_get(line, "shaders"), shader);
 }
 
 void statistics_add_dispatch(json_t *line, const lathe_dispatch_statistics *statistics)

@@ -11,6 +11,10 @@
 json_t *statistics_create(const char *path, const char *target);
 void statistics_add_compile(json_t *line, const lathe_result *result, double microseconds);
 void statistics_add_passes(json_t *line, const lathe_statistics *statistics);
+
+/* Copies the figures of the last compile into the list "shaders". */
+void statistics_list_shader(json_t *line);
+
 void statistics_add_dispatch(json_t *line, const lathe_dispatch_statistics *statistics);
 
 /* Writes and releases the line. `error` is NULL on success. */

@@ -51,10 +51,22 @@ const char *path_extension(const char *path)
     return dot && dot != name ? dot : name + strlen(name);
 }
 
+char *path_beside(const char *path, const char *name)
+{
+    return format_string("%.*s%s", *name == '/' ? 0 : (int)(basename(path) - path), path, name);
+}
+
 bool take_character(const char **text, char wanted)
 {
     bool found = **text == wanted;
     *text += found;
+    return found;
+}
+
+bool take_prefix(const char **text, const char *prefix)
+{
+    bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
+    *text += found ? strlen(prefix) : 0;
     return found;
 }
 

@@ -25,8 +25,12 @@ bool is_standard_stream(const char *path);
 /* From the last dot of the file's name on; the end of `path` if there is none. */
 const char *path_extension(const char *path);
 
+/* `name`, taken from the folder of `path` unless it is absolute. The caller frees the result. */
+char *path_beside(const char *path, const char *name);
+
 /* These advance `text` on success. */
 bool take_character(const char **text, char wanted);
+bool take_prefix(const char **text, const char *prefix);
 bool take_number(const char **text, uint32_t largest, uint32_t *number);
 
 /* Writes the whole file or none of it. Sets errno on failure. */

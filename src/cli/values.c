@@ -20,13 +20,6 @@ static const struct {
     {"int64_t", "i64", NUMBER_SIGNED, 8}, {"uint64_t", "u64", NUMBER_UNSIGNED, 8},
 };
 
-static bool take_prefix(const char **text, const char *prefix)
-{
-    bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
-    *text += found ? strlen(prefix) : 0;
-    return found;
-}
-
 static bool take_dimension(const char **text, uint32_t *size)
 {
     return take_number(text, 4, size) && *size >= 2;
@@ -137,6 +130,12 @@ Relation relation_parse(const char *text)
     return 0;
 }
 
+bool tolerance_allows(const Tolerance *tolerance, size_t component, double found, double expected)
+{
+    double unit = tolerance->in_percent ? fabs(expected) / 100 : 1;
+    return isfinite(expected) && fabs(found - expected) <= tolerance->amounts[component] * unit;
+}
+
 #define ORDER(a, b)                  \
     ((a) < (b)    ? RELATION_LESS    \
      : (a) > (b)  ? RELATION_GREATER \
@@ -151,7 +150,6 @@ bool relation_holds(Relation relation, uint64_t found, uint64_t expected, ValueT
     if (type.kind == NUMBER_SIGNED)
         return relation & ORDER(signed_of(found, type), signed_of(expected, type));
     double a = float_of(found, type), b = float_of(expected, type);
-    double allowed = tolerance->amounts[component] * (tolerance->in_percent ? fabs(b) / 100 : 1);
-    bool near = isfinite(b) && fabs(a - b) <= allowed;
+    bool near = tolerance_allows(tolerance, component, a, b);
     return relation & (ORDER(a, b) | (near ? RELATION_NEAR : 0));
 }

@@ -46,6 +46,7 @@ NumberText number_format(uint64_t bits, ValueType type);
 /* Returns zero for an unknown operator. */
 Relation relation_parse(const char *text);
 
+bool tolerance_allows(const Tolerance *tolerance, size_t component, double found, double expected);
 bool relation_holds(Relation relation, uint64_t found, uint64_t expected, ValueType type,
                     const Tolerance *tolerance, size_t component);
 
