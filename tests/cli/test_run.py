@@ -84,11 +84,11 @@ class Scripts(ProgramTest):
                                "ssbo 1 4000000000": "at most", "ssbo one 4": "a binding",
                                "probe ssbo int 1 0 = 1": "a comparison",
                                "tolerance 1 2": "a tolerance",
-                               "draw rect -1 -1 2 2": "draws", "[vertex shader]": "draws",
+                               "draw rect -1 -1 2 2": "no .vertex shader. section",
                                "[tests]": "known section"}.items():
             with self.subTest(command):
                 self.fails(script(command), f":{FIRST_COMMAND}: error: .*{cause}")
-        self.fails("[test]\n", ": error: .*no .compute shader. section")
+        self.fails("[test]\n", ": error: .*no shader")
 
     def test_shader_errors_carry_the_line_of_the_script(self):
         self.fails("\n\n" + script("", SHADER.replace("* SCALE", "* unknown")),
