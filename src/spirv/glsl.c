@@ -182,7 +182,7 @@ static IrRef unpack_field(IrBuilder *b, PackedFormat format, IrRef field)
     bool is_signed = format.packing == PACK_SNORM;
     IrRef whole =
         ir_convert(b, is_signed ? IR_I2F : IR_U2F, 32, ir_resize(b, field, 32, is_signed));
-    IrRef x = float_op(b, IR_FMUL, whole, 1 / normalized_one(format));
+    IrRef x = float_divide(b, whole, float_like(b, whole, normalized_one(format)));
     return is_signed ? float_op(b, IR_FMAX, x, -1) : x;
 }
 
