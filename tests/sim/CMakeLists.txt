@@ -1,7 +1,7 @@
 find_program(LLVM_MCA llvm-mca-22 REQUIRED)
 
-foreach(name clang_kernels semantics alarms objects cycles)
-    lathe_unit_test(sim_${name} SOURCES ${name}.c harness.c tools.c
+foreach(name clang_kernels semantics alarms objects cycles images drawing drawing_alarms)
+    lathe_unit_test(sim_${name} SOURCES ${name}.c harness.c stages.c tools.c
                     LIBRARIES lathe_sim ${CMAKE_DL_LIBS})
     target_compile_definitions(sim_${name} PRIVATE NAME="${name}" CLANG="${CLANG}" LLD="${LLD}"
                                LLVM_MC="${LLVM_MC}" LLVM_MCA="${LLVM_MCA}"
