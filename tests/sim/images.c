@@ -49,7 +49,7 @@ typedef struct {
 #define I(value) ", i32 " #value
 #define ALL "i32 15"
 #define MIDDLE F(0.5) F(0.5)
-#define QUAD F(% x) F(% y)
+#define QUAD ", float %x, float %y"
 
 // clang-format off
 static const Case cases[] = {
