@@ -179,6 +179,7 @@ static void append_case(Context *context, Text *text, size_t index)
                 index, index, index, index);
 }
 
+/* LLVM's optimiser would narrow these constant addresses to 16 bits, so only its back end runs. */
 static File compile(void)
 {
     Context context = {0};
@@ -199,8 +200,9 @@ static File compile(void)
                "%%y = select i1 %%low, float 0.25, float 0.0\n%s%sret void\n}\n",
                text.items, stores);
     context_release(&context);
-    run_tool("'" CLANG "' -w -O1 -nogpulib -target amdgcn-amd-amdhsa -mcpu=%s -c " NAME
-             ".ll -o " NAME ".o && '" LLD "' -shared " NAME ".o -o " NAME ".co",
+    run_tool("'" CLANG "' -w -O1 -Xclang -disable-llvm-passes -nogpulib -target amdgcn-amd-amdhsa "
+                       "-mcpu=%s -c " NAME ".ll -o " NAME ".o && '" LLD "' -shared " NAME
+             ".o -o " NAME ".co",
              processor);
     return read_file(NAME ".co");
 }

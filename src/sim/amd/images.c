@@ -69,10 +69,13 @@ static void read_descriptors(ImageAccess *access)
 static void split_address(ImageAccess *access)
 {
     const AmdInstr *instr = &access->instr;
-    for (unsigned i = 0, count = amd_image_address_count(instr); i < count; i++)
-        access->words[i] =
-            vgpr(access->wave,
-                 wave_relative_register(access->wave, amd_image_address(instr, i), 0, 1, false));
+    for (unsigned i = 0, count = amd_image_address_count(instr); i < count; i++) {
+        AmdOperand reg = amd_image_address(instr, i);
+        /* On gfx9 only the descriptor tells how long the address is. */
+        if (!amd_is_vgpr(reg) || !set_has(&access->wave->step->touched, reg))
+            wave_relative_register(access->wave, instr->src[0], i, 1, false);
+        access->words[i] = vgpr(access->wave, reg);
+    }
     const uint32_t **next = access->words;
     AmdDim dim = instr->fields.memory.dim;
     size_t axes = amd_dim_axes(dim);
