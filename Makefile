@@ -11,7 +11,7 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all demo test peer conformance bench bench-run lint clean
+.PHONY: all demo test peer conformance bench bench-passes bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
@@ -34,6 +34,9 @@ conformance: peer
 
 bench: peer
 	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)
+
+bench-passes: all
+	$(PYTHON) bench/passes.py --samples $(SUITES)/samples $(TARGET)
 
 bench-run: peer
 	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/against_aco.py --target $(TARGET) \
