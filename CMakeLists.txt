@@ -56,18 +56,22 @@ if(LATHE_PROGRAM)
                           GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt SPIRV-Tools
                           stdc++ m)
 
-    lathe_sources(program_sources cli)
-    list(FILTER program_sources EXCLUDE REGEX "/shaderc_module\\.c$")
+    # All of the program but its device, which the peer replaces.
+    lathe_sources(cli_sources cli)
+    list(FILTER cli_sources EXCLUDE REGEX "/(shaderc_module|main|device)\\.c$")
     find_package(Threads REQUIRED)
-    add_executable(lathe_program ${program_sources})
-    add_dependencies(lathe_program lathe-shaderc)
+    add_library(lathe_cli STATIC ${cli_sources})
+    add_dependencies(lathe_cli lathe-shaderc)
+    target_compile_definitions(lathe_cli PUBLIC _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
+    target_include_directories(lathe_cli PUBLIC src)
+    target_link_libraries(lathe_cli PUBLIC lathe lathe_sim jansson Threads::Threads m)
+
+    add_executable(lathe_program src/cli/main.c src/cli/device.c)
     set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe)
-    target_compile_definitions(lathe_program PRIVATE _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
-    target_include_directories(lathe_program PRIVATE src)
-    target_link_libraries(lathe_program PRIVATE lathe lathe_sim jansson Threads::Threads)
+    target_link_libraries(lathe_program PRIVATE lathe_cli)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND LATHE_PROGRAM)
     add_subdirectory(bench)
 endif()
 

@@ -1,8 +1,8 @@
 # Built on request, since only the benchmark and the conformance run need Vulkan.
-add_executable(peer EXCLUDE_FROM_ALL peer/device.c peer/dispatch.c peer/main.c peer/measure.c
-               peer/module.c)
+add_executable(peer EXCLUDE_FROM_ALL peer/driver.c peer/graphics.c peer/launch.c peer/main.c
+               peer/measure.c peer/memory.c peer/module.c)
 set_target_properties(peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(peer PRIVATE vulkan jansson)
+target_link_libraries(peer PRIVATE lathe_cli vulkan)
 
 # The simulator for Python's ctypes, which launches ACO's code.
 lathe_sources(simulator_sources base isa sim)

@@ -2,10 +2,10 @@
 #include "peer.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "cli/run.h"
 
 void fail(const char *format, ...)
 {
@@ -18,14 +18,13 @@ void fail(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
-void usage(void)
+void exit_with_help(void)
 {
     fputs("usage: peer aco TARGET WAVE REPEAT FILE.spv    print ACO's time and statistics as JSON\n"
           "       peer binary TARGET WAVE FILE.spv OUT    write RADV's pipeline cache to OUT\n"
-          "       peer run FILE.spv OPTION...             one dispatch on lavapipe\n"
-          "'peer run' takes --spec and the dispatch options of 'lathe run'.\n",
+          "       peer run [OPTION]... FILE               'lathe run' on lavapipe, without -t\n",
           stderr);
-    exit(2);
+    exit(EXIT_USAGE);
 }
 
 void check(const char *function, VkResult result)
@@ -36,45 +35,28 @@ void check(const char *function, VkResult result)
 
 void *allocate(size_t count, size_t size)
 {
-    void *memory = calloc(count ? count : 1, size);
-    if (!memory)
-        fail("out of memory");
-    return memory;
+    return allocated(calloc(count ? count : 1, size));
 }
 
-void *read_file(const char *path, size_t *size)
+/* The options must name a target, which lavapipe then ignores. */
+static int run_on_lavapipe(int count, char **arguments)
 {
-    struct stat status;
-    FILE *file = fopen(path, "rb");
-    if (!file || stat(path, &status) != 0)
-        fail("%s: %m", path);
-    *size = status.st_size;
-    void *data = allocate(*size, 1);
-    if (fread(data, 1, *size, file) != *size)
-        fail("%s: %m", path);
-    fclose(file);
-    return data;
-}
-
-uint32_t take_number(const char **text, char separator)
-{
-    char *end;
-    unsigned long long value = strtoull(*text, &end, 10);
-    if (end == *text || *end != separator || value > UINT32_MAX)
-        usage();
-    *text = end + 1;
-    return (uint32_t)value;
+    arguments[0] = "run";
+    arguments[1] = format_string("-t%s", lathe_target_at(0)->name);
+    Options options;
+    options_parse(&options, COMMAND_RUN, count, arguments);
+    return run_command(&options);
 }
 
 int main(int count, char **arguments)
 {
+    if (count > 1 && strcmp(arguments[1], "run") == 0)
+        return run_on_lavapipe(count, arguments);
     if (count > 1 && strcmp(arguments[1], "aco") == 0)
         measure_command(count - 2, arguments + 2);
     else if (count > 1 && strcmp(arguments[1], "binary") == 0)
         binary_command(count - 2, arguments + 2);
-    else if (count > 1 && strcmp(arguments[1], "run") == 0)
-        dispatch_command(count - 2, arguments + 2);
     else
-        usage();
+        exit_with_help();
     return EXIT_SUCCESS;
 }

@@ -26,30 +26,89 @@ static void force_family(const char *target)
     fail("unknown AMD target %s", target);
 }
 
-static uint64_t time_in_nanoseconds(const Device *device)
+typedef struct {
+    Driver driver;
+    const Module *module;
+    VkPipelineLayout layout;
+    VkPipelineShaderStageCreateInfo stage;
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave;
+} Subject;
+
+static VkFormat with_four_components(VkFormat format)
+{
+    return VK_FORMAT_R32G32B32A32_UINT + (format - VK_FORMAT_R32_UINT) % 3;
+}
+
+/* A library of one stage. It has the vertex input or the fragment output, so that no prolog or
+ * epilog is left over. Attributes and colours have 32-bit components, as Lathe assumes. */
+static VkPipeline create_library(const Subject *subject, VkPipelineCreateFlags flags,
+                                 const void *next)
+{
+    enum { SIDE = 256, VECTOR_BYTES = 16 };
+    bool is_vertex = subject->module->stage == VK_SHADER_STAGE_VERTEX_BIT;
+    VkFormat formats[LATHE_MAX_LOCATIONS];
+    module_interface(subject->module, !is_vertex, formats);
+    Vertices vertices = {.stride = VECTOR_BYTES * LATHE_MAX_LOCATIONS};
+    Image attachments[ATTACHMENT_COUNT] = {
+        [0].view.image = {.width = SIDE, .height = SIDE, .samples = 1},
+        [DEPTH_ATTACHMENT].view.image.format = VK_FORMAT_D32_SFLOAT};
+    for (uint32_t i = 0; i < LATHE_MAX_LOCATIONS; i++)
+        if (formats[i] && is_vertex)
+            vertices.columns[vertices.column_count++] =
+                (lathe_attribute){i, formats[i], false, VECTOR_BYTES * i};
+        else if (i < LATHE_MAX_COLOR_TARGETS)
+            attachments[i].view.image.format = formats[i] ? with_four_components(formats[i]) : 0;
+    Draw draw = {.state = {.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                           .depth = {.compare_op = VK_COMPARE_OP_LESS, .writes = true}},
+                 .write_mask = 0xf,
+                 .tests_depth = true,
+                 .vertices = &vertices,
+                 .attachments = attachments};
+    VkGraphicsPipelineLibraryCreateInfoEXT library = {
+        STYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .pNext = (void *)next,
+        .flags = is_vertex ? VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+                                 VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
+                           : VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+                                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT};
+    VkGraphicsPipelineCreateInfo info = {STYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+                                         .pNext = &library,
+                                         .flags = flags | VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
+                                         .stageCount = 1,
+                                         .pStages = &subject->stage,
+                                         .layout = subject->layout};
+    return create_graphics_pipeline(&subject->driver, info, &draw);
+}
+
+static VkPipeline create(const Subject *subject, VkPipelineCreateFlags flags, const void *next)
+{
+    if (subject->module->stage != VK_SHADER_STAGE_COMPUTE_BIT)
+        return create_library(subject, flags, next);
+    VkComputePipelineCreateInfo info = {STYPE(COMPUTE_PIPELINE_CREATE_INFO), .pNext = next,
+                                        .flags = flags, .stage = subject->stage,
+                                        .layout = subject->layout};
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines, subject->driver.device, subject->driver.cache, 1, &info, NULL,
+          &pipeline);
+    return pipeline;
+}
+
+static uint64_t time_in_nanoseconds(const Subject *subject)
 {
     VkPipelineCreationFeedback whole = {0}, stage = {0};
     VkPipelineCreationFeedbackCreateInfo feedback = {
         STYPE(PIPELINE_CREATION_FEEDBACK_CREATE_INFO), .pPipelineCreationFeedback = &whole,
         .pipelineStageCreationFeedbackCount = 1, .pPipelineStageCreationFeedbacks = &stage};
-    VkComputePipelineCreateInfo info = device->pipeline;
-    info.pNext = &feedback;
-    VkPipeline pipeline;
-    CHECK(vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
-    vkDestroyPipeline(device->handle, pipeline, NULL);
+    vkDestroyPipeline(subject->driver.device, create(subject, 0, &feedback), NULL);
     if (!(stage.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT))
         fail("the driver does not report its time");
     return stage.duration;
 }
 
-static json_t *code_statistics(const Device *device)
+static json_t *code_statistics(const Subject *subject)
 {
-    VkComputePipelineCreateInfo info = device->pipeline;
-    info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
-    VkPipelineExecutableInfoKHR executable = {STYPE(PIPELINE_EXECUTABLE_INFO_KHR)};
-    CHECK(vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL,
-          &executable.pipeline);
-
+    VkPipelineExecutableInfoKHR executable = {
+        STYPE(PIPELINE_EXECUTABLE_INFO_KHR),
+        .pipeline = create(subject, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR, NULL)};
     VkPipelineExecutableStatisticKHR statistics[MAX_STATISTICS];
     uint32_t count = COUNT(statistics);
     for (uint32_t i = 0; i < count; i++)
@@ -57,8 +116,8 @@ static json_t *code_statistics(const Device *device)
             (VkPipelineExecutableStatisticKHR){STYPE(PIPELINE_EXECUTABLE_STATISTIC_KHR)};
     PFN_vkGetPipelineExecutableStatisticsKHR get_statistics =
         (PFN_vkGetPipelineExecutableStatisticsKHR)vkGetDeviceProcAddr(
-            device->handle, "vkGetPipelineExecutableStatisticsKHR");
-    CHECK(get_statistics, device->handle, &executable, &count, statistics);
+            subject->driver.device, "vkGetPipelineExecutableStatisticsKHR");
+    CHECK(get_statistics, subject->driver.device, &executable, &count, statistics);
 
     json_t *by_name = json_object();
     for (uint32_t i = 0; i < count; i++)
@@ -67,56 +126,64 @@ static json_t *code_statistics(const Device *device)
     return by_name;
 }
 
-static Device open_radv(const char *target, const char *wave_text, const char *path,
-                        VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *wave)
+static uint32_t parse_number(const char *text)
 {
-    *wave = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfo){
-        STYPE(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO),
-        .requiredSubgroupSize = take_number(&wave_text, '\0')};
+    uint32_t number;
+    if (!take_number(&text, UINT32_MAX, &number) || *text)
+        exit_with_help();
+    return number;
+}
+
+static Subject *open_radv(const char *target, const char *wave, const char *path)
+{
+    Bytes spirv = job_try_read(allocate(1, sizeof(Job)), path);
+    if (!spirv.data)
+        fail("%s: %m", path);
     force_family(target);
-    Device device = device_open("radeon", module_load(path));
-    device.pipeline.stage.pNext = wave;
-    return device;
+    Subject *subject = allocate(1, sizeof *subject);
+    subject->module = module_parse(spirv);
+    subject->driver = driver_open("radeon");
+    subject->layout = driver_create_layout(&subject->driver, subject->module, NULL)->handle;
+    subject->stage = driver_create_stage(&subject->driver, subject->module);
+    subject->wave = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfo){
+        STYPE(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO),
+        .requiredSubgroupSize = parse_number(wave)};
+    subject->stage.pNext = &subject->wave;
+    return subject;
 }
 
 /* The pipeline cache is where RADV gives out its code together with the state that it needs. */
 void binary_command(int count, char **arguments)
 {
     if (count != 4)
-        usage();
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave;
-    Device device = open_radv(arguments[0], arguments[1], arguments[2], &wave);
+        exit_with_help();
+    Subject *subject = open_radv(arguments[0], arguments[1], arguments[2]);
+    Driver *driver = &subject->driver;
     VkPipelineCacheCreateInfo info = {STYPE(PIPELINE_CACHE_CREATE_INFO)};
-    VkPipelineCache cache;
-    VkPipeline pipeline;
+    CHECK(vkCreatePipelineCache, driver->device, &info, NULL, &driver->cache);
+    create(subject, 0, NULL);
     size_t size;
-    CHECK(vkCreatePipelineCache, device.handle, &info, NULL, &cache);
-    CHECK(vkCreateComputePipelines, device.handle, cache, 1, &device.pipeline, NULL, &pipeline);
-    CHECK(vkGetPipelineCacheData, device.handle, cache, &size, NULL);
+    CHECK(vkGetPipelineCacheData, driver->device, driver->cache, &size, NULL);
     void *data = allocate(size, 1);
-    CHECK(vkGetPipelineCacheData, device.handle, cache, &size, data);
-    FILE *file = fopen(arguments[3], "wb");
-    if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+    CHECK(vkGetPipelineCacheData, driver->device, driver->cache, &size, data);
+    if (!replace_file(arguments[3], data, size))
         fail("%s: %m", arguments[3]);
-    free(data);
 }
 
 void measure_command(int count, char **arguments)
 {
     if (count != 4)
-        usage();
-    const char *repeat_text = arguments[2];
-    uint32_t repeat = take_number(&repeat_text, '\0');
+        exit_with_help();
+    uint32_t repeat = parse_number(arguments[2]);
     setenv("RADV_DEBUG", "nocache", true);
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave;
-    Device device = open_radv(arguments[0], arguments[1], arguments[3], &wave);
+    const Subject *subject = open_radv(arguments[0], arguments[1], arguments[3]);
 
-    uint64_t least = time_in_nanoseconds(&device);
+    uint64_t least = time_in_nanoseconds(subject);
     for (uint32_t i = 1; i < repeat; i++) {
-        uint64_t time = time_in_nanoseconds(&device);
+        uint64_t time = time_in_nanoseconds(subject);
         least = time < least ? time : least;
     }
-    json_t *report = code_statistics(&device);
+    json_t *report = code_statistics(subject);
     json_object_set_new(report, "compile_us", json_real((double)least / 1e3));
     json_dumpf(report, stdout, 0);
     putchar('\n');

@@ -1,29 +1,22 @@
 /* `peer` puts SPIR-V through Mesa's Vulkan drivers: ACO to compare with, lavapipe for results.
  *
- * A process handles one module and then exits, so nothing is freed and any failure ends it.
+ * A process handles one input and then exits, so nothing is freed and any failure ends it.
  */
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <vulkan/vulkan.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#include "cli/device.h"
+
 #define STYPE(name) .sType = VK_STRUCTURE_TYPE_##name
 #define CHECK(function, ...) check(#function, function(__VA_ARGS__))
 
 /* ---- main.c ---- */
 
-__attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
-_Noreturn void usage(void);
+PRINTF_LIKE(1) _Noreturn void fail(const char *format, ...);
 void check(const char *function, VkResult result);
 void *allocate(size_t count, size_t size);
-void *read_file(const char *path, size_t *size);
-
-/* Reads a decimal number and the separator after it. */
-uint32_t take_number(const char **text, char separator);
 
 /* ---- module.c ---- */
 
@@ -37,39 +30,78 @@ typedef struct {
 } Binding;
 
 typedef struct {
+    Binding items[MAX_BINDINGS];
+    uint32_t count, set_count;
+    bool has_push_constants;
+} Bindings;
+
+typedef struct {
     const uint32_t *words;
     size_t size;              /* in bytes */
     Instruction code;         /* the first function: all declarations lie before it */
     Instruction *definitions; /* types, constants and global variables, by id */
-    const char *entry;
-    Binding bindings[MAX_BINDINGS];
-    uint32_t binding_count, set_count;
-    bool has_push_constants;
+    const char *entry;        /* the first */
+    VkShaderStageFlagBits stage;
 } Module;
 
-/* Takes a valid compute module whose resources are all buffers. */
-Module *module_load(const char *path);
+/* Takes a valid module. */
+Module *module_parse(Bytes spirv);
 
-/* Converts a number to the bits of a specialization constant, and returns their size in bytes. */
-size_t module_parse_constant(const Module *module, uint32_t id, const char *text, uint64_t *bits);
+void module_add_bindings(const Module *module, Bindings *bindings);
 
-/* ---- device.c ---- */
+/* Gives each location of the inputs or outputs that is in use a format of 32-bit components. */
+void module_interface(const Module *module, bool outputs, VkFormat formats[LATHE_MAX_LOCATIONS]);
+
+/* Converts a constant to the bits of its type in the module. Returns their size in bytes, or 0 if
+ * the module has no such constant. */
+size_t module_constant(const Module *module, lathe_specialization constant, uint64_t *bits);
+
+/* ---- driver.c ---- */
 
 typedef struct {
-    VkPhysicalDevice physical;
-    VkDevice handle;
+    VkDevice device;
     uint32_t push_size;
-    VkDescriptorSetLayout set_layouts[MAX_SETS];
-    VkComputePipelineCreateInfo pipeline; /* the module, its layout and its entry point */
-} Device;
+    VkPipelineCache cache; /* none at first */
+} Driver;
 
-/* Opens Mesa's `driver` with robust buffer access, and hands it the module. */
-Device device_open(const char *driver, const Module *module);
+typedef struct {
+    Bindings bindings;
+    VkDescriptorSetLayout sets[MAX_SETS];
+    VkShaderStageFlags stages;
+    VkPipelineLayout handle;
+} PipelineLayout;
 
-/* ---- Commands; each takes the arguments after its name ---- */
+/* Opens one of Mesa's drivers with robust buffer access. */
+Driver driver_open(const char *name);
+
+/* `second` may be NULL. */
+PipelineLayout *driver_create_layout(const Driver *driver, const Module *first,
+                                     const Module *second);
+VkPipelineShaderStageCreateInfo driver_create_stage(const Driver *driver, const Module *module);
+
+/* ---- graphics.c ---- */
+
+uint32_t view_mask(const Draw *draw);
+uint32_t colour_count(const Draw *draw);
+
+/* Completes `info`, which has its stages and its layout, with the state of the draw. */
+VkPipeline create_graphics_pipeline(const Driver *driver, VkGraphicsPipelineCreateInfo info,
+                                    const Draw *draw);
+
+/* ---- memory.c and launch.c: cli/device.h on lavapipe ---- */
+
+struct Device {
+    Driver driver;
+    Resources *resources;
+    VkCommandPool pool;
+};
+
+VkImageView create_image_view(Device *device, const Image *image);
+void bind_resources(Device *device, VkCommandBuffer commands, const PipelineLayout *layout);
+
+/* ---- measure.c; each command takes the arguments after its name ---- */
 
 void measure_command(int count, char **arguments);
 void binary_command(int count, char **arguments);
-void dispatch_command(int count, char **arguments);
 
 #endif

@@ -1,4 +1,4 @@
-/* Opens one of Mesa's drivers with every feature that a compute shader may need. */
+/* Opens one of Mesa's drivers with every feature that a shader may need. */
 #include "peer.h"
 
 #include <glob.h>
@@ -15,16 +15,25 @@ static const struct {
     const char *name;
     VkStructureType features;
 } wanted_extensions[] = {
+    {"VK_EXT_graphics_pipeline_library", FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT)},
     {"VK_EXT_pipeline_creation_feedback", 0},
     {"VK_EXT_robustness2", FEATURES(ROBUSTNESS_2_FEATURES_EXT)},
     {"VK_EXT_shader_atomic_float", FEATURES(SHADER_ATOMIC_FLOAT_FEATURES_EXT)},
     {"VK_EXT_shader_atomic_float2", FEATURES(SHADER_ATOMIC_FLOAT_2_FEATURES_EXT)},
+    {"VK_EXT_shader_demote_to_helper_invocation",
+     FEATURES(SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES)},
+    {"VK_EXT_shader_image_atomic_int64", FEATURES(SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT)},
+    {"VK_EXT_shader_stencil_export", 0},
     {"VK_EXT_shader_subgroup_ballot", 0},
     {"VK_EXT_shader_subgroup_vote", 0},
     {"VK_EXT_subgroup_size_control", FEATURES(SUBGROUP_SIZE_CONTROL_FEATURES)},
+    {"VK_KHR_dynamic_rendering", FEATURES(DYNAMIC_RENDERING_FEATURES)},
+    {"VK_KHR_dynamic_rendering_local_read", 1000232000},
+    {"VK_KHR_fragment_shader_barycentric", FEATURES(FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR)},
     {"VK_KHR_maintenance4", FEATURES(MAINTENANCE_4_FEATURES)},
     {"VK_KHR_pipeline_executable_properties",
      FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)},
+    {"VK_KHR_pipeline_library", 0},
     {"VK_KHR_shader_clock", FEATURES(SHADER_CLOCK_FEATURES_KHR)},
     {"VK_KHR_shader_expect_assume", 1000544000},
     {"VK_KHR_shader_float_controls2", 1000528000},
@@ -105,42 +114,50 @@ static VkDevice create_device(VkPhysicalDevice physical)
     return device;
 }
 
-static void create_layout(Device *device, const Module *module)
+Driver driver_open(const char *name)
 {
-    for (uint32_t set = 0; set < module->set_count; set++) {
+    select_driver(name);
+    VkPhysicalDevice physical = first_physical_device();
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(physical, &properties);
+    return (Driver){create_device(physical), properties.limits.maxPushConstantsSize,
+                    VK_NULL_HANDLE};
+}
+
+PipelineLayout *driver_create_layout(const Driver *driver, const Module *first,
+                                     const Module *second)
+{
+    PipelineLayout *layout = allocate(1, sizeof *layout);
+    Bindings *all = &layout->bindings;
+    layout->stages = first->stage | (second ? second->stage : 0);
+    module_add_bindings(first, all);
+    if (second)
+        module_add_bindings(second, all);
+    for (uint32_t set = 0; set < all->set_count; set++) {
         VkDescriptorSetLayoutBinding bindings[MAX_BINDINGS];
         VkDescriptorSetLayoutCreateInfo info = {STYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
                                                 .pBindings = bindings};
-        for (const Binding *b = module->bindings; b < module->bindings + module->binding_count; b++)
+        for (const Binding *b = all->items; b < all->items + all->count; b++)
             if (b->set == set)
                 bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
-                    b->binding, b->type, b->count, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-        CHECK(vkCreateDescriptorSetLayout, device->handle, &info, NULL, &device->set_layouts[set]);
+                    b->binding, b->type, b->count, layout->stages, NULL};
+        CHECK(vkCreateDescriptorSetLayout, driver->device, &info, NULL, &layout->sets[set]);
     }
-    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, device->push_size};
+    VkPushConstantRange push = {layout->stages, 0, driver->push_size};
     VkPipelineLayoutCreateInfo info = {
-        STYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = module->set_count,
-        .pSetLayouts = device->set_layouts, .pushConstantRangeCount = module->has_push_constants,
+        STYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = all->set_count,
+        .pSetLayouts = layout->sets, .pushConstantRangeCount = all->has_push_constants,
         .pPushConstantRanges = &push};
-    CHECK(vkCreatePipelineLayout, device->handle, &info, NULL, &device->pipeline.layout);
+    CHECK(vkCreatePipelineLayout, driver->device, &info, NULL, &layout->handle);
+    return layout;
 }
 
-Device device_open(const char *driver, const Module *module)
+VkPipelineShaderStageCreateInfo driver_create_stage(const Driver *driver, const Module *module)
 {
-    select_driver(driver);
-    Device device = {
-        .physical = first_physical_device(),
-        .pipeline = {STYPE(COMPUTE_PIPELINE_CREATE_INFO),
-                     .stage = {STYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-                               .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = module->entry}},
-    };
-    device.handle = create_device(device.physical);
-    VkPhysicalDeviceProperties properties;
-    vkGetPhysicalDeviceProperties(device.physical, &properties);
-    device.push_size = properties.limits.maxPushConstantsSize;
-    create_layout(&device, module);
+    VkPipelineShaderStageCreateInfo stage = {STYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+                                             .stage = module->stage, .pName = module->entry};
     VkShaderModuleCreateInfo code = {STYPE(SHADER_MODULE_CREATE_INFO), .codeSize = module->size,
                                      .pCode = module->words};
-    CHECK(vkCreateShaderModule, device.handle, &code, NULL, &device.pipeline.stage.module);
-    return device;
+    CHECK(vkCreateShaderModule, driver->device, &code, NULL, &stage.module);
+    return stage;
 }
