@@ -95,9 +95,9 @@ void amd_allocate(AmdProgram *program)
     uint32_t slots = program->mir.graphs[MIR_VECTOR].slots;
     slots += (slots > 0) + program->mir.graphs[MIR_SCALAR].slots - program->lane_slots;
     uint64_t bytes = program->private_bytes + 4 * (uint64_t)slots;
-    if (bytes > AMD_MAX_SCRATCH_BYTES)
+    if (bytes > amd_scratch_limit(program->isa))
         context_fail(program->context, LATHE_LIMIT_EXCEEDED,
-                     "arrays and spills take %llu bytes of scratch memory, and the limit is %d",
-                     (unsigned long long)bytes, AMD_MAX_SCRATCH_BYTES);
+                     "arrays and spills take %llu bytes of scratch memory, and the limit is %u",
+                     (unsigned long long)bytes, amd_scratch_limit(program->isa));
     program->scratch_bytes = (uint32_t)bytes;
 }

@@ -32,7 +32,7 @@ enum {
 
 enum { AMD_INLINE_ONES = AMD_INLINE_ZERO + 65 };
 
-enum { AMD_MIN_VGPRS = 16, AMD_MAX_SCRATCH_BYTES = 128 << 10 };
+enum { AMD_MIN_VGPRS = 16 };
 
 /* The workgroup ids end here. gfx11 fills them wrongly in wave32 unless 16 registers are set up. */
 enum { AMD_INITIAL_SGPRS = 16 };
@@ -185,6 +185,8 @@ bool amd_make_pair(const AmdProgram *program, const AmdInstr *first, const AmdIn
 
 bool amd_has_packed_form(IrOp op, unsigned bits);
 IrTarget amd_describe_target(AmdIsa isa);
+/* The most scratch memory that one lane can have. */
+uint32_t amd_scratch_limit(AmdIsa isa);
 bool amd_needs_two_units(const AmdProgram *program);
 uint32_t amd_vgpr_granule(const AmdProgram *program);
 /* The most registers that leave room for so many waves on a SIMD. */

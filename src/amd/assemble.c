@@ -6,15 +6,16 @@
 enum { LONGEST_WORDS = 24 }; /* of an instruction with its prefix */
 
 typedef struct {
-    uint32_t word, label;
-    uint32_t index;
+    uint32_t word, origin; /* where the distance goes, and where it counts from */
+    uint32_t label, index;
 } Fixup;
 
 typedef struct {
     AmdProgram *program;
     uint32_t *labels; /* by number: the word */
     LIST(Fixup) fixups;
-    const bool *is_far; /* by instruction; NULL until some branch proves too long */
+    const int8_t
+        *far_directions; /* by instruction, 0 if near; NULL until some branch proves too long */
 } Assembler;
 
 static _Noreturn void report(const AmdProgram *program, const AmdInstr *instr,
@@ -91,19 +92,33 @@ static void put_prefix(AmdProgram *program, const AmdPrefix *prefix, const AmdIn
         put_immediate(program, AMD_S_CLAUSE, prefix->clause - 1);
 }
 
-/* A jump by address. Scc is dead wherever there is a branch, and so are the spare registers. */
+/* A jump by address. Scc is dead wherever there is a branch, and so are the spare registers. Only
+ * 48 bits of the address count. The vector unit may have read those registers, so each write lands
+ * first. */
 static void put_far_branch(Assembler *a, const AmdInstr *branch, uint32_t index)
 {
     enum { PC = AMD_SPARE_MASK, JUMP_WORDS = 5 };
     AmdProgram *program = a->program;
+    bool waits = program->processor->hazards & (AMD_HAZARD_SGPR_READ | AMD_HAZARD_MASK_WRITE);
+    AmdPrefix landed = {.dependencies = waits ? AMD_DEPCTR_SA_SDST : 0};
+    const AmdInstr jump[] = {
+        {.opcode = AMD_S_ADD_U32, .dst = PC, .src = {PC, AMD_LITERAL}},
+        {.opcode = AMD_S_ADDC_U32,
+         .dst = PC + 1,
+         .src = {PC + 1, a->far_directions[index] < 0 ? AMD_INLINE_ONES : AMD_INLINE_ZERO}},
+        {.opcode = AMD_S_SETPC_B64, .src = {PC}},
+    };
     if (branch->opcode != AMD_S_BRANCH)
-        put_immediate(program, amd_opposite_branch(branch->opcode), JUMP_WORDS);
+        put_immediate(program, amd_opposite_branch(branch->opcode),
+                      JUMP_WORDS + (waits ? (int)COUNT_OF(jump) : 0));
     put(program, &(AmdInstr){.opcode = AMD_S_GETPC_B64, .dst = PC});
-    *LIST_ADD(program->context, a->fixups) = (Fixup){program->words.count, branch->literal, index};
-    put(program, &(AmdInstr){.opcode = AMD_S_ADD_U32, .dst = PC, .src = {PC, AMD_LITERAL}});
-    put(program,
-        &(AmdInstr){.opcode = AMD_S_ADDC_U32, .dst = PC + 1, .src = {PC + 1, AMD_INLINE_ZERO}});
-    put(program, &(AmdInstr){.opcode = AMD_S_SETPC_B64, .src = {PC}});
+    uint32_t origin = program->words.count;
+    *LIST_ADD(program->context, a->fixups) =
+        (Fixup){origin + waits + 1, origin, branch->literal, index};
+    for (const AmdInstr *instr = jump; instr < jump + COUNT_OF(jump); instr++) {
+        put_prefix(program, &landed, instr);
+        put(program, instr);
+    }
 }
 
 static void aim_at_constant_data(const AmdProgram *program, AmdInstr *get_pc)
@@ -112,6 +127,11 @@ static void aim_at_constant_data(const AmdProgram *program, AmdInstr *get_pc)
     while (subtract->opcode != AMD_S_SUB_U32 || subtract->dst != get_pc->dst)
         subtract++;
     subtract->literal = amd_constant_data_distance(program) + 4 * program->words.count;
+}
+
+static bool is_far(const Assembler *a, uint32_t index)
+{
+    return a->far_directions && a->far_directions[index];
 }
 
 static void put_all(Assembler *a)
@@ -130,11 +150,11 @@ static void put_all(Assembler *a)
             i += instr->is_first_of_pair;
             if (instr->opcode == AMD_S_GETPC_B64)
                 aim_at_constant_data(program, instr);
-        } else if (a->is_far && a->is_far[i]) {
+        } else if (is_far(a, i)) {
             put_far_branch(a, instr, i);
         } else {
             *LIST_ADD(program->context, a->fixups) =
-                (Fixup){program->words.count, instr->literal, i};
+                (Fixup){program->words.count, program->words.count + 1, instr->literal, i};
             put(program, instr);
         }
     }
@@ -142,11 +162,11 @@ static void put_all(Assembler *a)
 
 static int32_t distance_of(const Assembler *a, const Fixup *fixup)
 {
-    return (int32_t)(a->labels[fixup->label] - fixup->word);
+    return (int32_t)(a->labels[fixup->label] - fixup->origin);
 }
 
-/* A far branch is six times the size of a near one, so a second try needs no third if all that
- * could be pushed out of range count as far. */
+/* A far branch is up to nine times the size of a near one, so a second try needs no third if all
+ * that could be pushed out of range count as far. */
 static bool choose_far_branches(Assembler *a)
 {
     bool fits = true;
@@ -154,31 +174,21 @@ static bool choose_far_branches(Assembler *a)
         fits &= abs(distance_of(a, &a->fixups.items[i])) < INT16_MAX;
     if (fits)
         return false;
-    bool *is_far = NEW_ZEROED(a->program->context, bool, a->program->instrs.count);
-    for (uint32_t i = 0; i < a->fixups.count; i++)
-        is_far[a->fixups.items[i].index] =
-            abs(distance_of(a, &a->fixups.items[i])) >= INT16_MAX / 6;
-    a->is_far = is_far;
+    int8_t *directions = NEW_ZEROED(a->program->context, int8_t, a->program->instrs.count);
+    for (uint32_t i = 0; i < a->fixups.count; i++) {
+        int32_t distance = distance_of(a, &a->fixups.items[i]);
+        if (abs(distance) >= INT16_MAX / 9)
+            directions[a->fixups.items[i].index] = (int8_t)(distance < 0 ? -1 : 1);
+    }
+    a->far_directions = directions;
     return true;
 }
 
 static void resolve(const Assembler *a, const Fixup *fixup)
 {
-    uint32_t *words = a->program->words.items + fixup->word;
     int32_t distance = distance_of(a, fixup);
-    if (!a->is_far || !a->is_far[fixup->index]) {
-        words[0] |= (uint16_t)(distance - 1);
-        return;
-    }
-    words[1] = (uint32_t)(4 * distance);
-    AmdOperand high = AMD_SPARE_MASK + 1;
-    AmdInstr carry = {
-        .opcode = AMD_S_ADDC_U32,
-        .dst = high,
-        .src = {high, amd_inline_constant(distance < 0 ? UINT32_MAX : 0, AMD_TYPE_B32)}};
-    uint32_t encoded[4];
-    amd_encode(a->program->isa, &carry, encoded);
-    words[2] = encoded[0];
+    a->program->words.items[fixup->word] |=
+        is_far(a, fixup->index) ? (uint32_t)(4 * distance) : (uint16_t)distance;
 }
 
 void amd_assemble(AmdProgram *program)

@@ -82,7 +82,8 @@ static bool absorb_jump(Tidier *t, AmdInstr *branch)
 
 static bool is_exec_restore(const AmdProgram *program, const AmdInstr *instr)
 {
-    return instr->opcode == amd_mask_opcode(program, AMD_S_MOV_B32) && instr->dst == AMD_EXEC;
+    return instr->opcode == amd_mask_opcode(program, AMD_S_MOV_B32) && instr->dst == AMD_EXEC &&
+           instr->src[0] != AMD_EXEC;
 }
 
 static bool keeps(Tidier *t, AmdInstr *instr)

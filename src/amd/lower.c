@@ -38,6 +38,9 @@ static void lower_constant_data(AmdProgram *program, AmdOperand dst)
 {
     /* The assembler fills in the distance, once it knows where the first instruction is. */
     amd_append_unary(program, AMD_S_GETPC_B64, dst, AMD_NO_OPERAND);
+    /* gfx12 gives 48 bits, which it does not extend to an address. */
+    if (program->isa.generation >= AMD_GFX12)
+        amd_append_unary(program, AMD_S_SEXT_I32_I16, dst + 1, dst + 1);
     amd_append(program, AMD_S_SUB_U32, dst, dst, AMD_LITERAL);
     amd_append(program, AMD_S_SUBB_U32, dst + 1, dst + 1, AMD_INLINE_ZERO);
 }
@@ -62,6 +65,7 @@ static inline void lower_real(AmdProgram *program, const MirInstr *instr,
                               const MirOperand *operands)
 {
     AmdInstr *real = amd_append_unary(program, instr->opcode, AMD_NO_OPERAND, AMD_NO_OPERAND);
+    real->is_inserted = false;
     real->form = instr->form;
     real->fields.all = instr->fields;
     if (instr->def_count) {

@@ -11,7 +11,8 @@ static inline AmdInstr *amd_append(AmdProgram *program, unsigned opcode, AmdOper
     *instr = (AmdInstr){.opcode = opcode,
                         .dst = dst,
                         .carry = AMD_NO_OPERAND,
-                        .src = {first, second, AMD_NO_OPERAND, AMD_NO_OPERAND}};
+                        .src = {first, second, AMD_NO_OPERAND, AMD_NO_OPERAND},
+                        .is_inserted = true};
     return instr;
 }
 

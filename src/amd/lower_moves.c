@@ -111,6 +111,5 @@ void amd_lower_move(AmdProgram *program, MirFile file, const MirMove *move)
         swap(program, base + move->to, base + move->from);
     else
         amd_append_unary(program, file == MIR_VECTOR ? AMD_V_MOV_B32 : AMD_S_MOV_B32,
-                         base + move->to, base + move->from)
-            ->is_allocator_move = true;
+                         base + move->to, base + move->from);
 }

@@ -4,12 +4,17 @@
 enum { LDS_BYTES = 64 << 10 };
 enum { SYSTEM_SGPRS = 6, SGPR_GRANULE = 16 }; /* on gfx9 */
 
+uint32_t amd_scratch_limit(AmdIsa isa)
+{
+    return amd_limits[isa.generation].wave_scratch_bytes / isa.wave_size;
+}
+
 IrTarget amd_describe_target(AmdIsa isa)
 {
     return (IrTarget){
         .subgroup_size = isa.wave_size,
         .max_shared_bytes = LDS_BYTES,
-        .max_private_bytes = AMD_MAX_SCRATCH_BYTES / 2,
+        .max_private_bytes = amd_scratch_limit(isa),
         .max_invocations = 1024,
         .packed_16_bit_width = 2,
         .is_vector_op = amd_has_packed_form,

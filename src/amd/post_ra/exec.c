@@ -1,7 +1,7 @@
 /* Rules about the execution mask. */
 #include "amd/post_ra/post_ra.h"
 
-enum { REACH = 64 }; /* of a search through the code */
+enum { LONGEST_LOOP = 512 }; /* beyond this, one instruction more is not felt */
 
 #define OPPOSITES(a, b, type)                          \
     [AMD_V_CMP_##a##_##type] = AMD_V_CMP_##b##_##type, \
@@ -23,6 +23,11 @@ static AmdInstr mask_move(const PostRa *p, AmdOperand dst, AmdOperand source)
                       .dst = dst,
                       .carry = AMD_NO_OPERAND,
                       .src = {source, AMD_NO_OPERAND, AMD_NO_OPERAND, AMD_NO_OPERAND}};
+}
+
+static bool is_mask_move(const PostRa *p, const AmdInstr *instr)
+{
+    return instr->opcode == amd_mask_opcode(p->program, AMD_S_MOV_B32);
 }
 
 /* The mask that an instruction ands into exec, or AMD_NO_OPERAND. */
@@ -57,14 +62,11 @@ static bool compute_into_exec(PostRa *p, AmdInstr *copy)
     *copy = *producer;
     copy->dst = AMD_EXEC;
     copy->readers = 0;
-    post_ra_release(p, producer);
+    if (amd_flags_of(producer) & AMD_WRITES_SCC && post_ra_read_since(p, producer, AMD_SCC, 1))
+        post_ra_retain_sources(p, producer);
+    else
+        producer->opcode = AMD_PSEUDO_NOTHING;
     return true;
-}
-
-static bool reads_register(const PostRa *p, const AmdInstr *instr, AmdOperand first)
-{
-    return post_ra_is_read(p, instr, instr + 1, first) ||
-           post_ra_is_read(p, instr, instr + 1, first + p->mask_size - 1);
 }
 
 /*   v_cmp_lt m, a, b            =>   s_mov t, exec
@@ -75,26 +77,25 @@ static bool reads_register(const PostRa *p, const AmdInstr *instr, AmdOperand fi
  */
 bool post_ra_write_exec_directly(PostRa *p, AmdInstr *instr)
 {
-    if (instr->opcode == amd_mask_opcode(p->program, AMD_S_MOV_B32))
+    if (is_mask_move(p, instr))
         return compute_into_exec(p, instr);
     bool inverted;
     bool saves;
     AmdOperand mask = narrowing_mask(p, instr, &inverted, &saves);
     AmdInstr *compare = post_ra_writer(p, mask, p->mask_size);
     if (!compare || amd_opcodes[compare->opcode].format != AMD_FORMAT_VOPC ||
-        compare->form & AMD_FORM_DPP || (compare->form && p->isa.generation > AMD_GFX9) ||
+        amd_flags_of(compare) & AMD_WRITES_EXEC || compare->form & AMD_FORM_DPP ||
         !can_sink(p, compare))
         return false;
-    const AmdInstr *end = p->code.items + p->code.count;
-    bool stays_live = compare->readers != 1;
     saves &= !instr->is_unread;
-    if (stays_live &&
-        (inverted || saves || end - compare > REACH || post_ra_is_read(p, compare + 1, end, mask)))
-        return false;
     /* Before gfx10 the compare also writes its ordinary result. */
-    bool writes_mask = p->isa.generation < AMD_GFX10_3;
-    if ((inverted && !opposites[compare->opcode]) ||
-        (saves && (reads_register(p, compare, instr->dst) || (writes_mask && instr->dst == mask))))
+    bool writes_mask = p->isa.generation < AMD_GFX10_3 && !(saves && instr->dst == mask);
+    bool stays_live = compare->readers != 1;
+    if (stays_live &&
+        (inverted || (saves && !writes_mask) || post_ra_read_since(p, compare, mask, p->mask_size)))
+        return false;
+    if ((inverted && !opposites[compare->opcode]) || (compare->form && !writes_mask) ||
+        (saves && post_ra_reads(p, compare, instr->dst, p->mask_size)))
         return false;
 
     AmdInstr direct = *compare;
@@ -104,6 +105,7 @@ bool post_ra_write_exec_directly(PostRa *p, AmdInstr *instr)
     compare->opcode = AMD_PSEUDO_NOTHING;
     if (saves) {
         AmdInstr save = mask_move(p, instr->dst, AMD_EXEC);
+        save.readers = instr->readers;
         post_ra_append(p, &save);
     }
     *instr = direct;
@@ -114,43 +116,50 @@ bool post_ra_write_exec_directly(PostRa *p, AmdInstr *instr)
     return true;
 }
 
-static bool is_mask_move(const PostRa *p, const AmdInstr *instr)
+/* Whether anything between the two reads the save's register, or writes it or exec. */
+static bool is_touched_before(const PostRa *p, const AmdInstr *label, const AmdInstr *save)
 {
-    return instr->opcode == amd_mask_opcode(p->program, AMD_S_MOV_B32);
+    for (const AmdInstr *instr = label + 1; instr < save; instr++) {
+        if (instr->opcode >= AMD_OPCODE_COUNT)
+            continue;
+        if (post_ra_reads(p, instr, save->dst, p->mask_size))
+            return true;
+        AmdAccess access;
+        amd_find_writes(p->isa, instr, &access);
+        for (unsigned i = 0; i < access.write_count; i++)
+            if (access.writes[i] == AMD_EXEC ||
+                (access.writes[i] >= save->dst && access.writes[i] < save->dst + p->mask_size))
+                return true;
+    }
+    return false;
 }
 
-/*   L: s_mov t, exec                 s_mov t, exec
- *      ...                      =>   L: ...
+/* Then no phi carries it round the loop, and so its register is free at the header. */
+static bool has_met_all_readers(const PostRa *p, const AmdInstr *save)
+{
+    unsigned readers = 0;
+    for (const AmdInstr *instr = save + 1; instr < post_ra_here(p); instr++)
+        readers += !instr->is_inserted && post_ra_reads(p, instr, save->dst, p->mask_size);
+    return save->readers && readers == save->readers;
+}
+
+/*   L: ...                           s_mov t, exec
+ *      s_mov t, exec                 L: ...
+ *      ...                      =>   ...
  *      s_mov exec, t                 s_mov exec, t
  *      s_branch L                    s_branch L
  */
 bool post_ra_hoist_exec_save(PostRa *p, uint32_t header)
 {
     const AmdInstr *restore = post_ra_writer(p, AMD_EXEC, p->mask_size);
-    if (!restore || !is_mask_move(p, restore))
+    if (!restore || !is_mask_move(p, restore) || p->code.count - header > LONGEST_LOOP)
         return false;
-    AmdOperand reg = restore->src[0];
-    AmdInstr *save = post_ra_writer(p, reg, p->mask_size);
+    AmdInstr *save = post_ra_writer(p, restore->src[0], p->mask_size);
     AmdInstr *label = &p->code.items[header];
-    if (!save || save < label || save > restore || save - label > REACH || !is_mask_move(p, save) ||
-        save->src[0] != AMD_EXEC)
+    if (!save || save < label || save > restore || !is_mask_move(p, save) ||
+        save->src[0] != AMD_EXEC || is_touched_before(p, label, save) ||
+        !has_met_all_readers(p, save))
         return false;
-    /* From the header to the save, nothing may touch the register or change exec. */
-    for (const AmdInstr *instr = label + 1; instr < save; instr++) {
-        if (instr->opcode >= AMD_OPCODE_COUNT && instr->opcode != AMD_PSEUDO_LABEL)
-            continue;
-        if (instr->opcode == AMD_PSEUDO_LABEL || reads_register(p, instr, reg))
-            return false;
-        AmdAccess access;
-        amd_find_writes(p->isa, instr, &access);
-        for (unsigned i = 0; i < access.write_count; i++)
-            if (access.writes[i] == AMD_EXEC ||
-                (access.writes[i] >= reg && access.writes[i] < reg + p->mask_size))
-                return false;
-        /* The register may be live where a branch leads. */
-        if (amd_is_branch(instr))
-            return false;
-    }
     label[-1] = *save;
     save->opcode = AMD_PSEUDO_NOTHING;
     return true;

@@ -32,7 +32,9 @@ static bool fold_into_first(const PostRa *p, const AmdInstr *move, AmdInstr *use
 {
     AmdAluFields moved = move->fields.alu;
     AmdAluFields *alu = &user->fields.alu;
-    if ((moved.neg || moved.abs) && amd_opcodes[user->opcode].src[0] != AMD_TYPE_F32)
+    const AmdOpcodeInfo *info = &amd_opcodes[user->opcode];
+    bool takes_half = info->flags & AMD_MIXED && alu->opsel_hi & 1;
+    if ((moved.neg || moved.abs) && (info->src[0] != AMD_TYPE_F32 || takes_half))
         return false;
     if (!(alu->abs & 1)) {
         alu->neg ^= moved.neg & 1;
@@ -79,9 +81,17 @@ static AmdOperand split_source(const AmdInstr *split, bool *high_half)
 {
     *high_half = split->opcode == AMD_V_LSHRREV_B32 && split->src[0] == AMD_INLINE_ZERO + 16;
     AmdOperand source = split->src[*high_half];
-    return (*high_half || split->opcode == AMD_V_MOV_B32) && !split->form && amd_is_vgpr(source)
+    return (*high_half || split->opcode == AMD_V_MOV_B32) && !split->form && !split->fields.all &&
+                   amd_is_vgpr(source)
                ? source
                : AMD_NO_OPERAND;
+}
+
+static bool is_intact(const PostRa *p, const AmdInstr *split, AmdOperand whole, bool high_half)
+{
+    uint32_t written = high_half ? p->high_half_written_at[whole - AMD_VGPR] : p->written_at[whole];
+    /* A split onto its own source leaves that intact only by going away. */
+    return written < post_ra_position(p, split) || (whole == split->dst && split->readers == 1);
 }
 
 static bool read_through(PostRa *p, AmdInstr *instr, unsigned index)
@@ -90,10 +100,11 @@ static bool read_through(PostRa *p, AmdInstr *instr, unsigned index)
     bool high_half;
     AmdOperand whole = split_source(split, &high_half);
     if (whole == AMD_NO_OPERAND || post_ra_writer(p, instr->src[index], 1) != split ||
-        !post_ra_sources_intact(p, split))
+        !is_intact(p, split, whole, high_half))
         return false;
-    /* A move on an edge may have run for other lanes than these. */
-    if (split->is_allocator_move && !post_ra_exec_unchanged(p, split))
+    /* A move on an edge may have run for other lanes than these, and work across the wave may since
+     * have overwritten the source in lanes that had left a loop. */
+    if (split->is_inserted && !post_ra_exec_unchanged(p, split))
         return false;
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     unsigned written = amd_dst_registers(p->isa, instr);
@@ -107,12 +118,13 @@ static bool read_through(PostRa *p, AmdInstr *instr, unsigned index)
     through.src[index] = whole;
     through.fields.alu.opsel |= high_half << index;
     bool takes_half = info->flags & AMD_MIXED ? instr->fields.alu.opsel_hi >> index & 1
-                                              : info->src[index] == AMD_TYPE_F16;
+                                              : amd_type_is_16_bit(info->src[index]);
     if (high_half && (!takes_half || instr->fields.alu.opsel >> index & 1 ||
                       !(amd_high_halves(p->isa, instr->opcode) >> index & 1)))
         return false;
     *instr = through;
-    post_ra_retain_sources(p, split);
+    if (whole != split->dst)
+        post_ra_retain_sources(p, split);
     post_ra_release(p, split);
     return true;
 }
@@ -127,7 +139,6 @@ bool post_ra_read_through_split(PostRa *p, AmdInstr *instr)
 {
     bool changed = false;
     for (unsigned i = 0; i < 3; i++)
-        changed |=
-            amd_is_vgpr(instr->src[i]) && !instr->is_allocator_move && read_through(p, instr, i);
+        changed |= amd_is_vgpr(instr->src[i]) && read_through(p, instr, i);
     return changed;
 }

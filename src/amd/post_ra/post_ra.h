@@ -13,6 +13,8 @@
 
 #include "amd/operands.h"
 
+enum { POST_RA_REACH = 64 }; /* of a search through the code */
+
 typedef struct {
     AmdProgram *program;
     AmdIsa isa;
@@ -20,8 +22,9 @@ typedef struct {
     AmdInstr *next, *end; /* the old code after the instruction at hand */
     AmdInstrList code;
     uint32_t written_at[AMD_REGISTER_NUMBERS]; /* a position in `code` */
-    uint32_t *scc_source;                      /* by position: where scc was written before it */
-    bool *dominates;                           /* by position */
+    uint32_t high_half_written_at[AMD_VGPR_COUNT];
+    uint32_t *scc_source; /* by position: where scc was written before it */
+    bool *dominates;      /* by position */
     uint32_t block_start, previous_block_start;
 } PostRa;
 
@@ -31,7 +34,7 @@ typedef bool PostRaRule(PostRa *p, AmdInstr *instr);
 PostRaRule post_ra_branch_on_vcc, post_ra_scc_no_compare, post_ra_scc_rematerialise;
 PostRaRule post_ra_write_exec_directly, post_ra_skip_constant_branch;
 PostRaRule post_ra_fold_dpp, post_ra_read_through_split;
-/* At the branch that repeats the loop whose label is at `header`. */
+/* At the branch that repeats the loop whose label is at `header`, which has no other branch. */
 bool post_ra_hoist_exec_save(PostRa *p, uint32_t header);
 
 /* The one instruction whose result these registers hold on every path, or NULL. */
@@ -40,8 +43,10 @@ bool post_ra_unwritten_since(const PostRa *p, const AmdInstr *since, AmdOperand 
                              unsigned size);
 /* Whether running it again here would read the same values. */
 bool post_ra_sources_intact(const PostRa *p, const AmdInstr *instr);
-/* Whether any instruction from `first` up to `end` reads the register. */
-bool post_ra_is_read(const PostRa *p, const AmdInstr *first, const AmdInstr *end, AmdOperand reg);
+/* Whether it reads any of these registers. */
+bool post_ra_reads(const PostRa *p, const AmdInstr *instr, AmdOperand first, unsigned size);
+/* Whether anything after it has read any of them, or it is too long ago to tell. */
+bool post_ra_read_since(const PostRa *p, const AmdInstr *since, AmdOperand first, unsigned size);
 /* Counts, up to 2, the instructions from `first` on in the old code that read the scc from before.
  */
 unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first);
@@ -53,6 +58,11 @@ void post_ra_append(PostRa *p, const AmdInstr *instr);
 static inline uint32_t post_ra_position(const PostRa *p, const AmdInstr *instr)
 {
     return (uint32_t)(instr - p->code.items);
+}
+
+static inline AmdInstr *post_ra_here(const PostRa *p)
+{
+    return p->code.items + p->code.count;
 }
 
 static inline bool post_ra_in_this_block(const PostRa *p, const AmdInstr *instr)

@@ -1,7 +1,7 @@
 /* The walk, and what it knows of registers. */
 #include "amd/post_ra/post_ra.h"
 
-enum { SET_WORDS = AMD_REGISTER_NUMBERS / 64, SCC_REACH = 32 };
+enum { SET_WORDS = AMD_REGISTER_NUMBERS / 64 };
 
 typedef struct {
     uint64_t *loop_writes; /* of a loop's header */
@@ -46,16 +46,23 @@ bool post_ra_sources_intact(const PostRa *p, const AmdInstr *instr)
     return true;
 }
 
-bool post_ra_is_read(const PostRa *p, const AmdInstr *first, const AmdInstr *end, AmdOperand reg)
+bool post_ra_reads(const PostRa *p, const AmdInstr *instr, AmdOperand first, unsigned size)
 {
-    for (const AmdInstr *instr = first; instr < end; instr++) {
-        AmdAccess access = {.read_count = 0};
-        if (instr->opcode < AMD_OPCODE_COUNT)
-            amd_find_reads(p->isa, instr, &access);
-        for (unsigned i = 0; i < access.read_count; i++)
-            if (access.reads[i] == reg)
-                return true;
-    }
+    if (instr->opcode >= AMD_OPCODE_COUNT)
+        return false;
+    AmdAccess access;
+    amd_find_reads(p->isa, instr, &access);
+    for (unsigned i = 0; i < access.read_count; i++)
+        if (access.reads[i] >= first && access.reads[i] < first + size)
+            return true;
+    return false;
+}
+
+bool post_ra_read_since(const PostRa *p, const AmdInstr *since, AmdOperand first, unsigned size)
+{
+    for (const AmdInstr *instr = since + 1; instr < post_ra_here(p); instr++)
+        if (instr - since > POST_RA_REACH || post_ra_reads(p, instr, first, size))
+            return true;
     return false;
 }
 
@@ -66,7 +73,7 @@ unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first)
          instr++) {
         unsigned flags = amd_flags_of(instr);
         readers += (flags & AMD_READS_SCC) != 0;
-        if (readers == 2 || instr - first == SCC_REACH)
+        if (readers == 2 || instr - first == POST_RA_REACH)
             return 2;
         if (flags & (AMD_WRITES_SCC | AMD_BRANCH))
             break;
@@ -79,10 +86,9 @@ unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first)
 /* Whether the scc that a finished instruction wrote is read, or may still be. */
 static bool scc_is_used(const PostRa *p, const AmdInstr *writer)
 {
-    const AmdInstr *end = p->code.items + p->code.count;
-    for (const AmdInstr *instr = writer + 1; instr < end; instr++) {
+    for (const AmdInstr *instr = writer + 1; instr < post_ra_here(p); instr++) {
         unsigned flags = amd_flags_of(instr);
-        if (flags & AMD_READS_SCC || instr - writer == SCC_REACH)
+        if (flags & AMD_READS_SCC || instr - writer == POST_RA_REACH)
             return true;
         if (flags & (AMD_WRITES_SCC | AMD_BRANCH))
             return false;
@@ -112,6 +118,22 @@ void post_ra_retain_sources(const PostRa *p, const AmdInstr *instr)
         p->code.items[p->written_at[access.reads[i]]].readers = 0;
 }
 
+static bool keeps_high_half(const PostRa *p, const AmdInstr *instr)
+{
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    return info->dst == AMD_TYPE_F16 && amd_is_valu(info) && !instr->form &&
+           !(info->flags & (AMD_MIXED | AMD_ACCUMULATES)) &&
+           !(instr->fields.alu.opsel & AMD_OPSEL_DST) &&
+           !amd_clears_high_half(p->isa, instr->opcode);
+}
+
+static inline void note_write(PostRa *p, AmdOperand reg, uint32_t position, bool low_half_only)
+{
+    p->written_at[reg] = position;
+    if (amd_is_vgpr(reg) && !low_half_only)
+        p->high_half_written_at[reg - AMD_VGPR] = position;
+}
+
 void post_ra_append(PostRa *p, const AmdInstr *instr)
 {
     uint32_t position = p->code.count++;
@@ -122,8 +144,9 @@ void post_ra_append(PostRa *p, const AmdInstr *instr)
         return;
     AmdAccess access;
     amd_find_writes(p->isa, instr, &access);
+    bool low_half_only = keeps_high_half(p, instr);
     for (unsigned i = 0; i < access.write_count; i++)
-        p->written_at[access.writes[i]] = position;
+        note_write(p, access.writes[i], position, low_half_only);
 }
 
 /* ---- Loops ---- */
@@ -181,7 +204,7 @@ static void visit_label(PostRa *p, const AmdInstr *instr, Label *label, WordList
     post_ra_append(p, instr);
     for (unsigned i = 0; i < SET_WORDS && label->loop_writes; i++)
         for (uint64_t word = label->loop_writes[i]; word; word &= word - 1)
-            p->written_at[64 * i + lowest_bit(word)] = label->position;
+            note_write(p, 64 * i + lowest_bit(word), label->position, false);
 }
 
 static inline bool try_rule(PostRa *p, Switch rule, PostRaRule *apply, AmdInstr *instr)
@@ -196,6 +219,9 @@ static void apply_rules(PostRa *p, AmdInstr *instr)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (amd_is_valu(info)) {
+        /* Its sources' writers do not know of it, and it may run for other lanes than they did. */
+        if (instr->is_inserted)
+            return;
         try_rule(p, SWITCH_READ_THROUGH_SPLIT, post_ra_read_through_split, instr);
         try_rule(p, SWITCH_FOLD_DPP, post_ra_fold_dpp, instr);
     } else if (info->format == AMD_FORMAT_SOPC) {
@@ -212,7 +238,7 @@ static void apply_rules(PostRa *p, AmdInstr *instr)
 static void visit_branch(PostRa *p, Label *label, WordList *skippable)
 {
     Switches *switches = p->program->shader->switches;
-    if (label->position && !switches->off[SWITCH_HOIST_EXEC_SAVE])
+    if (label->position && !label->first_branch && !switches->off[SWITCH_HOIST_EXEC_SAVE])
         switches->fired[SWITCH_HOIST_EXEC_SAVE] += post_ra_hoist_exec_save(p, label->position);
     else if (!label->position && !label->first_branch)
         label->first_branch = p->code.count;
@@ -224,8 +250,8 @@ void amd_optimise_post_ra(AmdProgram *program)
     if (program->shader->switches->off[SWITCH_POST_RA])
         return;
     Context *context = program->context;
-    /* No rule adds more than one instruction, and each such instruction has a label after it. */
-    size_t room = program->instrs.count + 2 * (size_t)program->label_count + 2;
+    /* A loop's header takes one more place, and so may a pair of instructions that a rule meets. */
+    size_t room = (size_t)program->instrs.count * 3 / 2 + program->label_count + 2;
     PostRa *p = NEW_ZEROED(context, PostRa, 1);
     p->program = program;
     p->isa = program->isa;

@@ -116,7 +116,8 @@ void set_scc(Selector *s, IrRef condition)
     else if (def && def->op >= IR_IEQ && def->op <= IR_UGE)
         compare(s, def, &mask);
     else
-        alu2(s, AMD_S_CMP_LG_U32, from_unit(get(s, condition).lo), constant(0));
+        alu2(s, s->mask_size == 1 ? AMD_S_CMP_LG_U32 : AMD_S_CMP_LG_U64, get(s, condition),
+             constant(0));
     s->scc = condition;
 }
 

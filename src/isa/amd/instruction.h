@@ -132,9 +132,9 @@ typedef struct {
     AmdOperand dst, carry, src[4];
     uint32_t literal;
     /* The compiler's notes, which no encoding holds. */
-    uint16_t readers;           /* how many instructions use `dst`; 0 if that is not known */
-    bool is_unread : 1;         /* nothing uses `dst` */
-    bool is_allocator_move : 1; /* not counted in anything's `readers` */
+    uint16_t readers;     /* how many instructions use `dst`; 0 if that is not known */
+    bool is_unread : 1;   /* nothing uses `dst` */
+    bool is_inserted : 1; /* after allocation, and so not counted in anything's `readers` */
     bool is_first_of_pair : 1;
     AmdFields fields;
 } AmdInstr;

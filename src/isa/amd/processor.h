@@ -76,6 +76,7 @@ typedef struct {
     uint16_t sgpr_file;                   /* on one SIMD; 0 if it never limits the waves */
     uint16_t lds_granule;
     uint8_t simds_per_unit;
+    uint32_t wave_scratch_bytes; /* the most that COMPUTE_TMPRING_SIZE can state */
 } AmdLimits;
 
 extern const AmdLimits amd_limits[AMD_GENERATION_COUNT];

@@ -4,6 +4,7 @@
 // clang-format off
 #define UNSIGNED(bits) {0, (1 << (bits)) - 1}
 #define SIGNED(bits) {-(1 << ((bits) - 1)), (1 << ((bits) - 1)) - 1}
+#define STEPS(bits, bytes) (((1 << (bits)) - 1) * (bytes))
 #define RDNA_LIMITS \
     .lds_offset = UNSIGNED(16), .constant_bus = 2, .has_wave32 = true, .has_null = true, \
     .has_vop3_literal = true, .has_dpp8 = true, .sgprs = 106, .max_vm_count = 62, \
@@ -16,24 +17,24 @@ const AmdLimits amd_limits[AMD_GENERATION_COUNT] = {
         .scratch_offset = UNSIGNED(12), /* hardware mishandles the negative ones */
         .global_offset = SIGNED(13), .constant_bus = 1, .has_sdwa = true, .has_wide_permute = true,
         .sgprs = 102, .max_vm_count = 62, .max_lgkm_count = 14, .sgpr_file = 800,
-        .lds_granule = 512, .simds_per_unit = 4,
+        .lds_granule = 512, .simds_per_unit = 4, .wave_scratch_bytes = STEPS(13, 1024),
     },
     [AMD_GFX10_3] = {
         RDNA_LIMITS, .scalar_offset = SIGNED(21), .scalar_buffer_offset = UNSIGNED(20),
         .buffer_offset = UNSIGNED(12), .flat_offset = UNSIGNED(11), .scratch_offset = SIGNED(12),
-        .global_offset = SIGNED(12), .has_sdwa = true,
+        .global_offset = SIGNED(12), .has_sdwa = true, .wave_scratch_bytes = STEPS(13, 1024),
     },
     [AMD_GFX11] = {
         RDNA_LIMITS, .scalar_offset = SIGNED(21), .scalar_buffer_offset = UNSIGNED(20),
         .buffer_offset = UNSIGNED(12), .flat_offset = UNSIGNED(12), .scratch_offset = SIGNED(13),
         .global_offset = SIGNED(13), .has_vop3_dpp = true, .has_dual_issue = true,
-        .has_halves = true,
+        .has_halves = true, .wave_scratch_bytes = STEPS(15, 256),
     },
     [AMD_GFX12] = {
         RDNA_LIMITS, .scalar_offset = SIGNED(24), .scalar_buffer_offset = UNSIGNED(23),
         .buffer_offset = UNSIGNED(23), .flat_offset = SIGNED(24), .scratch_offset = SIGNED(24),
         .global_offset = SIGNED(24), .has_vop3_dpp = true, .has_dual_issue = true,
-        .has_halves = true, .has_wide_permute = true,
+        .has_halves = true, .has_wide_permute = true, .wave_scratch_bytes = STEPS(18, 256),
     },
 };
 

@@ -2,7 +2,7 @@
 
 enum {
     MAX_LDS_SIZE = 64 << 10,
-    MAX_SCRATCH_SIZE = 256 << 10, /* for one lane */
+    MAX_SCRATCH_SIZE = 2 << 20, /* for one lane */
     MAX_INITIAL_VGPRS = 24,       /* which hardware fills whether or not the code declares them */
 };
 
