@@ -30,7 +30,7 @@ peer: all
 	@cmake --build $(BUILD) --target peer
 
 conformance: peer
-	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py --target $(TARGET) $(SUITES)
+	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py $(SUITES)
 
 bench: peer
 	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)
@@ -39,8 +39,7 @@ bench-passes: all
 	$(PYTHON) bench/passes.py --samples $(SUITES)/samples $(TARGET)
 
 bench-run: peer
-	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/against_aco.py --target $(TARGET) \
-		--wave $(if $(filter gfx9%,$(TARGET)),64,32)
+	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/against_aco.py --target $(TARGET)
 
 lint:
 	@$(call configure,build test lint,ON)

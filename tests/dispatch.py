@@ -3,18 +3,22 @@
 A suite maps names to functions. Each takes a seeded random generator and the subgroup size, and
 returns a Case. Every runner is held to the same reference, under the same tolerance.
 """
+import argparse
 import fnmatch
 import functools
 import itertools
 import json
 import os
+import random
 import shlex
 import subprocess
+import sys
 import tempfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +31,27 @@ UNWRITTEN = 0xCD  # every byte of an output before the run
 
 class Failure(Exception):
     pass
+
+
+class Machine(NamedTuple):
+    target: str
+    wave: int
+
+    def __str__(self):
+        return f"{self.target} wave{self.wave}"
+
+    @property
+    def generation(self):
+        return int(self.target[len("gfx"):-2])
+
+
+def machines_of(*targets):
+    """Each in its own wave size, and then in any other."""
+    return [Machine(target, wave) for target in targets for wave in (32, 64)
+            if wave == 64 or Machine(target, wave).generation > 9]
+
+
+GENERATIONS = machines_of("gfx1100", "gfx900", "gfx1030", "gfx1200")
 
 
 @dataclass
@@ -45,6 +70,9 @@ class Case:
     push: bytes = b""
     constants: dict = field(default_factory=dict)
     spills: bool = False  # whether it cannot fit under REGISTER_CAP
+    overruns: bool = False  # whether it relies on bounds checks
+    inspect: object = None  # called with the Compiled code, in the variant "inspected"
+    options: tuple = ()  # for lathe
     beyond_lavapipe: str = ""  # why lavapipe is no witness for it
 
 
@@ -101,10 +129,13 @@ def check_buffer(slot, buffer, data):
 class Launch:
     """A case's files in a folder, and the dispatch options that name them."""
 
-    def __init__(self, case, folder):
+    def __init__(self, case, folder, others=()):
+        """It shares the module of any of the `others` that has the same source."""
         folder.mkdir(parents=True, exist_ok=True)
-        self.case, self.folder, self.module = case, folder, case.shader
-        if isinstance(case.shader, str):
+        self.case, self.folder = case, folder
+        self.module = next((other.module for other in others if other.case.shader == case.shader),
+                           case.shader)
+        if isinstance(self.module, str):
             source, self.module = folder / "shader.comp", folder / "shader.spv"
             source.write_text(case.shader)
             call("glslangValidator", "--target-env", "vulkan1.2", source, "-o", self.module)
@@ -131,8 +162,8 @@ class Launch:
 
 
 def simulate(launch, settings, *flags, module=None):
-    return json.loads(launch.run(LATHE, "run", *settings.flags, *flags, "--stats", "-",
-                                 module or launch.module))
+    return json.loads(launch.run(LATHE, "run", *settings.flags, *launch.case.options, *flags,
+                                 "--stats", "-", module or launch.module))
 
 
 def simulate_capped(launch, settings):
@@ -145,26 +176,71 @@ def simulate_capped(launch, settings):
 
 def simulate_ssa_form(launch, settings):
     """glslang keeps every variable in memory; spirv-opt gives phis and inlined calls."""
-    module = launch.folder / "optimised.spv"
-    call("spirv-opt", "--skip-validation", "--preserve-bindings", "--preserve-spec-constants",
-         "-O", launch.module, "-o", module)
+    module = launch.module.with_name("optimised.spv")
+    if not module.exists():
+        call("spirv-opt", "--skip-validation", "--preserve-bindings", "--preserve-spec-constants",
+             "-O", launch.module, "-o", module)
     simulate(launch, settings, "--validate", module=module)
+
+
+def simulate_unchecked(launch, settings):
+    simulate(launch, settings, "--validate", *["--no-bounds-checks"] * (not launch.case.overruns))
+
+
+@functools.cache
+def pass_names():
+    statistics = call(LATHE, "compile", "-t", GENERATIONS[0].target, "--emit", "none", "--stats",
+                      "-", Path(__file__).parents[1] / "examples/mandelbrot.comp")
+    return [name for name in json.loads(statistics)["passes"] if "." not in name]
+
+
+def simulate_shaken(launch, settings):
+    """With a seeded choice of passes off, and of a low cap on registers."""
+    rng = random.Random(f"{launch.folder.name} {settings.machine}")
+    flags = ["--disable", ",".join(rng.sample(pass_names(), rng.randint(1, 5))),
+             "--max-registers", rng.choice([16, 17, 20, 24, 32])]
+    try:
+        simulate(launch, settings, "--validate", *flags)
+    except Failure as failure:
+        raise Failure(f"with {' '.join(map(str, flags))}: {failure}") from None
+
+
+class Compiled(NamedTuple):
+    machine: Machine
+    statistics: dict
+    assembly: str
+
+    def expect(self, holds, what):
+        if not holds:
+            raise Failure(f"expected {what}")
+
+
+def simulate_inspected(launch, settings):
+    statistics = simulate(launch, settings, "--validate")
+    launch.case.inspect(Compiled(settings.machine, statistics, call(
+        LATHE, "compile", *settings.flags, *launch.case.options, "--emit", "asm", launch.module)))
 
 
 VARIANTS = {
     "default": simulate,
     "unoptimised": lambda launch, settings: simulate(launch, settings, "-O0"),
+    "unchecked": simulate_unchecked,
+    "shaken": simulate_shaken,
+    "inspected": simulate_inspected,
     "validated": lambda launch, settings: simulate(launch, settings, "--validate"),
     "capped": simulate_capped,
     "ssa-form": simulate_ssa_form,
     "lavapipe": lambda launch, _: launch.run(LATHE.with_name("peer"), "run", launch.module),
 }
-SIMULATED = [variant for variant in VARIANTS if variant != "lavapipe"]
+SIMULATED = [variant for variant in VARIANTS if variant not in ("inspected", "lavapipe")]
 
 
 def add_settings(parser):
-    parser.add_argument("--target", default="gfx1100")
-    parser.add_argument("--wave", type=int, default=32)
+    parser.add_argument("--target", help="one, or `all`; by default one of each generation")
+    parser.add_argument("--wave", type=int, choices=(32, 64),
+                        help="by default one target's own, and both of several targets")
+    parser.add_argument("--crossed", action="store_true",
+                        help="run every variant on every machine, instead of taking turns")
     parser.add_argument("--options", type=shlex.split, default=[],
                         help="more options for lathe, as in --options='--disable combine'")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="the cases to run")
@@ -173,10 +249,29 @@ def add_settings(parser):
                         help="leave each case's shader, inputs and commands there")
 
 
+def all_targets():
+    return [line.split()[0] for line in call(LATHE, "targets").splitlines()]
+
+
+def on(machine, settings, *options):
+    """The settings for runs on one machine."""
+    options = [*settings.options, *options]
+    return argparse.Namespace(**vars(settings) | machine._asdict() | dict(
+        machine=machine, options=options,
+        flags=["-t", machine.target, "--wave", machine.wave, *options]))
+
+
 def parse_settings(parser):
+    """They list the chosen `machines`, and are set for the first."""
     settings = parser.parse_args()
-    settings.flags = ["-t", settings.target, "--wave", settings.wave, *settings.options]
-    return settings
+    is_one = settings.target not in (None, "all")
+    machines = (machines_of(settings.target) if is_one
+                else machines_of(*all_targets()) if settings.target else GENERATIONS)
+    machines = [machine for machine in machines if settings.wave in (None, machine.wave)]
+    if not machines:
+        parser.error(f"{settings.target} has no wave{settings.wave}")
+    settings.machines = machines[:1] if is_one else machines
+    return on(machines[0], settings)
 
 
 def make_case(name, make, wave):
@@ -184,22 +279,42 @@ def make_case(name, make, wave):
         return make(np.random.default_rng(zlib.crc32(name.encode())), wave)
 
 
-def run_case(name, make, variants, settings, folder):
-    """Return how many variants ran, and the failures among them."""
+def plan(name, variants, settings):
+    """Pairs of a variant and its settings. Every machine and every variant has a turn; which of
+    them meet changes from case to case."""
+    machines = [on(machine, settings) for machine in settings.machines]
+    variants = settings.variants or variants
+    simulated = [variant for variant in variants if variant != "lavapipe"]
+    runs = [("lavapipe", settings)] * ("lavapipe" in variants)
+    if settings.crossed or not simulated:
+        return runs + list(itertools.product(simulated, machines))
+    start = zlib.crc32(name.encode())
+    return runs + [(simulated[(start + turn) % len(simulated)], machines[turn % len(machines)])
+                   for turn in range(max(len(simulated), len(machines)))]
+
+
+def run_case(name, make, runs, folder):
+    """Return how many of the runs were made, and the failures among them."""
     launches, ran, failures = {}, 0, []
-    for variant in variants:
+    for variant, settings in runs:
         wave = LAVAPIPE_SUBGROUP_SIZE if variant == "lavapipe" else settings.wave
         try:
             if wave not in launches:
-                launches[wave] = Launch(make_case(name, make, wave), folder / f"{name}.wave{wave}")
+                launches[wave] = Launch(make_case(name, make, wave), folder / f"{name}.wave{wave}",
+                                        launches.values())
             if variant == "lavapipe" and launches[wave].case.beyond_lavapipe:
                 print(f"{name} is not for lavapipe: {launches[wave].case.beyond_lavapipe}")
                 continue
             VARIANTS[variant](launches[wave], settings)
         except Failure as failure:
-            failures.append(f"{name} ({variant}): {failure}")
+            how = variant if variant == "lavapipe" else f"{variant}, {describe(settings)}"
+            failures.append(f"{name} ({how}): {failure}")
         ran += 1
     return ran, failures
+
+
+def describe(settings):
+    return " ".join([str(settings.machine), *settings.options])
 
 
 def in_parallel(work, items):
@@ -218,13 +333,20 @@ def summarise(title, results):
     return total > 0 and not failed
 
 
-def run_suite(title, suite, variants, settings):
+def run_suite(title, suite, variants, settings, more_runs=()):
     with tempfile.TemporaryDirectory() as temporary:
         folder = (settings.keep or Path(temporary)).absolute()
         return summarise(title, in_parallel(
-            lambda name: run_case(name, suite[name], settings.variants or variants, settings,
+            lambda name: run_case(name, suite[name], [*plan(name, variants, settings), *more_runs],
                                   folder),
             fnmatch.filter(suite, settings.only)))
+
+
+def main(title, suite, variants, description):
+    """The whole of a test script that has no options of its own."""
+    parser = argparse.ArgumentParser(description=description)
+    add_settings(parser)
+    sys.exit(not run_suite(title, suite, variants, parse_settings(parser)))
 
 
 class Suite(dict):

@@ -9,8 +9,8 @@ import unittest
 from pathlib import Path
 
 from cli.program import SHADER, TARGET, ProgramTest
-from dispatch import call
-from machine_code import check_encoding
+from dispatch import GENERATIONS, call, on
+from machine_code import check_encodings
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/mandelbrot.comp"
 ELF_MAGIC = b"\x7fELF"
@@ -138,8 +138,7 @@ class Statistics(ProgramTest):
 class Witnesses(ProgramTest):
     def test_llvm_agrees_on_the_encoding(self):
         for flags in ([], ["-O0"], ["--max-registers", "16"]):
-            check_encoding(EXAMPLE,
-                           argparse.Namespace(target="gfx1100", wave=32, flags=TARGET + flags))
+            check_encodings([EXAMPLE], on(GENERATIONS[0], argparse.Namespace(options=flags)))
 
     def test_llvm_reads_the_object(self):
         self.compile(self.spirv("a.spv"))

@@ -1,7 +1,5 @@
 """Runs the outside suites: piglit, the corpus, and lavapipe as a witness for our references."""
 import argparse
-import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -9,41 +7,78 @@ import corpus
 import dispatch
 from conformance import kernels
 from execute.run import cases
-from machine_code import check_encoding
+from machine_code import check_encodings
+
+
+def weakened(settings):
+    """On the first machine: unoptimised, and with each pass off in turn."""
+    return [dispatch.on(settings.machine, settings, *options) for options in
+            [["-O0"]] + [["--disable", name] for name in dispatch.pass_names()]]
+
+
+def everywhere(settings):
+    """The chosen machines. By default also the relatives that have other instructions."""
+    relatives = [dispatch.Machine("gfx906", 64), dispatch.Machine("gfx1150", 32)]
+    machines = settings.machines + relatives * (settings.machines == dispatch.GENERATIONS)
+    return [dispatch.on(machine, settings) for machine in machines]
+
+
+def check_each(title, check, inputs, all_settings):
+    """Call `check` with all the inputs, once for each of the settings."""
+    def attempt(settings):
+        try:
+            check(inputs, settings)
+        except dispatch.Failure as failure:
+            return 1, [f"{dispatch.describe(settings)}: {failure}"]
+        return 1, []
+
+    return dispatch.summarise(f"{title}, in runs of {len(inputs)}",
+                              dispatch.in_parallel(attempt, all_settings))
+
+
+def lathe(*command):
+    return lambda inputs, settings: dispatch.call(dispatch.LATHE, *command, "--validate",
+                                                  *settings.flags, *inputs)
 
 
 def piglit(settings):
     scripts = sorted(settings.folder.glob(f"piglit/compute/{settings.only}.vk_shader_test"))
-    print("piglit: ", end="", flush=True)
-    command = [dispatch.LATHE, "run", *settings.flags, "--validate", "-j", os.cpu_count(), *scripts]
-    return subprocess.run(list(map(str, command))).returncode == 0
+    return check_each("piglit", lathe("run"), scripts, everywhere(settings) + weakened(settings))
+
+
+def corpus_modules(settings):
+    return [module for module in corpus.compute_modules(settings.folder / "samples")
+            if module.match(f"{settings.only}.spv")]
 
 
 def encodings(settings):
-    def check(module):
-        try:
-            check_encoding(module, settings)
-        except dispatch.Failure as failure:
-            return 1, [f"{module.stem}: {failure}"]
-        return 1, []
+    machines = settings.machines
+    if machines == dispatch.GENERATIONS:
+        own_sizes = [dispatch.machines_of(target)[0] for target in dispatch.all_targets()]
+        machines = dict.fromkeys(machines + own_sizes)
+    return check_each("corpus encodings", check_encodings, corpus_modules(settings),
+                      [dispatch.on(machine, settings) for machine in machines])
 
-    modules = corpus.compute_modules(settings.folder / "samples")
-    return dispatch.summarise("corpus encodings", dispatch.in_parallel(
-        check, [module for module in modules if module.match(f"{settings.only}.spv")]))
+
+def weakened_corpus(settings):
+    return check_each("corpus with passes off", lathe("compile", "--emit", "none"),
+                      corpus_modules(settings), weakened(settings))
 
 
 def corpus_kernels(settings):
-    corpus.compute_modules(settings.folder / "samples")
-    as_shipped = [variant for variant in dispatch.VARIANTS if variant != "ssa-form"]
-    return dispatch.run_suite("corpus kernels", kernels.suite, as_shipped, settings)
+    corpus_modules(settings)
+    plain = [("validated", each) for each in everywhere(settings) + weakened(settings)]
+    return dispatch.run_suite("corpus kernels", kernels.suite,
+                              ["capped", "unchecked", "shaken", "lavapipe"], settings,
+                              [] if settings.variants else plain)
 
 
 def references(settings):
     return dispatch.run_suite("our kernels on lavapipe", cases(), ["lavapipe"], settings)
 
 
-PARTS = {"piglit": piglit, "encodings": encodings, "kernels": corpus_kernels,
-         "references": references}
+PARTS = {"piglit": piglit, "encodings": encodings, "weakened": weakened_corpus,
+         "kernels": corpus_kernels, "references": references}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -159,14 +159,14 @@ def accesses_beyond_the_end(rng, wave, dtype, index):
     """, dict(a=a, loaded=output(padded[INDEX] + padded[INDEX + 1] + padded[INDEX + 2]),
               few=output(a[:12]),
               lengths=output(np.full(SIZE, 1220, np.int32))),
-        SIZE if lanes else 2, groups=(1 if lanes else SIZE, 1, 1))
+        SIZE if lanes else 2, groups=(1 if lanes else SIZE, 1, 1), overruns=True)
 
 
 @suite.case()
 def atomics_beyond_the_end(rng, wave):
     return kernel("atomicAdd(counts[i], i);",
                   dict(counts=Buffer(np.ones(8, np.uint32), 1 + np.arange(8, dtype=np.uint32))),
-                  SIZE)
+                  SIZE, overruns=True)
 
 
 # ---- Arrays of buffers ----

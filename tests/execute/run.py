@@ -16,7 +16,10 @@ def cases(names=SUITES):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; by default all")
+    parser.add_argument("--programs", type=int, default=0, metavar="N",
+                        help="run the first N random programs, if that is more than usual")
     dispatch.add_settings(parser)
     settings = dispatch.parse_settings(parser)
+    programs.suite.case(seed=range(settings.programs))(programs.program)
     sys.exit(not dispatch.run_suite("execute", cases(settings.suites or SUITES),
                                     dispatch.SIMULATED, settings))

@@ -28,18 +28,11 @@ static bool can_fold(const PostRa *p, const AmdInstr *move, const AmdInstr *user
     return move->src[0] == move->dst ? move->readers == 1 : post_ra_sources_intact(p, move);
 }
 
+/* The user keeps its modifiers. A move has none, as LLVM could not read it with any. */
 static bool fold_into_first(const PostRa *p, const AmdInstr *move, AmdInstr *user)
 {
     AmdAluFields moved = move->fields.alu;
     AmdAluFields *alu = &user->fields.alu;
-    const AmdOpcodeInfo *info = &amd_opcodes[user->opcode];
-    bool takes_half = info->flags & AMD_MIXED && alu->opsel_hi & 1;
-    if ((moved.neg || moved.abs) && (info->src[0] != AMD_TYPE_F32 || takes_half))
-        return false;
-    if (!(alu->abs & 1)) {
-        alu->neg ^= moved.neg & 1;
-        alu->abs |= moved.abs & 1;
-    }
     alu->lanes = moved.lanes;
     alu->row_mask = moved.row_mask;
     alu->bank_mask = moved.bank_mask;

@@ -3,7 +3,7 @@
 enum {
     MAX_LDS_SIZE = 64 << 10,
     MAX_SCRATCH_SIZE = 2 << 20, /* for one lane */
-    MAX_INITIAL_VGPRS = 24,       /* which hardware fills whether or not the code declares them */
+    MAX_INITIAL_VGPRS = 24,     /* which hardware fills whether or not the code declares them */
 };
 
 uint32_t machine_vgprs(const Machine *machine, uint32_t rsrc1)
