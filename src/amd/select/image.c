@@ -179,7 +179,7 @@ static AmdDim dim_of(const Selector *s, const IrImage *image)
 /* The IR's operands are in the order of the hardware's address. */
 static void access_image(Selector *s, Access *a)
 {
-    Unit address[MOST_ADDRESS_WORDS];
+    Unit address[MOST_ADDRESS_WORDS] = {0};
     unsigned count = 0;
     for (uint32_t left = a->present & ~3U; left; left &= left - 1)
         address[count++] = a->operands[lowest_bit(left)];

@@ -143,9 +143,10 @@ void visit_outermost(Selector *s, const IrInstr *instr)
     if (s->shader->stage != LATHE_STAGE_FRAGMENT || !s->uses[s->id] || instr->op == IR_PHI)
         return;
     bool is_construct = ir_opens_construct(instr);
-    bool is_costly = is_construct || ir_op_is(instr->op, IR_IS_MEMORY | IR_IS_IMAGE);
+    bool minds_lanes =
+        is_construct || ir_op_is(instr->op, IR_IS_MEMORY | IR_IS_IMAGE | IR_IS_CONVERGENT);
     bool spare_helpers = stage->in_quads && stage->tracks_lanes && stage->last_in_quads < s->id;
-    if (is_costly && (stage->has_demoted || spare_helpers))
+    if (minds_lanes && (stage->has_demoted || spare_helpers))
         update_exec(s);
     if (is_construct)
         prepare_construct(s, s->id);
