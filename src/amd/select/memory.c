@@ -1,31 +1,15 @@
-/* Loads, stores and atomics. */
-#include "amd/select/selector.h"
-
-#include "ir/known.h"
-
-typedef enum { VIA_BUFFER, VIA_GLOBAL, VIA_SCRATCH, VIA_LDS } Path;
+/* Loads and stores. */
+#include "amd/select/memory.h"
 
 enum { SCALAR_OFFSET_LIMIT = 1 << 20 };
 enum { PAIR_OFFSET_LIMIT = 256, MAX_WORDS = 2 * IR_MAX_COMPONENTS };
 
-/* Where an access goes: base + address + offset. */
-typedef struct {
-    Path path;
-    Unit base[4]; /* a descriptor, or a uniform 64-bit address */
-    unsigned base_size;
-    Source address; /* 64 bits if there is no base on the global path */
-    uint32_t offset;
-    uint32_t address_max;
-} Place;
-
-#define ON_EACH_PATH(name, lds)                                                \
-    {                                                                          \
-        AMD_BUFFER_##name, AMD_GLOBAL_##name, AMD_SCRATCH_##name, AMD_DS_##lds \
-    }
-#define TRANSFER(load, store)                                                              \
-    {                                                                                      \
-        ON_EACH_PATH(LOAD_##load, LOAD_##load), ON_EACH_PATH(STORE_##store, STORE_##store) \
-    }
+// clang-format off
+#define ON_EACH_PATH(name, lds) \
+    {AMD_BUFFER_##name, AMD_GLOBAL_##name, AMD_SCRATCH_##name, AMD_DS_##lds}
+#define TRANSFER(load, store) \
+    {ON_EACH_PATH(LOAD_##load, LOAD_##load), ON_EACH_PATH(STORE_##store, STORE_##store)}
+// clang-format on
 
 /* By bytes, whether it stores, and path. */
 static const uint16_t transfers[17][2][4] = {
@@ -33,189 +17,15 @@ static const uint16_t transfers[17][2][4] = {
     [8] = TRANSFER(B64, B64), [12] = TRANSFER(B96, B96), [16] = TRANSFER(B128, B128),
 };
 
-#define ATOMIC(name, bits, lds, lds_returning)                                              \
-    {                                                                                       \
-        AMD_BUFFER_ATOMIC_##name##bits, AMD_GLOBAL_ATOMIC_##name##bits, AMD_DS_##lds##bits, \
-            AMD_DS_##lds_returning##bits                                                    \
-    }
-#define BOTH_SIZES(name, kind)                                          \
-    {                                                                   \
-        ATOMIC(name##_##kind, 32, name##_##kind, name##_RTN_##kind),    \
-            ATOMIC(name##_##kind, 64, name##_##kind, name##_RTN_##kind) \
-    }
-#define FLOAT_ATOMIC(name)                           \
-    {                                                \
-        ATOMIC(name##_F, 32, name##_F, name##_RTN_F) \
-    }
-
-typedef struct {
-    uint16_t buffer, global, lds, lds_returning;
-} AtomicOpcodes;
-
-static const AtomicOpcodes atomics[IR_OP_COUNT][2] = {
-    [IR_IADD] = BOTH_SIZES(ADD, U),
-    [IR_IMIN] = BOTH_SIZES(MIN, I),
-    [IR_IMAX] = BOTH_SIZES(MAX, I),
-    [IR_UMIN] = BOTH_SIZES(MIN, U),
-    [IR_UMAX] = BOTH_SIZES(MAX, U),
-    [IR_AND] = BOTH_SIZES(AND, B),
-    [IR_OR] = BOTH_SIZES(OR, B),
-    [IR_XOR] = BOTH_SIZES(XOR, B),
-    [IR_FADD] = FLOAT_ATOMIC(ADD),
-    [IR_FMIN] = FLOAT_ATOMIC(MIN),
-    [IR_FMAX] = FLOAT_ATOMIC(MAX),
-    [IR_MOV] = {ATOMIC(SWAP_B, 32, STOREXCHG_RTN_B, STOREXCHG_RTN_B),
-                ATOMIC(SWAP_B, 64, STOREXCHG_RTN_B, STOREXCHG_RTN_B)},
-    [IR_COMPARE_SWAP] = {ATOMIC(CMPSWAP_B, 32, CMPSTORE_B, CMPSTORE_RTN_B),
-                         ATOMIC(CMPSWAP_B, 64, CMPSTORE_B, CMPSTORE_RTN_B)},
-};
-
-AmdOpcode buffer_atomic_opcode(IrOp op)
-{
-    return atomics[op][0].buffer;
-}
-
 static void take_results(const MirOperand *def, Unit *words)
 {
     for (unsigned i = 0; i < def->size; i++)
         words[i] = temp_unit(def->kind, def[i].value);
 }
 
-/* ---- Addresses ---- */
-
-static uint32_t offset_limit(const Selector *s, Path path)
+uint32_t offset_limit(const Selector *s, Path path)
 {
     return (uint32_t)amd_offset_range(s->program->isa, transfers[4][false][path]).highest + 1;
-}
-
-static void set_base(Place *place, const Unit base[2])
-{
-    memcpy(place->base, base, 2 * sizeof *base);
-    place->base_size = 2;
-}
-
-/* A uniform address plus a 32-bit one is what the global instructions take best. */
-static void find_global_place(Selector *s, IrRef address, Place *place)
-{
-    const IrInstr *sum = made_by(s, address, IR_IADD);
-    place->address = get(s, address);
-    Source base = place->address;
-    for (unsigned i = 0; i < 2 && sum && in_vgprs(place->address); i++) {
-        base = get(s, sum->src[i]);
-        Source rest = get(s, sum->src[1 - i]);
-        if (!in_vgprs(base) && is_constant(rest.hi) && !rest.hi.value) {
-            set_base(place, (Unit[]){base.lo, base.hi});
-            place->address = from_unit(rest.lo);
-            return;
-        }
-    }
-    if (!in_vgprs(place->address)) {
-        set_base(place, (Unit[]){base.lo, base.hi});
-        place->address = constant(0);
-    }
-}
-
-static Place find_place(Selector *s, const IrInstr *instr)
-{
-    Place place = {.path = VIA_GLOBAL,
-                   .offset = instr->access.offset,
-                   .address_max = ir_known_of(definition(s, instr->src[0])).max};
-    if (instr->access.space == IR_SPACE_GLOBAL) {
-        find_global_place(s, instr->src[0], &place);
-        return place;
-    }
-    place.address = get(s, instr->src[0]);
-    switch (instr->access.space) {
-    case IR_SPACE_BUFFER:
-        get_descriptor(s, instr->src[1], place.base);
-        place.path = s->shader->unchecked_buffers ? VIA_GLOBAL : VIA_BUFFER;
-        place.base_size = s->shader->unchecked_buffers ? 2 : 4;
-        /* Without checks, the IR only splits off offsets whose sum does not wrap. */
-        place.address_max = s->shader->unchecked_buffers ? 0 : place.address_max;
-        break;
-    case IR_SPACE_SHARED: place.path = VIA_LDS; break;
-    case IR_SPACE_PRIVATE:
-        place.path = VIA_SCRATCH;
-        place.offset += s->private_offsets[constant_value(s, instr->src[1])];
-        break;
-    case IR_SPACE_PUSH:
-        place.offset += s->program->arguments.push;
-        set_base(&place, s->arguments);
-        break;
-    default: set_base(&place, s->constant_data); break;
-    }
-    if (is_constant(place.address.lo)) {
-        place.offset += place.address.lo.value;
-        place.address = constant(0);
-        place.address_max = 0;
-    }
-    return place;
-}
-
-/* Moves into the address what the offset field cannot hold. Neighbours round alike, and so share
- * the sum. Only buffer and LDS addresses wrap in hardware as they do in the IR. */
-static uint32_t excess_offset(const Place *place, uint32_t limit, bool wraps)
-{
-    bool safe = wraps || (uint64_t)place->address_max + place->offset <= INT32_MAX;
-    return safe ? place->offset & -limit : place->offset;
-}
-
-static void fit_global_offset(Selector *s, Place *place, uint32_t limit)
-{
-    uint32_t excess = place->offset & -limit;
-    place->offset -= excess;
-    if (!excess)
-        return;
-    Source sum = add_64(s, false, place->base_size ? from_units(place->base, 2) : place->address,
-                        constant(excess));
-    if (place->base_size)
-        set_base(place, (Unit[]){sum.lo, sum.hi});
-    else
-        place->address = sum;
-}
-
-static void fit_offset(Selector *s, const IrInstr *instr, Place *place, MirFile file,
-                       uint32_t limit)
-{
-    if (instr->access.space == IR_SPACE_GLOBAL) {
-        fit_global_offset(s, place, limit);
-        return;
-    }
-    bool wraps = file == MIR_VECTOR && (place->path == VIA_BUFFER || place->path == VIA_LDS);
-    uint32_t excess = excess_offset(place, limit, wraps);
-    place->offset -= excess;
-    if (excess)
-        place->address = from_unit(add_in_file(s, file, place->address.lo, excess));
-}
-
-/* ---- Scalar loads ---- */
-
-void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset, uint32_t immediate,
-                 Unit *words, unsigned count)
-{
-    static const uint16_t opcodes[5][2] = {{AMD_S_LOAD_B32, AMD_S_BUFFER_LOAD_B32},
-                                           {AMD_S_LOAD_B64, AMD_S_BUFFER_LOAD_B64},
-                                           {AMD_S_LOAD_B128, AMD_S_BUFFER_LOAD_B128},
-                                           {AMD_S_LOAD_B256, AMD_S_BUFFER_LOAD_B256},
-                                           {AMD_S_LOAD_B512, AMD_S_BUFFER_LOAD_B512}};
-    Unit registers[4];
-    memcpy(registers, base, base_size * sizeof *base);
-    gather(s, MIR_SCALAR, registers, base_size);
-    offset =
-        is_constant(offset) && !offset.value ? raw_unit(AMD_NULL) : in_file(s, MIR_SCALAR, offset);
-    bool checked = base_size == 4;
-    for (unsigned done = 0; done < count;) {
-        /* Only a bounds-checked load may read more than it was asked for. */
-        unsigned left = min_u32(count - done, 16);
-        unsigned order = highest_bit(left) + (checked && !is_power_of_two(left));
-        MirInstr *instr = begin_instr(s, opcodes[order][checked]);
-        instr->fields = (AmdFields){.memory.offset = (int32_t)(immediate + 4 * done)}.all;
-        MirTemp first = mir_add_def(s->mir, instr, MIR_SCALAR, 1U << order)->value;
-        mir_add_use(s->mir, instr, registers, base_size);
-        mir_add_use(s->mir, instr, &offset, 1);
-        for (unsigned i = 0; i < min_u32(left, 1U << order); i++)
-            words[done++] = temp_unit(MIR_SCALAR, first + i);
-    }
 }
 
 /* The scalar cache sees no stores, and reads whole words. */
@@ -226,8 +36,6 @@ static bool suits_scalar_load(const IrInstr *instr, const Place *place)
            (instr->bits >= 32 || instr->access.space != IR_SPACE_BUFFER);
 }
 
-/* ---- Vector accesses ---- */
-
 static unsigned access_traits(const IrInstr *instr, Path path)
 {
     unsigned reads = path == VIA_LDS ? MIR_READS_SHARED : MIR_READS_GLOBAL;
@@ -236,15 +44,6 @@ static unsigned access_traits(const IrInstr *instr, Path path)
         return MIR_HAS_EFFECT | writes;
     return instr->access.flags & IR_ACCESS_READ_ONLY ? 0 : reads;
 }
-
-typedef struct {
-    AmdOpcode opcode;
-    AmdMemoryFields fields;
-    Unit *data;
-    unsigned data_size, second_data_size; /* LDS instructions may take two */
-    Unit *results;
-    unsigned result_size;
-} Transfer;
 
 static void add_data(Selector *s, MirInstr *instr, const Transfer *transfer, bool tied)
 {
@@ -260,7 +59,7 @@ static void add_data(Selector *s, MirInstr *instr, const Transfer *transfer, boo
                     transfer->second_data_size);
 }
 
-static void emit_transfer(Selector *s, const IrInstr *access, Place *place, Transfer transfer)
+void emit_transfer(Selector *s, const IrInstr *access, Place *place, Transfer transfer)
 {
     Unit address[2] = {place->address.lo, place->address.hi};
     unsigned address_size = place->path == VIA_GLOBAL && !place->base_size ? 2 : 1;
@@ -396,39 +195,6 @@ static void select_load(Selector *s, const IrInstr *instr, Place place)
         s->values[s->id].instr = instr->bits < 32 ? s->mir->instrs.count : 0;
     }
     set_units(s, s->id, words);
-}
-
-static void select_atomic(Selector *s, const IrInstr *instr, Place place)
-{
-    /* An atomic counts as one use of itself. */
-    bool returns = s->uses[s->id] > 1;
-    bool compares = instr->op == IR_COMPARE_SWAP;
-    unsigned size = instr->bits / 32U;
-    Unit data[4];
-    Unit results[2];
-    for (unsigned i = 2; i < instr->source_count; i++)
-        get_vector(s, instr->src[i], 1, data + (size_t)(i - 2) * size);
-    fit_offset(s, instr, &place, MIR_VECTOR, offset_limit(s, place.path));
-
-    Transfer transfer = {.fields.offset = (int32_t)place.offset,
-                         .data = data,
-                         .data_size = size,
-                         .results = results};
-    const AtomicOpcodes *row =
-        &atomics[compares ? IR_COMPARE_SWAP : instr->access.atomic][size - 1];
-    if (place.path == VIA_LDS) {
-        transfer.opcode = returns ? row->lds_returning : row->lds;
-        transfer.second_data_size = compares ? size : 0;
-        returns = amd_opcodes[transfer.opcode].dst;
-    } else {
-        transfer.opcode = place.path == VIA_BUFFER ? row->buffer : row->global;
-        transfer.data_size += compares ? size : 0;
-        transfer.fields.glc = returns;
-    }
-    transfer.result_size = returns ? size : 0;
-    emit_transfer(s, instr, &place, transfer);
-    if (returns)
-        set_units(s, s->id, results);
 }
 
 void select_memory(Selector *s, const IrInstr *instr)
