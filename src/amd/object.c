@@ -43,9 +43,13 @@ typedef struct {
 
 /* ---- The kernel descriptor ---- */
 
-/* 16-bit and 64-bit floats share their modes. */
-static uint32_t float_modes(IrFloatMode mode)
+/* 16-bit and 64-bit floats share their modes. Graphics drivers flush 32-bit denormals unless told
+ * otherwise, and shaders have come to count on it. */
+static uint32_t float_modes(const IrShader *shader)
 {
+    IrFloatMode mode = shader->float_mode;
+    if (shader->stage != LATHE_STAGE_COMPUTE)
+        mode.flush_denormals |= 32 & ~mode.preserve_denormals;
     enum { TOWARD_ZERO = 3, KEEP_DENORMALS = 3, OTHER_SIZES = 16 | 64 };
     bool flushes_others =
         mode.flush_denormals & OTHER_SIZES && !(mode.preserve_denormals & OTHER_SIZES);
@@ -59,7 +63,7 @@ uint32_t amd_common_rsrc1(const AmdProgram *program)
 {
     enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21 };
     return (divide_up(program->vgprs, 8 / amd_mask_size(program)) - 1) |
-           float_modes(program->shader->float_mode) << FLOAT_MODE_SHIFT |
+           float_modes(program->shader) << FLOAT_MODE_SHIFT |
            (program->isa.generation < AMD_GFX12 ? DX10_CLAMP : 0);
 }
 
