@@ -200,10 +200,12 @@ static File compile(void)
                "%%y = select i1 %%low, float 0.25, float 0.0\n%s%sret void\n}\n",
                text.items, stores);
     context_release(&context);
+    /* gfx10.3 would name more address registers apart than an AmdInstr holds. */
+    const char *limit = strstr(processor, "gfx10") ? "-mllvm -amdgpu-nsa-threshold=99" : "";
     run_tool("'" CLANG "' -w -O1 -Xclang -disable-llvm-passes -nogpulib -target amdgcn-amd-amdhsa "
-                       "-mcpu=%s -c " NAME ".ll -o " NAME ".o && '" LLD "' -shared " NAME
-             ".o -o " NAME ".co",
-             processor);
+             "-mcpu=%s %s -c " NAME ".ll -o " NAME ".o && '" LLD "' -shared " NAME ".o -o " NAME
+             ".co",
+             processor, limit);
     return read_file(NAME ".co");
 }
 
