@@ -61,6 +61,16 @@ static unsigned lower_image_address(AmdInstr *real, const MirOperand *operands, 
     return last + operands[last].size;
 }
 
+static inline void note_readers(const AmdProgram *program, AmdInstr *writer, const MirOperand *def)
+{
+    if (def->kind == MIR_RAW)
+        return;
+    const MirTempInfo *temps = program->mir.temps.items + def->value;
+    bool whole = def->size == 1 || temps[0].uses == temps[1].uses;
+    writer->is_unread = whole && !temps->uses;
+    writer->readers = whole && temps->uses <= UINT16_MAX ? temps->uses : 0;
+}
+
 static inline void lower_real(AmdProgram *program, const MirInstr *instr,
                               const MirOperand *operands)
 {
@@ -70,12 +80,7 @@ static inline void lower_real(AmdProgram *program, const MirInstr *instr,
     real->fields.all = instr->fields;
     if (instr->def_count) {
         real->dst = register_of(operands);
-        uint32_t uses =
-            operands->kind == MIR_RAW ? 0 : program->mir.temps.items[operands->value].uses;
-        bool whole =
-            operands->size == 1 || uses == program->mir.temps.items[operands[1].value].uses;
-        real->is_unread = whole && !uses && operands->kind != MIR_RAW;
-        real->readers = whole && uses <= UINT16_MAX ? uses : 0;
+        note_readers(program, real, operands);
         if (instr->def_count > operands->size)
             real->carry = register_of(operands + operands->size);
     }
@@ -146,6 +151,9 @@ static void lower_instr(Lowering *l, uint32_t index)
         lower_real(l->program, instr, operands);
     else if (instr->opcode == AMD_PSEUDO_CONSTANT_DATA)
         lower_constant_data(l->program, register_of(operands));
+    /* These end in a move of their result, which its readers may do without. */
+    if (instr->opcode == AMD_PSEUDO_REDUCE || instr->opcode == AMD_PSEUDO_PERMUTE_ACROSS)
+        note_readers(l->program, &LIST_LAST(l->program->instrs), operands);
     for (unsigned i = 0; l->has_spills && i < instr->def_count; i++)
         if (operands[i].kind != MIR_RAW)
             store_if_spilled(l, operands[i].kind, operands[i].value, operands[i].reg);
