@@ -18,13 +18,18 @@ static void note_uses(Hazards *h, const AmdOperand *registers, unsigned count)
             h->used_at[registers[i] - AMD_VGPR] = h->now;
 }
 
+static bool is_recent(const Hazards *h, uint32_t time)
+{
+    return time && h->now - time < AMD_NO_WAIT_VDST;
+}
+
 static void hold_back(Hazards *h, const AmdProgram *program, AmdInstr *load, AmdPrefix *prefix)
 {
     AmdInterpolationFields *fields = &load->fields.interpolation;
     uint32_t used = max_u32(h->used_at[load->dst - AMD_VGPR], h->last_join);
     /* Transcendentals finish out of order, so that no count is safe. */
-    if (used && h->now - used < AMD_NO_WAIT_VDST)
-        fields->wait_vdst = h->last_transcendental >= used ? 0 : h->now - used;
+    if (is_recent(h, used))
+        fields->wait_vdst = is_recent(h, h->last_transcendental) ? 0 : h->now - used;
     if (h->after_memory && program->isa.generation >= AMD_GFX12)
         fields->wait_vsrc = 0;
     else if (h->after_memory)
