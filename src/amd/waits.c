@@ -2,8 +2,9 @@
  *
  * Vector loads return in order, and so do LDS accesses: it is enough to wait until only the younger
  * ones are outstanding. Scalar loads return in any order, so their counter must reach zero.
- *  At a join a register is as young as on any path. A loop waits at its end for the
- * loads that it started, so its header knows everything on the first visit.
+ *
+ * At a join a register is as young as on any path. A loop waits at its end for the loads that it
+ * started, so its header knows everything on the first visit.
  *
  * An export reads its registers and exec late, so any write of those waits for all exports.
  *
