@@ -57,6 +57,7 @@ class Binary:
         if len(data) < 1200 or struct.unpack_from("<I", data, 1168) != (len(data),):
             raise Failure("RADV's pipeline cache does not have the layout of Mesa 25.0")
         self.sgprs, self.vgprs = struct.unpack_from("<2I", data, 4)
+        self.pixel_inputs = struct.unpack_from("<2I", data, 28)
         self.wave_scratch, self.rsrc1, self.rsrc2, self.rsrc3 = struct.unpack_from("<4I", data, 40)
         self.pushed_words, = struct.unpack_from("<Q", data, 56)
         # Each place is a first register, or -1, and a count.
@@ -93,6 +94,7 @@ def library():
     for name, result, *arguments in [("create", c_void_p), ("destroy", None, c_void_p),
                                      ("map", c_uint64, c_void_p, c_void_p, c_size_t),
                                      ("run", ctypes.c_bool, c_void_p, c_void_p, c_void_p),
+                                     ("draw", ctypes.c_bool, c_void_p, c_void_p, c_void_p),
                                      ("error", c_char_p, c_void_p)]:
         function = getattr(loaded, f"lathe_simulator_{name}")
         function.restype, function.argtypes = result, arguments
@@ -115,20 +117,25 @@ def sets_up_scratch(target):
     return target in ("gfx900", "gfx1030")
 
 
+def link(text, system, target, folder):
+    source, unlinked, linked = (folder / f"aco.{suffix}" for suffix in ("s", "o", "co"))
+    source.write_text(text)
+    call("llvm-mc-22", f"-triple=amdgcn-amd-{system}", f"-mcpu={target}", "-filetype=obj", source,
+         "-o", unlinked)
+    call("ld.lld-22", "-shared", unlinked, "-o", linked)
+    return linked.read_bytes()
+
+
 def wrap(binary, settings, folder):
     """Before gfx11, RADV's first two registers are what the runtime calls flat scratch init."""
-    source, unlinked, linked = (folder / f"aco.{suffix}" for suffix in ("s", "o", "co"))
     (folder / "aco.code").write_bytes(binary.code)
-    source.write_text(OBJECT.format(
+    text = OBJECT.format(
         code=folder / "aco.code", lds=(binary.rsrc2 >> 15 & 0x1FF) * LDS_GRANULE,
         scratch=binary.wave_scratch // settings.wave, rsrc1=binary.rsrc1, rsrc2=binary.rsrc2,
         rsrc3=binary.rsrc3, properties=FLAT_SCRATCH_INIT * sets_up_scratch(settings.target)
         | WAVE32 * (settings.wave == 32),
-        wave=settings.wave, sgprs=binary.sgprs, vgprs=min(binary.vgprs, 256)))
-    call("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={settings.target}", "-filetype=obj",
-         source, "-o", unlinked)
-    call("ld.lld-22", "-shared", unlinked, "-o", linked)
-    return linked.read_bytes()
+        wave=settings.wave, sgprs=binary.sgprs, vgprs=min(binary.vgprs, 256))
+    return link(text, "amdhsa", settings.target, folder)
 
 
 def declared_bindings(module):

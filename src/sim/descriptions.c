@@ -148,7 +148,7 @@ bool lathe_simulator_describe_buffer(lathe_simulator *simulator, const char *tar
     *descriptor = (lathe_descriptor){.size = 4 * sizeof(uint32_t)};
     if (!processor)
         return false;
-    buffer.records = view->size < bytes ? 0 : (view->size - bytes) / buffer.stride + 1;
+    buffer.records = view->size < bytes ? 0 : (view->size - bytes) / max_u32(buffer.stride, 1) + 1;
     texel_own_swizzle(buffer.format, buffer.swizzle);
     amd_write_buffer(processor->generation, &buffer, descriptor->words);
     return true;

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import corpus
 import dispatch
-from conformance import kernels
+from conformance import aco_picture, kernels
 from execute.run import cases
 from machine_code import check_encodings
 
@@ -78,7 +78,7 @@ def references(settings):
 
 
 PARTS = {"piglit": piglit, "encodings": encodings, "weakened": weakened_corpus,
-         "kernels": corpus_kernels, "references": references}
+         "kernels": corpus_kernels, "references": references, "aco-picture": aco_picture.run}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -9,4 +9,5 @@ foreach(name clang_kernels semantics alarms objects cycles images drawing drawin
 endforeach()
 
 # msgpack-c asks for as much memory as a damaged note claims, and handles the refusal.
-set_tests_properties(sim_objects PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
+set_tests_properties(sim_objects sim_drawing_alarms
+                     PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)

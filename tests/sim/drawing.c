@@ -149,8 +149,10 @@ static void expect(unsigned index, unsigned component, double value)
                  colours[index][component], value);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its arguments
 #define FOR_EACH_PIXEL(i, x, y) \
     for (unsigned i = 0, x = 0, y = 0; (i) < SIDE * SIDE; (i)++, (x) = (i) % SIDE, (y) = (i) / SIDE)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const lathe_color_target adding = {
     .blends = true, .color = {ONE, ONE, 0}, .alpha = {ONE, ONE, 0}};
@@ -263,8 +265,10 @@ static void helpers_give_derivatives_beside_discarded_pixels(void **state)
     static const char body[] =
         "%keep = fcmp ogt float %y, 1.0\ncall void @llvm.amdgcn.wqm.demote(i1 %keep)\n"
         "%square = fmul float %c1, %c1\n"
-        "%top = call float @llvm.amdgcn.update.dpp(float poison, float %square, i32 0, i32 15, i32 15, i1 1)\n"
-        "%low = call float @llvm.amdgcn.update.dpp(float poison, float %square, i32 170, i32 15, i32 15, i1 1)\n"
+        "%top = call float @llvm.amdgcn.update.dpp(float poison, float %square, i32 0, i32 15, i32 "
+        "15, i1 1)\n"
+        "%low = call float @llvm.amdgcn.update.dpp(float poison, float %square, i32 170, i32 15, "
+        "i32 15, i1 1)\n"
         "%change = fsub float %low, %top\n%slope = call float @llvm.amdgcn.wqm(float "
         "%change)\n" OUTPUT("%slope", "0.0", "0.0", "0.0");
     Corner corners[] = {at(0, 0, 1), at(7.25F, 0, 1), at(0, 7.25F, 1)};
@@ -301,6 +305,25 @@ static void depth_is_tested_and_colours_blend(void **state)
     }
 }
 
+static void halves_are_exported_in_pairs(void **state)
+{
+    (void)state;
+    char body[512];
+    (void)snprintf(
+        body, sizeof body,
+        "%%rg = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %%c0, float %%c1)\n"
+        "%%ba = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float 0.25, float %%c3)\n"
+        "%%one = bitcast <2 x half> %%rg to float\n%%two = bitcast <2 x half> %%ba to float\n"
+        "call void @llvm.amdgcn.exp%s, i1 1, i1 1)",
+        generation() == 10 ? ".compr(i32 0, i32 15, <2 x half> %rg, <2 x half> %ba"
+                           : "(i32 0, i32 3, float %one, float %two, float poison, float poison");
+    Corner whole[] = {at(0, 0, 1), at(2 * SIDE, 0, 1), at(0, 2 * SIDE, 1)};
+    draw(fragment("centre", body, (StageState){.colour_formats = 4}), whole, 3,
+         (lathe_draw){.topology = TRIANGLES});
+    for (unsigned k = 0; k < 4; k++)
+        expect(SIDE + 3, k, (double[]){3.5, 1.5, 0.25, 1}[k]);
+}
+
 static void samples_have_the_standard_places(void **state)
 {
     (void)state;
@@ -326,6 +349,7 @@ int main(void)
         cmocka_unit_test(points_and_lines_have_their_size),
         cmocka_unit_test(helpers_give_derivatives_beside_discarded_pixels),
         cmocka_unit_test(depth_is_tested_and_colours_blend),
+        cmocka_unit_test(halves_are_exported_in_pairs),
         cmocka_unit_test(samples_have_the_standard_places),
     };
     int failures = 0;

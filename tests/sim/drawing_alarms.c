@@ -168,11 +168,32 @@ static void impossible_state_is_refused(void **state)
     free(others[1].bytes);
 }
 
+/* The sanitizers are the judge of the draws that do not fail. */
+static void damaged_objects_are_refused_or_drawn(void **state)
+{
+    (void)state;
+    processor = "gfx1100";
+    File objects[] = {plain_stage(plain_state(true)), plain_stage(plain_state(false))};
+    unsigned refused = 0;
+    for (unsigned i = 0; i < 4000; i++) {
+        File object = objects[i % 2];
+        uint8_t *byte = &object.bytes[random_word() % object.size], intact = *byte;
+        *byte = (uint8_t)random_word();
+        refused += simulate_draw(objects[0], objects[1],
+                                 (lathe_draw){.count = 1, .max_steps = 1000}) != NULL;
+        *byte = intact;
+    }
+    assert_in_range(refused, 100, 3900);
+    free(objects[0].bytes);
+    free(objects[1].bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_caught_and_cures_accepted),
         cmocka_unit_test(impossible_state_is_refused),
+        cmocka_unit_test(damaged_objects_are_refused_or_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,18 +15,18 @@ enum { NEAREST = TEXELS + 1, LINEAR, REPEAT, MIRROR, BORDER, LIMITED, DESCRIPTOR
 enum { RGBA32 = 109, BGRA8 = 44, R32_UINT = 98, RG16_SNORM = 78, SLOT_WORDS = 8 };
 
 static const lathe_image_view views[] = {
-    [FLAT] = {{LATHE_IMAGE_2D, RGBA32, 16, 8, .levels = 4}},
-    [VOLUME] = {{LATHE_IMAGE_3D, RGBA32, 4, 4, 8, .levels = 2}},
-    [LAYERS] = {{LATHE_IMAGE_2D_ARRAY, RGBA32, 5, 3, .layers = 3, .levels = 2}},
-    [CUBES] = {{LATHE_IMAGE_CUBE_ARRAY, RGBA32, 4, 4, .layers = 12, .levels = 2}},
-    [LINES] = {{LATHE_IMAGE_1D_ARRAY, RGBA32, 8, .layers = 2}},
-    [SAMPLES] = {{LATHE_IMAGE_2D, RGBA32, 2, 2, .samples = 4}},
-    [UPPER] = {{LATHE_IMAGE_2D_ARRAY, RGBA32, 8, 8, .layers = 4, .levels = 3},
+    [FLAT] = {.image = {LATHE_IMAGE_2D, RGBA32, 16, 8, .levels = 4}},
+    [VOLUME] = {.image = {LATHE_IMAGE_3D, RGBA32, 4, 4, 8, .levels = 2}},
+    [LAYERS] = {.image = {LATHE_IMAGE_2D_ARRAY, RGBA32, 5, 3, .layers = 3, .levels = 2}},
+    [CUBES] = {.image = {LATHE_IMAGE_CUBE_ARRAY, RGBA32, 4, 4, .layers = 12, .levels = 2}},
+    [LINES] = {.image = {LATHE_IMAGE_1D_ARRAY, RGBA32, 8, .layers = 2}},
+    [SAMPLES] = {.image = {LATHE_IMAGE_2D, RGBA32, 2, 2, .samples = 4}},
+    [UPPER] = {.image = {LATHE_IMAGE_2D_ARRAY, RGBA32, 8, 8, .layers = 4, .levels = 3},
                .first_level = 1,
                .first_layer = 2,
                .components = {6, 5, 1, 2}},
-    [BYTES] = {{LATHE_IMAGE_2D, BGRA8, 2, 2}},
-    [COUNTERS] = {{LATHE_IMAGE_2D, R32_UINT, 2, 2}},
+    [BYTES] = {.image = {LATHE_IMAGE_2D, BGRA8, .width = 2, .height = 2}},
+    [COUNTERS] = {.image = {LATHE_IMAGE_2D, R32_UINT, .width = 2, .height = 2}},
 };
 
 static const lathe_sampler samplers[] = {
@@ -95,7 +95,16 @@ static const Case cases[] = {
     {"getresinfo.3d", ALL I(1), VOLUME, 0, {2, 2, 4, 2}},
 };
 
+static const char typed_access[] =
+    "%byte = call i32 @llvm.amdgcn.struct.tbuffer.load(<4 x i32> %d10, i32 0, i32 1, i32 0, i32 6, "
+    "i32 0)\n" /* the format is 8_SINT */
+    "%end = getelementptr i32, ptr addrspace(1) %out, i32 1023\n"
+    "store i32 %byte, ptr addrspace(1) %end\n";
 static const char stores[] =
+    "%h = call <4 x half> @llvm.amdgcn.image.load.2d(i32 15, i32 1, i32 0, <8 x i32> %d0, i32 0, "
+    "i32 0)\n"
+    "call void @llvm.amdgcn.image.store.2d(<4 x half> %h, i32 15, i32 0, i32 0, <8 x i32> %d7, "
+    "i32 0, i32 0)\n"
     "call void @llvm.amdgcn.image.store.2d(<4 x float> <float 1.0, float 0.5, float -1.0, "
     "float 2.0>, i32 15, i32 %lane, i32 1, <8 x i32> %d7, i32 0, i32 0)\n"
     "%a = call i32 @llvm.amdgcn.image.atomic.add.2d(i32 5, i32 0, i32 0, <8 x i32> %d8, i32 0, i32 0)\n"
@@ -197,8 +206,8 @@ static File compile(void)
                "%%lane = call i32 @llvm.amdgcn.workitem.id.x()\n"
                "%%odd = trunc i32 %%lane to i1\n%%low = icmp ugt i32 %%lane, 1\n"
                "%%x = select i1 %%odd, float 0.25, float 0.0\n"
-               "%%y = select i1 %%low, float 0.25, float 0.0\n%s%sret void\n}\n",
-               text.items, stores);
+               "%%y = select i1 %%low, float 0.25, float 0.0\n%s%s%sret void\n}\n",
+               text.items, strstr(processor, "gfx9") ? "" : typed_access, stores);
     context_release(&context);
     /* gfx10.3 would name more address registers apart than an AmdInstr holds. */
     const char *limit = strstr(processor, "gfx10") ? "-mllvm -amdgpu-nsa-threshold=99" : "";
@@ -231,6 +240,8 @@ static void check_stores(const Device *device)
 {
     const uint8_t *second_row = device->bytes[BYTES] + device->layouts[BYTES].levels[0].row_pitch;
     assert_memory_equal(second_row, ((uint8_t[12]){0, 128, 255, 255, 0, 128, 255, 255}), 12);
+    assert_memory_equal(device->bytes[BYTES], ((uint8_t[]){0, 0, 255, 0}), 4);
+    assert_true(strstr(processor, "gfx9") || output[1023] == (uint32_t)INT8_MIN);
     uint32_t counters[3];
     memcpy(counters, device->bytes[COUNTERS], sizeof *counters);
     memcpy(counters + 1, device->bytes[COUNTERS] + device->layouts[COUNTERS].levels[0].row_pitch,
@@ -298,12 +309,12 @@ static void impossible_views_are_refused(void **state)
         lathe_image_view view;
         const char *message;
     } faults[] = {
-        {{.image = {LATHE_IMAGE_2D, 23}}, "this format"},
-        {{.image = {LATHE_IMAGE_2D, RGBA32, 16385}}, "at most 16384"},
-        {{.image = {LATHE_IMAGE_CUBE, RGBA32, 2, 2}}, "fit its type"},
+        {{.image = {LATHE_IMAGE_2D, .format = 23}}, "this format"},
+        {{.image = {LATHE_IMAGE_2D, RGBA32, .width = 16385}}, "at most 16384"},
+        {{.image = {LATHE_IMAGE_CUBE, RGBA32, .width = 2, .height = 2}}, "fit its type"},
         {{.image = {LATHE_IMAGE_2D, RGBA32, 7, .levels = 4}}, "more levels"},
         {{.image = {LATHE_IMAGE_3D, RGBA32, .samples = 2}}, "multisample"},
-        {{.image = {LATHE_IMAGE_2D, RGBA32}, .first_layer = 1}, "that its image lacks"},
+        {{.image = {LATHE_IMAGE_2D, .format = RGBA32}, .first_layer = 1}, "that its image lacks"},
         {{.image = {LATHE_IMAGE_2D, RGBA32, .address = 16}}, "multiple of 256"},
     };
     lathe_simulator *simulator = lathe_simulator_create();

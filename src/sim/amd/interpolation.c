@@ -82,7 +82,7 @@ void run_interpolation(Wave *wave)
     const AmdInstr *instr = wave->step->decoded.instrs;
     size_t row_bytes = wave->size * sizeof(uint32_t);
     uint64_t lanes = exec_mask(wave);
-    Texel parameters[MAX_WAVE_QUADS];
+    Texel parameters[MAX_WAVE_QUADS] = {0};
     Values result = {0};
     /* From gfx11 on, the parameters are in the first three lanes of each quad. */
     if (wave->step->info->format == AMD_FORMAT_VINTERP)
