@@ -19,7 +19,8 @@ typedef struct {
     "br i1 %%is_" name ", label %%" name ", label %%after_" name "\n" name ":\n" \
     body "br label %%after_" name "\nafter_" name ":\n"
 #define FIELD(name, word, shift, mask) \
-    "%%" name "_up = lshr i32 %%" word ", " #shift "\n%%" name " = and i32 %%" name "_up, " #mask "\n"
+    "%%" name "_up = lshr i32 %%" word ", " #shift "\n%%" name " = and i32 %%" name "_up, "
+    "" #mask "\n"
 #define COMPONENT(name, index) "%%" name " = extractelement <12 x float> %%corner, i32 " #index "\n"
 #define EXPORT(target, x, y, z, w, done) \
     "call void @llvm.amdgcn.exp(i32 " #target ", i32 15, float " x ", float " y ", float " z \
@@ -54,8 +55,10 @@ static const char allocation[] =
     "%room = or i32 %all, %shifted\ncall void @llvm.amdgcn.s.sendmsg(i32 9, i32 %room)\n"
     "br label %go\ngo:\n";
 static const char parameter_export[] =
-    "%r = extractelement <12 x float> %corner, i32 4\n%g = extractelement <12 x float> %corner, i32 5\n"
-    "%b = extractelement <12 x float> %corner, i32 6\n%a = extractelement <12 x float> %corner, i32 7\n"
+    "%r = extractelement <12 x float> %corner, i32 4\n%g = extractelement <12 x float> %corner, "
+    "i32 5\n"
+    "%b = extractelement <12 x float> %corner, i32 6\n%a = extractelement <12 x float> %corner, "
+    "i32 7\n"
     EXPORT(32, "%r", "%g", "%b", "%a", 0);
 static const char ring_store[] =
     "%colour = shufflevector <12 x float> %corner, <12 x float> poison, "
@@ -66,18 +69,22 @@ static const char ring_store[] =
 
 /* %c0 to %c3 are the colour, by the pair of weights that a test names. */
 static const char fragment_shader[] =
-    "define amdgpu_ps void @main(ptr addrspace(4) inreg %%in, i32 inreg %%mask, <2 x float> %%sample, "
-    "<2 x float> %%centre, <2 x float> %%centroid, <3 x float> %%pull, <2 x float> %%linear_sample, "
+    "define amdgpu_ps void @main(ptr addrspace(4) inreg %%in, i32 inreg %%mask, "
+    "<2 x float> %%sample, "
+    "<2 x float> %%centre, <2 x float> %%centroid, <3 x float> %%pull, "
+    "<2 x float> %%linear_sample, "
     "<2 x float> %%linear, <2 x float> %%linear_centroid, float %%stipple, float %%x, float %%y, "
     "float %%z, float %%w, float %%face) \"InitialPSInputAddr\"=\"8191\" {\n"
     "%%i = extractelement <2 x float> %%%s, i32 0\n%%j = extractelement <2 x float> %%%s, i32 1\n"
     "%s%s\nret void\n}\n";
 #define OLD_CHANNEL(n) \
     "%p" #n " = call float @llvm.amdgcn.interp.p1(float %i, i32 " #n ", i32 0, i32 %mask)\n" \
-    "%c" #n " = call float @llvm.amdgcn.interp.p2(float %p" #n ", float %j, i32 " #n ", i32 0, i32 %mask)\n"
+    "%c" #n " = call float @llvm.amdgcn.interp.p2(float %p" #n ", float %j, i32 " #n ", i32 0, "
+    "i32 %mask)\n"
 #define NEW_CHANNEL(n) \
     "%l" #n " = call float @llvm.amdgcn.lds.param.load(i32 " #n ", i32 0, i32 %mask)\n" \
-    "%p" #n " = call float @llvm.amdgcn.interp.inreg.p10(float %l" #n ", float %i, float %l" #n ")\n" \
+    "%p" #n " = call float @llvm.amdgcn.interp.inreg.p10(float %l" #n ", float %i, " \
+    "float %l" #n ")\n" \
     "%c" #n " = call float @llvm.amdgcn.interp.inreg.p2(float %l" #n ", float %j, float %p" #n ")\n"
 #define CHANNELS(kind) kind(0) kind(1) kind(2) kind(3)
 #define OUTPUT(x, y, z, w) \

@@ -50,22 +50,26 @@ static const Case gfx1030[] = {
     {"no export to this target", "", "exp mrtz v0, off, off, off", "", OLD_COLOUR, false},
     {"compr", "", "exp mrt0 v0, v0, v0, v0 done compr vm", OLD_COLOUR, "", false},
     {"without KILL_ENABLE", "", "s_mov_b64 exec, 0", "", OLD_COLOUR, false},
-    {"m0 does not hold", "", "s_mov_b32 m0, 0", MASK, "v_interp_p1_f32 v4, v0, attr0.x\n" OLD_COLOUR,
+    {"m0 does not hold", "", "s_mov_b32 m0, 0", MASK, "v_interp_p1_f32 v4, v0, "
+     "attr0.x\n" OLD_COLOUR,
      false},
     {"beyond the 1 of NUM_INTERP", MASK, "v_interp_p1_f32 v4, v0, attr1.x", "", OLD_COLOUR, false},
     {"helper lane 0 writes", NULL_IMAGE, "s_wqm_b64 exec, exec", "",
      "image_store v4, v[0:1], s[4:11] dmask:1 dim:SQ_RSRC_IMG_2D\n" OLD_COLOUR, false},
     {"v4 is overwritten", NULL_IMAGE SAMPLE, LOAD, SAMPLE, OLD_COLOUR, false},
-    {"is not the descriptor of an image", "s_mov_b32 s7, 1", "", NULL_IMAGE, LOAD OLD_COLOUR, false},
+    {"is not the descriptor of an image", "s_mov_b32 s7, 1", "", NULL_IMAGE, LOAD OLD_COLOUR,
+     false},
     {"is not the descriptor of a buffer", "", "", NULL_IMAGE,
      "buffer_load_format_x v4, v0, s[4:7], 0 idxen\n" OLD_COLOUR, false},
 };
 
 static const Case gfx1100[] = {
     {"without PRIMGEN_PASSTHRU_NO_MSG", ONE_LANE, ALLOCATE, "", PRIMITIVE POSITION, true},
-    {"stores to the attribute ring", ONE_LANE PRIMITIVE RING, "", "s_waitcnt_vscnt null, 0", POSITION,
+    {"stores to the attribute ring", ONE_LANE PRIMITIVE RING, "", "s_waitcnt_vscnt null, 0",
+     POSITION,
      true},
-    {"v4 is read before its wait, s_waitcnt expcnt(1)", MASK PARAMETER "\nlds_param_load v5, attr0.y",
+    {"v4 is read before its wait, s_waitcnt expcnt(1)", MASK PARAMETER "\nlds_param_load v5, "
+     "attr0.y",
      "v_interp_p10_f32 v6, v4, v0, v4 wait_exp:2", "v_interp_p10_f32 v6, v4, v0, v4 wait_exp:1",
      COLOUR, false},
     {"unless wait_vdst is 1", MASK "v_mov_b32 v5, v4\nv_mov_b32 v6, 0", PARAMETER " wait_vdst:2",
