@@ -19,8 +19,8 @@ typedef struct {
     "br i1 %%is_" name ", label %%" name ", label %%after_" name "\n" name ":\n" \
     body "br label %%after_" name "\nafter_" name ":\n"
 #define FIELD(name, word, shift, mask) \
-    "%%" name "_up = lshr i32 %%" word ", " #shift "\n%%" name " = and i32 %%" name "_up, "
-    "" #mask "\n"
+    "%%" name "_up = lshr i32 %%" word ", " #shift "\n%%" name " = and i32 %%" name "_up, " \
+    #mask "\n"
 #define COMPONENT(name, index) "%%" name " = extractelement <12 x float> %%corner, i32 " #index "\n"
 #define EXPORT(target, x, y, z, w, done) \
     "call void @llvm.amdgcn.exp(i32 " #target ", i32 15, float " x ", float " y ", float " z \
@@ -79,7 +79,7 @@ static const char fragment_shader[] =
     "%s%s\nret void\n}\n";
 #define OLD_CHANNEL(n) \
     "%p" #n " = call float @llvm.amdgcn.interp.p1(float %i, i32 " #n ", i32 0, i32 %mask)\n" \
-    "%c" #n " = call float @llvm.amdgcn.interp.p2(float %p" #n ", float %j, i32 " #n ", i32 0, "
+    "%c" #n " = call float @llvm.amdgcn.interp.p2(float %p" #n ", float %j, i32 " #n ", i32 0, " \
     "i32 %mask)\n"
 #define NEW_CHANNEL(n) \
     "%l" #n " = call float @llvm.amdgcn.lds.param.load(i32 " #n ", i32 0, i32 %mask)\n" \
