@@ -183,6 +183,10 @@ const Case cases[] = {
          "inserted; v_mov_b32 v5, v10; v_mad_u64_u32 v[10:11], null, v5, v4, 0", NULL),
     CASE("half of a pair stays",
          "v_mov_b32 v5, v3; v_not_b32 v6, v4; v_lshlrev_b64 v[10:11], 1, v[5:6]", NULL),
+    CASE("the whole wave overwrites the vector in lanes that have left",
+         "s_mov_b32 s18, 0; loop: inserted; s_or_saveexec_b32 s2, -1; inserted; v_not_b32 v3, v3;"
+         "inserted; s_mov_b32 exec_lo, s2;" SPLIT "s_add_u32 s18, s18, 1; v_cmpx_lt_u32 s18, v1;"
+         "s_cbranch_execz out; s_branch loop; out: s_mov_b32 exec_lo, -1;" ADD_HALF, NULL),
     CASE("the copy ran for other lanes",
          "v_not_b32 v5, v3;" SOME_LANES "inserted; v_mov_b32 v5, v3;"
          "s_mov_b32 exec_lo, -1; v_xor_b32 v10, v5, v4", NULL),

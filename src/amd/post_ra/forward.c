@@ -95,9 +95,9 @@ static bool read_through(PostRa *p, AmdInstr *instr, unsigned index)
     if (whole == AMD_NO_OPERAND || post_ra_writer(p, instr->src[index], 1) != split ||
         !is_intact(p, split, whole, high_half))
         return false;
-    /* A move on an edge may have run for other lanes than these, and work across the wave may since
-     * have overwritten the source in lanes that had left a loop. */
-    if (split->is_inserted && !post_ra_exec_unchanged(p, split))
+    /* A move on an edge may have run for other lanes than these. And in lanes that have left a
+     * loop, work across the wave may since have overwritten the source. */
+    if (!post_ra_exec_unchanged(p, split))
         return false;
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     unsigned written = amd_dst_registers(p->isa, instr);

@@ -169,7 +169,7 @@ static void find_loop_writes(const PostRa *p, Label *labels)
         if (instr->opcode == AMD_PSEUDO_LABEL) {
             passed[instr->literal] = true;
             const uint64_t *inner = labels[instr->literal].loop_writes;
-            open.count -= inner != NULL;
+            open.count -= inner && open.count;
             for (unsigned i = 0; i < SET_WORDS && inner && open.count; i++)
                 labels[LIST_LAST(open)].loop_writes[i] |= inner[i];
         } else if (amd_is_branch(instr) && !passed[instr->literal]) {
