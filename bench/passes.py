@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Show what each pass is worth, by compiling the corpus's compute modules without it.
 
-Prints a Markdown table. A ratio is the geometric mean of the figure without the pass over the figure
-with it. A module is helped or hurt by a pass if it has fewer or more instructions with it.
+Prints a Markdown table. A ratio is the geometric mean of the figure without the pass over the
+figure with it. A module is helped or hurt by a pass if it has fewer or more instructions with it.
 The program is $LATHE, or build/lathe.
 """
 import argparse
