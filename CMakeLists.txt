@@ -13,10 +13,11 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${LATHE_LTO})
 
 # Contraction would make folded constants and simulated results depend on the host.
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-semantic-interposition)
 if(LATHE_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_compile_options(${sanitizers} -g1 -O1 -fno-omit-frame-pointer)
@@ -47,6 +48,18 @@ include(src/spirv/names.cmake)
 lathe_library(lathe_sim sim)
 target_link_libraries(lathe_sim PRIVATE lathe_common msgpackc)
 
+# What is installed: each library again, with none but its public names.
+foreach(library IN ITEMS lathe lathe_sim)
+    add_library(${library}_shared SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${library}>)
+    set_target_properties(${library}_shared PROPERTIES OUTPUT_NAME ${library} SOVERSION 0)
+    target_include_directories(${library}_shared INTERFACE include)
+    target_link_libraries(${library}_shared PRIVATE $<TARGET_PROPERTY:${library},LINK_LIBRARIES>)
+    target_link_options(${library}_shared PRIVATE
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/include/exports.map)
+    install(TARGETS ${library}_shared)
+endforeach()
+install(DIRECTORY include/lathe TYPE INCLUDE)
+
 if(LATHE_PROGRAM)
     add_library(lathe-shaderc MODULE src/cli/shaderc_module.c)
     set_target_properties(lathe-shaderc PROPERTIES PREFIX "")
@@ -69,6 +82,12 @@ if(LATHE_PROGRAM)
     add_executable(lathe_program src/cli/main.c src/cli/device.c)
     set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe)
     target_link_libraries(lathe_program PRIVATE lathe_cli)
+
+    # The program looks for its module in its own folder, so bin/ gets a link.
+    install(TARGETS lathe_program lathe-shaderc DESTINATION lib/lathe)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
+    file(CREATE_LINK ../lib/lathe/lathe ${PROJECT_BINARY_DIR}/link/lathe SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/link/lathe TYPE BIN)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND LATHE_PROGRAM)

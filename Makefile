@@ -2,6 +2,7 @@
 
 BUILD ?= build
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 TARGET ?= gfx1100
 SUITES ?= ../shared
 PYTHON = /usr/bin/python3
@@ -11,11 +12,15 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all demo test peer conformance bench bench-passes bench-run lint clean
+.PHONY: all install demo test peer conformance bench bench-passes bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
 	@cmake --build $(BUILD)
+
+install: all
+	@cmake --build $(BUILD) --target lathe_shared lathe_sim_shared
+	@cmake --install $(BUILD) --prefix $(PREFIX)
 
 demo: all
 	@examples/demo $(TARGET)
