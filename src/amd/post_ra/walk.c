@@ -169,8 +169,10 @@ static void find_loop_writes(const PostRa *p, Label *labels)
         if (instr->opcode == AMD_PSEUDO_LABEL) {
             passed[instr->literal] = true;
             const uint64_t *inner = labels[instr->literal].loop_writes;
-            open.count -= inner && open.count;
-            for (unsigned i = 0; i < SET_WORDS && inner && open.count; i++)
+            if (!inner || !open.count)
+                continue;
+            open.count--;
+            for (unsigned i = 0; i < SET_WORDS && open.count; i++)
                 labels[LIST_LAST(open)].loop_writes[i] |= inner[i];
         } else if (amd_is_branch(instr) && !passed[instr->literal]) {
             labels[instr->literal].loop_writes = NEW_ZEROED(program->context, uint64_t, SET_WORDS);
