@@ -77,9 +77,9 @@ void amd_schedule(AmdProgram *program)
 {
     enum { SLACK = 2, SCALAR_SLACK = 12 };
     mir_find_liveness(&program->mir);
-    /* No cap can take away the registers that the hardware fills. */
-    program->max_vgprs =
-        max_u32(program->max_vgprs, program->first_reserved_vgpr + AMD_MIN_VGPRS / 2);
+    /* No cap can take away the hardware's inputs, or the reserved registers that follow them. */
+    uint32_t fixed = program->first_reserved_vgpr + AMD_WHOLE_WAVE_VGPRS + 1;
+    program->max_vgprs = max_u32(program->max_vgprs, fixed + divide_up(fixed, 3));
     uint32_t reserved = program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0;
     uint32_t budgets[MIR_FILE_COUNT] = {[MIR_SCALAR] = harmless_sgprs(program) - SCALAR_SLACK,
                                         [MIR_VECTOR] =

@@ -250,6 +250,9 @@ static void sink_all(Motion *m, IrUseSpan *edge_uses)
             sink(m, id);
         }
         ir_note_uses(m->spans, instr, place->slot / 2);
+        /* A derivative's source must stay where the whole quad computes it. */
+        if (ir_is_derivative(instr->op))
+            ir_note_use(m->spans, instr->src[0], ir_id(instr->src[0]));
     }
 }
 
