@@ -33,6 +33,11 @@ static inline uint64_t low_mask(unsigned count)
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
 }
 
+static inline uint32_t bit_field(uint32_t word, unsigned first, unsigned count)
+{
+    return word >> first & (uint32_t)low_mask(count);
+}
+
 static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {
     return (int64_t)(value << ((64 - bits) & 63)) >> ((64 - bits) & 63);

@@ -6,11 +6,6 @@
 
 enum { RSRC1_DX10_CLAMP = 1 << 21, RSRC1_IEEE = 1 << 23, RSRC2_SCRATCH = 1 << 0 };
 
-static inline uint32_t bit_field(uint32_t word, unsigned first, unsigned count)
-{
-    return word >> first & (uint32_t)low_mask(count);
-}
-
 /* How many vector registers a wave gets. */
 uint32_t machine_vgprs(const Machine *machine, uint32_t rsrc1);
 

@@ -1,0 +1,94 @@
+/* What a send asks of a shared unit, and the descriptor that says so. */
+#ifndef ISA_INTEL_MESSAGE_H
+#define ISA_INTEL_MESSAGE_H
+
+#include "isa/intel/isa.h"
+
+typedef enum {
+#define MESSAGE(enumerator, ...) INTEL_##enumerator,
+#include "isa/intel/messages.def"
+    INTEL_MESSAGE_COUNT
+} IntelMessageKind;
+
+typedef enum { INTEL_LOAD, INTEL_STORE, INTEL_UPDATE, INTEL_SIGNAL } IntelAction;
+
+enum {
+    INTEL_A64 = 1,         /* addresses have 64 bits, and there is no surface */
+    INTEL_BLOCK = 2,       /* one address, in a header, serves all the data */
+    INTEL_OWORD_UNITS = 4, /* which counts units of 16 bytes */
+    INTEL_SCRATCH = 8,     /* the descriptor has the address, in registers */
+    INTEL_COMPONENTS = 16, /* a mask chooses among four dwords */
+    INTEL_FLOAT_UPDATE = 32,
+    INTEL_SURFACE = 64,
+    INTEL_HEADER = 128,
+};
+
+/* Surfaces that are not in the binding table. */
+enum { INTEL_BINDLESS = 252, INTEL_INCOHERENT, INTEL_SHARED_MEMORY, INTEL_STATELESS };
+
+typedef enum {
+    INTEL_ATOMIC_AND = 1,
+    INTEL_ATOMIC_OR,
+    INTEL_ATOMIC_XOR,
+    INTEL_ATOMIC_EXCHANGE,
+    INTEL_ATOMIC_INCREMENT,
+    INTEL_ATOMIC_DECREMENT,
+    INTEL_ATOMIC_ADD,
+    INTEL_ATOMIC_SUBTRACT,
+    INTEL_ATOMIC_REVERSE_SUBTRACT,
+    INTEL_ATOMIC_SIGNED_MAX,
+    INTEL_ATOMIC_SIGNED_MIN,
+    INTEL_ATOMIC_MAX,
+    INTEL_ATOMIC_MIN,
+    INTEL_ATOMIC_COMPARE_EXCHANGE,
+    INTEL_ATOMIC_PREDECREMENT,
+    INTEL_ATOMIC_FLOAT_MAX = 1,
+    INTEL_ATOMIC_FLOAT_MIN,
+    INTEL_ATOMIC_FLOAT_COMPARE_EXCHANGE,
+} IntelAtomic;
+
+/* A field of a descriptor, and what each of its codes means; 0 marks one that is reserved. */
+typedef struct {
+    uint8_t low, width, meanings[8];
+} IntelChoice;
+
+typedef struct {
+    uint8_t unit, action, traits;
+    uint32_t mask, match; /* the bits of a descriptor that tell the kind */
+    IntelChoice lanes, size, count;
+} IntelMessageInfo;
+
+extern const IntelMessageInfo intel_messages[INTEL_MESSAGE_COUNT];
+
+/* Each of `lanes` addresses reaches `count` elements of `size` bytes. */
+typedef struct {
+    uint8_t kind, lanes, size, count;
+    uint8_t surface, components, atomic;
+    bool responds;   /* for an atomic or a fence */
+    uint16_t offset; /* in scratch */
+} IntelMessage;
+
+/* In registers. */
+typedef struct {
+    unsigned first, second, response;
+} IntelLengths;
+
+static inline IntelLengths intel_lengths(uint32_t descriptor, uint32_t extended)
+{
+    return (IntelLengths){bit_field(descriptor, 25, 4), bit_field(extended, 6, 5),
+                          bit_field(descriptor, 20, 5)};
+}
+
+/* Fails for a message that the table lacks. */
+bool intel_read_descriptor(unsigned unit, uint32_t descriptor, IntelMessage *message);
+
+/* For a send with the addresses or the header as its first payload, and any data as its second. */
+IntelLengths intel_message_lengths(const IntelMessage *message);
+
+/* Sets the unit and both descriptors of such a send. Fails if the kind lacks the shape. */
+bool intel_set_message(IntelInstr *send, const IntelMessage *message);
+
+/* The rules that depend on lengths, which may be known only when the send runs. */
+const char *intel_check_payloads(const IntelInstr *instr, IntelLengths lengths);
+
+#endif
