@@ -45,8 +45,10 @@ lathe_library(lathe ir spirv opt codegen amd driver)
 target_link_libraries(lathe PRIVATE lathe_common)
 include(src/spirv/names.cmake)
 
+# An archive, because each shared library would add to the start-up of every compile.
+find_library(YAML_ARCHIVE libyaml.a REQUIRED)
 lathe_library(lathe_sim sim)
-target_link_libraries(lathe_sim PRIVATE lathe_common msgpackc)
+target_link_libraries(lathe_sim PRIVATE lathe_common msgpackc ${YAML_ARCHIVE})
 
 # What is installed: each library again, with none but its public names.
 foreach(library IN ITEMS lathe lathe_sim)

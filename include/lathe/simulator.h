@@ -28,7 +28,7 @@ typedef struct {
 } lathe_driver_state;
 
 typedef struct {
-    const void *object; /* an ELF code object; its header names the target */
+    const void *object; /* an AMD code object or an Intel zebin, which names its target */
     size_t object_size;
     const char *kernel; /* may be NULL if the object has one kernel */
     uint32_t groups[3];

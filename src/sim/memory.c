@@ -34,6 +34,12 @@ bool sim_map(SimMemory *memory, SimRegion region)
     return true;
 }
 
+void sim_map_or_fail(Context *context, SimMemory *memory, SimRegion region)
+{
+    if (!sim_map(memory, region))
+        context_fail(context, LATHE_OUT_OF_MEMORY, "out of memory");
+}
+
 SimRegion sim_region_below(const SimMemory *memory, uint64_t address)
 {
     size_t low = 0, high = memory->count;

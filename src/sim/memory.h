@@ -2,9 +2,7 @@
 #ifndef SIM_MEMORY_H
 #define SIM_MEMORY_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/context.h"
 
 /* What registers and on-chip memory hold before a kernel writes them. */
 #define SIM_POISON 0xdeadbeefU
@@ -26,6 +24,7 @@ uint64_t sim_next_address(const SimMemory *memory);
 
 /* The region must lie above all others. Fails when out of memory or of addresses. */
 bool sim_map(SimMemory *memory, SimRegion region);
+void sim_map_or_fail(Context *context, SimMemory *memory, SimRegion region);
 
 /* The last region that starts at or below the address; an empty one if there is none. */
 SimRegion sim_region_below(const SimMemory *memory, uint64_t address);

@@ -3,10 +3,32 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "sim/elf.h"
+
 enum {
     DEFAULT_MAX_STEPS = 50000000,
     TURN_STEPS = 1000, /* so that a wave that spins on another lets it run */
 };
+
+uint32_t sim_workgroup_size(Context *context, const lathe_dispatch *dispatch,
+                            const uint32_t required[3], uint32_t limit, uint32_t size[3])
+{
+    uint32_t invocations = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        size[i] = dispatch->workgroup_size[i] ? dispatch->workgroup_size[i] : required[i];
+        if (!size[i])
+            REFUSE(context, "neither the kernel nor the dispatch gives a workgroup size");
+        if (required[i] && size[i] != required[i])
+            REFUSE(context, "the kernel requires a workgroup size of %u,%u,%u", required[0],
+                   required[1], required[2]);
+        if ((uint64_t)invocations * size[i] > limit)
+            REFUSE(context, "the kernel allows a workgroup size of %u at most", limit);
+        invocations *= size[i];
+        if ((uint64_t)dispatch->groups[i] * size[i] > UINT32_MAX)
+            REFUSE(context, "the dispatch has 2^32 invocations or more along one axis");
+    }
+    return invocations;
+}
 
 static void fail_on_step_bound(const SimMachine *machine, unsigned wave, uint64_t max_steps)
 {

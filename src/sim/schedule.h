@@ -5,7 +5,7 @@
 #include "base/context.h"
 #include "lathe/simulator.h"
 
-enum { SIM_MAX_WAVES = 128 };
+enum { SIM_MAX_WAVES = 128, SIM_MAX_WORKGROUP_SIZE = 1024 };
 
 typedef enum { SIM_RUNNING, SIM_AT_BARRIER, SIM_ENDED } SimWaveState;
 
@@ -21,6 +21,10 @@ typedef struct {
     /* Stops the dispatch with a message located at the wave's next instruction. */
     void (*fail)(void *self, unsigned wave, const char *cause);
 } SimMachine;
+
+/* Settles `size` between the dispatch and what the kernel requires, and returns its product. */
+uint32_t sim_workgroup_size(Context *context, const lathe_dispatch *dispatch,
+                            const uint32_t required[3], uint32_t limit, uint32_t size[3]);
 
 lathe_dispatch_statistics sim_schedule(const SimMachine *machine, const lathe_dispatch *dispatch);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/amd/launch.h"
+#include "sim/intel/launch.h"
 
 lathe_simulator *lathe_simulator_create(void)
 {
@@ -31,10 +32,12 @@ static bool try_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
 {
     if (setjmp(simulator->context.escape))
         return false;
-    if (draw) {
+    if (!dispatch) {
         *statistics = amd_draw(&simulator->context, &simulator->memory, draw);
     } else {
-        SimMachine machine = amd_launch(&simulator->context, &simulator->memory, dispatch);
+        bool is_intel = intel_is_zebin((Slice){dispatch->object, dispatch->object_size});
+        SimMachine machine = (is_intel ? intel_launch : amd_launch)(&simulator->context,
+                                                                    &simulator->memory, dispatch);
         *statistics = sim_schedule(&machine, dispatch);
     }
     return true;

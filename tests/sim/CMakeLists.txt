@@ -11,3 +11,12 @@ endforeach()
 # msgpack-c asks for as much memory as a damaged note claims, and handles the refusal.
 set_tests_properties(sim_objects sim_drawing_alarms
                      PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
+
+find_program(OCLOC ocloc REQUIRED)
+lathe_unit_test(sim_intel SOURCES intel_kernels.c intel_code.c iga.c harness.c tools.c
+                LIBRARIES lathe_sim ${CMAKE_DL_LIBS})
+target_compile_definitions(sim_intel PRIVATE NAME="intel" CLANG="${CLANG}" LLD="${LLD}"
+                           LLVM_MC="${LLVM_MC}" IGA="${IGA}" OCLOC="${OCLOC}"
+                           KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+lathe_test_program(intel_verify SOURCES intel_verify.c intel_code.c tools.c
+                   LIBRARIES lathe_sim cmocka)

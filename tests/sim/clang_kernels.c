@@ -19,9 +19,6 @@ static const char *const group_kernels[] = {"prefix_sum",     "bitonic_sort",   
                                             "global_atomics", "shared_atomics", "spin_wait",
                                             "lane_exchanges", "dot_products",   "buffer_ranges"};
 
-static const lathe_dispatch by_lane = {.groups = {2}, .workgroup_size = {ITEMS / 2, 1, 1}};
-static const lathe_dispatch by_group = {.groups = {ITEMS}, .workgroup_size = {1, 1, 1}};
-
 static void *references;
 
 /* What the kernels are meant to bring about, among all the builds. */
@@ -40,6 +37,11 @@ static void note_forms(void *user, const char *instruction)
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         forms[i].reached |= strstr(instruction, forms[i].text) != NULL;
 }
+
+static const lathe_dispatch by_lane = {
+    .groups = {2}, .workgroup_size = {ITEMS / 2, 1, 1}, .on_reached = note_forms};
+static const lathe_dispatch by_group = {
+    .groups = {ITEMS}, .workgroup_size = {1, 1, 1}, .on_reached = note_forms};
 
 static void every_form_has_run(void **state)
 {
@@ -65,46 +67,6 @@ static File compile(const char *options)
     return read_file("kernels.co");
 }
 
-/* Edges of the integers and of all three sizes of float, ordinary floats, and noise. */
-static void randomise_input(void)
-{
-    static const uint32_t edges[] = {0,          1,          0xffffffff, 0x80000000, 0x7fffffff,
-                                     0x7f800000, 0xff800000, 0x00800000, 0x7f7fffff, 0x3f800000,
-                                     0x7ff00000, 0x00100000, 0x7fefffff, 0x7c00fc00, 0x80007fff};
-    for (size_t i = 0; i < INPUT_WORDS; i++) {
-        uint32_t word = random_word(), kind = random_word() % 4;
-        input[i] = kind == 0   ? edges[word % COUNT_OF(edges)]
-                   : kind == 1 ? (word & 0x83ffffff) + 0x3f000000
-                               : word;
-    }
-}
-
-static bool agrees(File object, const char *name, lathe_dispatch dispatch)
-{
-    static _Alignas(16) uint32_t expected[OUTPUT_WORDS];
-    void (*reference)(const uint32_t *, uint32_t *) = dlsym(references, name);
-    assert_non_null(reference);
-    memset(expected, 0, sizeof expected);
-    reference(input, expected);
-    dispatch.kernel = name;
-    dispatch.on_reached = note_forms;
-    const char *error = simulate(object, dispatch);
-    if (error) {
-        print_error("%s: %s\n", name, error);
-        return false;
-    }
-    for (size_t i = 0; i < OUTPUT_WORDS; i++) {
-        if (output[i] != expected[i]) {
-            const uint32_t *row = &input[i / 64 * 16];
-            print_error("%s: word %zu of row %zu (%08x %08x %08x %08x ...) is %08x, not %08x\n",
-                        name, i % 64, i / 64, row[0], row[1], row[2], row[3], output[i],
-                        expected[i]);
-            return false;
-        }
-    }
-    return true;
-}
-
 static void kernels_agree_with_the_host(void **state)
 {
     File object = compile(*state);
@@ -114,11 +76,11 @@ static void kernels_agree_with_the_host(void **state)
         for (size_t i = 0; i < COUNT_OF(row_kernels); i++) {
             char uniform[64];
             (void)snprintf(uniform, sizeof uniform, "%s_uniform", row_kernels[i]);
-            failures += !agrees(object, row_kernels[i], by_lane);
-            failures += !round && !agrees(object, uniform, by_group);
+            failures += !agrees_with_host(references, object, row_kernels[i], by_lane);
+            failures += !round && !agrees_with_host(references, object, uniform, by_group);
         }
         for (size_t i = 0; i < COUNT_OF(group_kernels); i++)
-            failures += !agrees(object, group_kernels[i], by_lane);
+            failures += !agrees_with_host(references, object, group_kernels[i], by_lane);
     }
     free(object.bytes);
     assert_int_equal(failures, 0);

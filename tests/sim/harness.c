@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,44 @@ const char *simulate(File object, lathe_dispatch dispatch)
     (void)snprintf(error, sizeof error, "%s", lathe_simulator_error(simulator));
     lathe_simulator_destroy(simulator);
     return ok ? NULL : error;
+}
+
+void randomise_input(void)
+{
+    static const uint32_t edges[] = {0,          1,          0xffffffff, 0x80000000, 0x7fffffff,
+                                     0x7f800000, 0xff800000, 0x00800000, 0x7f7fffff, 0x3f800000,
+                                     0x7ff00000, 0x00100000, 0x7fefffff, 0x7c00fc00, 0x80007fff};
+    for (size_t i = 0; i < INPUT_WORDS; i++) {
+        uint32_t word = random_word(), kind = random_word() % 4;
+        input[i] = kind == 0   ? edges[word % COUNT_OF(edges)]
+                   : kind == 1 ? (word & 0x83ffffff) + 0x3f000000
+                               : word;
+    }
+}
+
+bool agrees_with_host(void *references, File object, const char *name, lathe_dispatch dispatch)
+{
+    static _Alignas(16) uint32_t expected[OUTPUT_WORDS];
+    void (*reference)(const uint32_t *, uint32_t *) = dlsym(references, name);
+    assert_non_null(reference);
+    memset(expected, 0, sizeof expected);
+    reference(input, expected);
+    dispatch.kernel = name;
+    const char *error = simulate(object, dispatch);
+    if (error) {
+        print_error("%s: %s\n", name, error);
+        return false;
+    }
+    for (size_t i = 0; i < OUTPUT_WORDS; i++) {
+        if (output[i] != expected[i]) {
+            const uint32_t *row = &input[i / 64 * 16];
+            print_error("%s: word %zu of row %zu (%08x %08x %08x %08x ...) is %08x, not %08x\n",
+                        name, i % 64, i / 64, row[0], row[1], row[2], row[3], output[i],
+                        expected[i]);
+            return false;
+        }
+    }
+    return true;
 }
 
 static const char template[] = ".globl test\n.p2align 8\n.type test,@function\ntest:\n"

@@ -17,6 +17,12 @@ extern lathe_dispatch_statistics last_statistics;
  * Returns the error, or NULL. */
 const char *simulate(File object, lathe_dispatch dispatch);
 
+/* Edges of the integers and of all three sizes of float, ordinary floats, and noise. */
+void randomise_input(void);
+
+/* Compares a kernel with the function of the same name in a loaded library. Prints any fault. */
+bool agrees_with_host(void *references, File object, const char *name, lathe_dispatch dispatch);
+
 /* One kernel of 16 vector and 24 scalar registers, 256 bytes of LDS and 16 of scratch. Before
  * `body` it loads the input's address into s[4:5] and the output's into s[6:7]. `directives`, which
  * may be NULL, go into the kernel descriptor. */

@@ -3,7 +3,6 @@
 #include "sim/amd/machine.h"
 
 enum {
-    MAX_WORKGROUP_SIZE = 1024,
     MAX_KERNARG_SIZE = 16 << 20,
     KERNARG_PADDING = 64, /* compilers widen scalar loads of the last arguments */
 };
@@ -36,29 +35,6 @@ typedef struct {
     uint32_t size[3], invocations; /* of a workgroup */
     uint32_t user_sgprs[32], user_sgpr_count;
 } Launch;
-
-static void choose_workgroup_size(Launch *launch)
-{
-    Context *context = launch->machine.context;
-    const KernelMetadata *metadata = &launch->machine.kernel.metadata;
-    const uint32_t *required = metadata->required_size,
-                   *asked = launch->machine.dispatch->workgroup_size;
-    uint32_t limit = min_u32(metadata->max_workgroup_size, MAX_WORKGROUP_SIZE);
-    launch->invocations = 1;
-    for (unsigned i = 0; i < 3; i++) {
-        launch->size[i] = asked[i] ? asked[i] : required[i];
-        if (!launch->size[i])
-            REFUSE(context, "neither the kernel nor the dispatch gives a workgroup size");
-        if (required[i] && launch->size[i] != required[i])
-            REFUSE(context, "the kernel requires a workgroup size of %u,%u,%u", required[0],
-                   required[1], required[2]);
-        if ((uint64_t)launch->invocations * launch->size[i] > limit)
-            REFUSE(context, "the kernel allows a workgroup size of %u at most", limit);
-        launch->invocations *= launch->size[i];
-        if ((uint64_t)launch->machine.dispatch->groups[i] * launch->size[i] > UINT32_MAX)
-            REFUSE(context, "the dispatch has 2^32 invocations or more along one axis");
-    }
-}
 
 static void read_resources(Machine *machine)
 {
@@ -190,7 +166,7 @@ static void add_driver_state(Launch *launch, unsigned first)
         return;
     if (!(driver->table_address >> 47) || driver->table_size > ~driver->table_address)
         REFUSE(machine->context, "the driver's tables do not lie between 2^47 and 2^64");
-    amd_map_region(
+    sim_map_or_fail(
         machine->context, machine->memory,
         (SimRegion){driver->table_address, driver->table_size, (uint8_t *)driver->tables, false});
 }
@@ -311,7 +287,10 @@ SimMachine amd_launch(Context *context, SimMemory *memory, const lathe_dispatch 
     machine->memory = memory;
     machine->kernel = amd_load_kernel(context, memory, dispatch);
     read_resources(machine);
-    choose_workgroup_size(launch);
+    const KernelMetadata *metadata = &machine->kernel.metadata;
+    launch->invocations = sim_workgroup_size(
+        context, dispatch, metadata->required_size,
+        min_u32(metadata->max_workgroup_size, SIM_MAX_WORKGROUP_SIZE), launch->size);
     set_user_sgprs(launch);
     machine_allocate(machine, divide_up(launch->invocations, machine->isa.wave_size));
     return machine_for_scheduler(machine, start_group);

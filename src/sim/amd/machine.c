@@ -26,7 +26,7 @@ void machine_check_resources(Machine *machine, uint32_t rsrc1)
 uint64_t machine_map(Machine *machine, void *bytes, size_t size, bool writable)
 {
     SimRegion region = {sim_next_address(machine->memory), size, bytes, writable};
-    amd_map_region(machine->context, machine->memory, region);
+    sim_map_or_fail(machine->context, machine->memory, region);
     return region.address;
 }
 

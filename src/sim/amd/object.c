@@ -1,7 +1,5 @@
 #include "sim/amd/object.h"
 
-#include <elf.h>
-
 #include "base/bits.h"
 
 enum {
@@ -17,48 +15,18 @@ enum {
     ENTRY_ALIGNMENT = 256,
 };
 
-typedef struct {
-    Context *context;
-    Slice file;
-    Elf64_Ehdr header;
-} Object;
-
-static Slice cut(const Object *object, Slice whole, uint64_t offset, uint64_t size,
-                 const char *what)
-{
-    if (offset > whole.size || size > whole.size - offset)
-        REFUSE(object->context, "the code object is cut short or damaged: %s is out of bounds",
-               what);
-    return (Slice){whole.data + offset, size};
-}
-
-/* Copies, because the object may have any alignment. */
-#define READ(object, whole, offset, variable, what) \
-    memcpy(&(variable), cut(object, whole, offset, sizeof(variable), what).data, sizeof(variable))
-
-static Elf64_Phdr segment_at(const Object *object, unsigned index)
+static Elf64_Phdr segment_at(const SimElf *object, unsigned index)
 {
     Elf64_Phdr segment;
-    READ(object, object->file, object->header.e_phoff + index * sizeof segment, segment,
-         "a program header");
+    ELF_READ(object, object->file, object->header.e_phoff + index * sizeof segment, segment,
+             "a program header");
     return segment;
 }
 
-static Elf64_Shdr section_at(const Object *object, unsigned index)
-{
-    Elf64_Shdr section;
-    READ(object, object->file, object->header.e_shoff + index * sizeof section, section,
-         "a section header");
-    return section;
-}
-
-static const AmdProcessor *read_header(Object *object, unsigned system)
+static const AmdProcessor *read_header(const SimElf *object, unsigned system)
 {
     Context *context = object->context;
     const Elf64_Ehdr *header = &object->header;
-    if (object->file.size < SELFMAG || memcmp(object->file.data, ELFMAG, SELFMAG) != 0)
-        REFUSE(context, "the code object is not an ELF file");
-    READ(object, object->file, 0, object->header, "the ELF header");
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
         header->e_machine != EM_AMDGPU || header->e_ident[EI_OSABI] != system)
         REFUSE(context, "the code object is not for amdgcn-amd-amd%s",
@@ -77,47 +45,35 @@ static const AmdProcessor *read_header(Object *object, unsigned system)
            header->e_flags & MACHINE_MASK);
 }
 
-static Slice find_metadata(const Object *object)
+static Slice find_metadata(const SimElf *object)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
-        Elf64_Shdr section = section_at(object, i);
+        Elf64_Shdr section = elf_section(object, i);
         if (section.sh_type != SHT_NOTE)
             continue;
-        Slice notes = cut(object, object->file, section.sh_offset, section.sh_size, "a note");
-        for (uint64_t at = 0; at < notes.size;) {
-            Elf64_Nhdr note;
-            READ(object, notes, at, note, "a note");
-            Slice name = cut(object, notes, at += sizeof note, note.n_namesz, "a note");
-            Slice body = cut(object, notes, at += (name.size + 3) & ~3ULL, note.n_descsz, "a note");
-            if (note.n_type == NOTE_AMDGPU_METADATA && name.size == sizeof "AMDGPU" &&
-                !memcmp(name.data, "AMDGPU", name.size))
-                return body;
-            at += (body.size + 3) & ~3ULL;
-        }
+        Slice notes = elf_cut(object, object->file, section.sh_offset, section.sh_size, "a note");
+        Slice body = elf_find_note(object, notes, "AMDGPU", NOTE_AMDGPU_METADATA);
+        if (body.data)
+            return body;
     }
     REFUSE(object->context, "the code object has no metadata note");
 }
 
-static bool names_match(Slice strings, uint32_t offset, Slice name)
-{
-    return offset < strings.size && name.size < strings.size - offset &&
-           !memcmp(strings.data + offset, name.data, name.size) &&
-           !strings.data[offset + name.size];
-}
-
-static uint64_t find_symbol(const Object *object, Slice name)
+static uint64_t find_symbol(const SimElf *object, Slice name)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
-        Elf64_Shdr table = section_at(object, i);
+        Elf64_Shdr table = elf_section(object, i);
         if (table.sh_type != SHT_DYNSYM)
             continue;
-        Elf64_Shdr names = section_at(object, table.sh_link);
-        Slice strings = cut(object, object->file, names.sh_offset, names.sh_size, "a string table");
-        Slice symbols = cut(object, object->file, table.sh_offset, table.sh_size, "a symbol table");
+        Elf64_Shdr names = elf_section(object, table.sh_link);
+        Slice strings =
+            elf_cut(object, object->file, names.sh_offset, names.sh_size, "a string table");
+        Slice symbols =
+            elf_cut(object, object->file, table.sh_offset, table.sh_size, "a symbol table");
         for (uint64_t at = 0; at < symbols.size; at += sizeof(Elf64_Sym)) {
             Elf64_Sym symbol;
-            READ(object, symbols, at, symbol, "a symbol");
-            if (symbol.st_shndx != SHN_UNDEF && names_match(strings, symbol.st_name, name))
+            ELF_READ(object, symbols, at, symbol, "a symbol");
+            if (symbol.st_shndx != SHN_UNDEF && elf_names_match(strings, symbol.st_name, name))
                 return symbol.st_value;
         }
         break;
@@ -126,23 +82,17 @@ static uint64_t find_symbol(const Object *object, Slice name)
            name.data);
 }
 
-static void refuse_relocations(const Object *object)
+static void refuse_relocations(const SimElf *object)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
-        Elf64_Shdr section = section_at(object, i);
+        Elf64_Shdr section = elf_section(object, i);
         if ((section.sh_type == SHT_RELA || section.sh_type == SHT_REL) && section.sh_size &&
             section.sh_flags & SHF_ALLOC)
             REFUSE(object->context, "the simulator does not apply dynamic relocations");
     }
 }
 
-void amd_map_region(Context *context, SimMemory *memory, SimRegion region)
-{
-    if (!sim_map(memory, region))
-        context_fail(context, LATHE_OUT_OF_MEMORY, "out of memory");
-}
-
-static void map_segments(const Object *object, SimMemory *memory, uint64_t base)
+static void map_segments(const SimElf *object, SimMemory *memory, uint64_t base)
 {
     uint64_t end = 0;
     for (unsigned i = 0; i < object->header.e_phnum; i++) {
@@ -153,17 +103,18 @@ static void map_segments(const Object *object, SimMemory *memory, uint64_t base)
             REFUSE(object->context, "segment %u of the code object lies beyond 256 MiB", i);
         if (segment.p_vaddr < end || segment.p_filesz > segment.p_memsz)
             REFUSE(object->context, "segment %u of the code object overlaps another", i);
-        Slice contents = cut(object, object->file, segment.p_offset, segment.p_filesz, "a segment");
+        Slice contents =
+            elf_cut(object, object->file, segment.p_offset, segment.p_filesz, "a segment");
         uint8_t *bytes = NEW_ZEROED(object->context, uint8_t, segment.p_memsz);
         memcpy(bytes, contents.data, contents.size);
-        amd_map_region(
+        sim_map_or_fail(
             object->context, memory,
             (SimRegion){base + segment.p_vaddr, segment.p_memsz, bytes, segment.p_flags & PF_W});
         end = segment.p_vaddr + segment.p_memsz;
     }
 }
 
-static bool is_executable(const Object *object, uint64_t offset)
+static bool is_executable(const SimElf *object, uint64_t offset)
 {
     for (unsigned i = 0; i < object->header.e_phnum; i++) {
         Elf64_Phdr segment = segment_at(object, i);
@@ -174,7 +125,7 @@ static bool is_executable(const Object *object, uint64_t offset)
 }
 
 /* Returns where the object's address 0 lies. */
-static uint64_t load(const Object *object, SimMemory *memory)
+static uint64_t load(const SimElf *object, SimMemory *memory)
 {
     refuse_relocations(object);
     uint64_t base = sim_next_address(memory) / PAGE_SIZE * PAGE_SIZE;
@@ -182,7 +133,7 @@ static uint64_t load(const Object *object, SimMemory *memory)
     return base;
 }
 
-static void set_entry(const Object *object, const SimMemory *memory, uint64_t base, uint64_t entry,
+static void set_entry(const SimElf *object, const SimMemory *memory, uint64_t base, uint64_t entry,
                       Kernel *kernel)
 {
     if (!is_executable(object, entry - base) || entry % ENTRY_ALIGNMENT)
@@ -194,7 +145,7 @@ static void set_entry(const Object *object, const SimMemory *memory, uint64_t ba
 Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const char *stage,
                        ShaderMetadata *shader)
 {
-    Object object = {.context = context, .file = file};
+    SimElf object = elf_open(context, file);
     Kernel kernel = {.processor = read_header(&object, OSABI_AMDGPU_PAL)};
     kernel.metadata = amd_read_metadata(context, find_metadata(&object), stage, shader);
     uint64_t base = load(&object, memory);
@@ -204,7 +155,7 @@ Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const ch
 
 Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
 {
-    Object object = {.context = context, .file = {dispatch->object, dispatch->object_size}};
+    SimElf object = elf_open(context, (Slice){dispatch->object, dispatch->object_size});
     Kernel kernel = {.processor = read_header(&object, OSABI_AMDGPU_HSA)};
     kernel.metadata = amd_read_metadata(context, find_metadata(&object), dispatch->kernel, NULL);
     uint64_t base = load(&object, memory);

@@ -5,13 +5,8 @@
 
 #include "isa/amd/isa.h"
 #include "lathe/simulator.h"
+#include "sim/elf.h"
 #include "sim/memory.h"
-
-/* Bytes of the object; text has no NUL after it. */
-typedef struct {
-    const char *data;
-    size_t size;
-} Slice;
 
 typedef struct {
     Slice kind;
@@ -55,13 +50,6 @@ typedef struct {
     uint64_t varyings;
 } ShaderMetadata;
 
-#define REFUSE(context, ...) context_fail(context, LATHE_INVALID_INPUT, __VA_ARGS__)
-
-static inline bool slice_equals(Slice slice, const char *text)
-{
-    return slice.size == strlen(text) && (!slice.size || !memcmp(slice.data, text, slice.size));
-}
-
 /* Maps the object's segments, too. */
 Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch);
 
@@ -73,8 +61,5 @@ Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const ch
  * NULL if the note describes one kernel. */
 KernelMetadata amd_read_metadata(Context *context, Slice note, const char *name,
                                  ShaderMetadata *shader);
-
-/* Maps a region for the length of the dispatch. */
-void amd_map_region(Context *context, SimMemory *memory, SimRegion region);
 
 #endif

@@ -4,7 +4,7 @@
 #define IN(id, word) in[(id)*INPUTS + (word)]
 #define OUT(id, word) out[(id)*OUTPUTS + (word)]
 
-#ifdef __AMDGPU__
+#ifdef SHARED
 #define ON_GPU(gpu, host) (gpu)
 #else
 #define ON_GPU(gpu, host) (host)
@@ -12,7 +12,7 @@
 
 KERNEL(prefix_sum)
 {
-#ifdef __AMDGPU__
+#ifdef SHARED
     SHARED u64 sums[GROUP];
     u32 me = LOCAL_ID;
     sums[me] = IN(ID, 0);
@@ -31,7 +31,7 @@ KERNEL(prefix_sum)
 
 KERNEL(bitonic_sort)
 {
-#ifdef __AMDGPU__
+#ifdef SHARED
     SHARED i16 keys[GROUP];
     u32 me = LOCAL_ID;
     keys[me] = IN(ID, 0);
@@ -58,7 +58,7 @@ KERNEL(bitonic_sort)
 /* Each workgroup's rows, times the first 16 of them. */
 KERNEL(tiled_product)
 {
-#ifdef __AMDGPU__
+#ifdef SHARED
     SHARED float tile[INPUTS][INPUTS];
     for (u32 i = LOCAL_ID; i < INPUTS * INPUTS; i += GROUP)
         tile[i / INPUTS][i % INPUTS] = (i8)IN(GROUP_ID * GROUP, i);
@@ -77,6 +77,7 @@ KERNEL(tiled_product)
     }
 }
 
+#ifndef __OPENCL_VERSION__ /* the rest has twins in intel.inc, or is AMD's alone */
 /* Only results that do not depend on the order of the invocations are kept. */
 #define COMBINE(space, cells, id)                                                        \
     do {                                                                                 \
@@ -248,3 +249,4 @@ KERNEL(buffer_ranges)
                                 at + i < 100 ? in[at + i] : 0);
     }
 }
+#endif

@@ -4,19 +4,19 @@
  * A cooperative kernel runs as two workgroups of 128. */
 #pragma once
 
-#include <stdint.h>
-
 enum { ITEMS = 256, GROUP = 128, INPUTS = 16, OUTPUTS = 64 };
 
-typedef uint8_t u8;
-typedef uint16_t u16;
-typedef uint32_t u32;
-typedef uint64_t u64;
-typedef int8_t i8;
-typedef int16_t i16;
-typedef int32_t i32;
-typedef int64_t i64;
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long u64;
+typedef signed char i8;
+typedef short i16;
+typedef int i32;
+typedef long i64;
+#ifndef __OPENCL_VERSION__
 typedef _Float16 half;
+#endif
 
 #define INLINE static inline __attribute__((always_inline))
 #define AS(Type, value) __builtin_bit_cast(Type, value)
@@ -32,7 +32,6 @@ typedef _Float16 half;
 #define LOCAL_ID __builtin_amdgcn_workitem_id_x()
 #define GROUP_ID __builtin_amdgcn_workgroup_id_x()
 #define ID (GROUP_ID * __builtin_amdgcn_workgroup_size_x() + LOCAL_ID)
-#define FOR_ID(id, value) for (u32 id = (value), once = 1; once; once = 0)
 
 INLINE void barrier(void)
 {
@@ -40,8 +39,15 @@ INLINE void barrier(void)
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+#elif defined(__OPENCL_VERSION__)
+#include "opencl.h"
 #else
 #define KERNEL(name) void name(const u32 *restrict in, u32 *restrict out)
+#endif
+
+#ifdef SHARED /* on any GPU */
+#define FOR_ID(id, value) for (u32 id = (value), once = 1; once; once = 0)
+#else
 #define FOR_ID(id, value) for (u32 id = 0; id < ITEMS; id++)
 #endif
 

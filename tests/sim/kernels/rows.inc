@@ -8,6 +8,10 @@ typedef half half2 __attribute__((ext_vector_type(2)));
 #define ADD_SAT(a, b) __builtin_elementwise_add_sat(a, b)
 #define SUB_SAT(a, b) __builtin_elementwise_sub_sat(a, b)
 #define FMA(a, b, c) __builtin_elementwise_fma(a, b, c)
+#ifndef __OPENCL_VERSION__
+#define TABLE static const
+#define HIGH_PRODUCT(a, b) ((unsigned __int128)(a) * (b) >> 64)
+#endif
 #define RELATIONS(a, b) \
     ((a < b) | (a <= b) << 1 | (a == b) << 2 | (a != b) << 3 | (a > b) << 4 | (a >= b) << 5)
 #define FLOAT_RELATIONS(a, b)                                                                  \
@@ -47,7 +51,7 @@ ROW_KERNEL(division)
     u32 a = in[0], b = in[1] >> in[2] % 32;
     u64 p = WIDE(3), q = WIDE(5) >> in[7] % 64;
     b += b == 0 || b == ~0U ? 3 : 0;
-    q += q == 0 || q == ~0ULL ? 3 : 0;
+    q += q == 0 || q == ~0UL ? 3 : 0;
     PUT(a / b), PUT(a % b), PUT((i32)a / (i32)b), PUT((i32)a % (i32)b), PUT(a / 7),
         PUT((i32)a % 10);
     PUT((u16)a / ((u16)b | 1)), PUT((i8)a / (((i8)b & ~2) | 1));
@@ -59,7 +63,7 @@ ROW_KERNEL(wide_integers)
     u64 a = WIDE(0), b = WIDE(2);
     i64 x = WIDE(4), y = WIDE(6);
     u32 n = in[8] % 64;
-    PUT64(a + b), PUT64(a - b), PUT64(a * b), PUT64((unsigned __int128)a * b >> 64);
+    PUT64(a + b), PUT64(a - b), PUT64(a * b), PUT64(HIGH_PRODUCT(a, b));
     PUT64((u64)in[9] * in[10] + a), PUT64((i64)(i32)in[9] * (i32)in[11] + b), PUT64(a << n);
     PUT64(a >> n), PUT64(x >> n), PUT64(a & ~b), PUT64(a ^ 0x80000000), PUT64(x | -4000);
     PUT64(MIN(a, b)), PUT64(MAX(x, y)), PUT64(ADD_SAT(x, y)), PUT64(__builtin_bitreverse64(b));
@@ -87,17 +91,17 @@ ROW_KERNEL(packed)
     u16x2 words[] = {a + b,
                      a - b.yx,
                      a * b + a.xx,
-                     a << (b & 15),
-                     a >> (b & 15),
+                     a << (b & (u16)15),
+                     a >> (b & (u16)15),
                      MIN(a, b),
                      MAX(a, b),
                      ADD_SAT(a, b),
                      SUB_SAT(a, b),
-                     a + 1,
+                     a + (u16)1,
                      b * (u16x2){3, 0},
                      a + (u16x2){0x3c00, 0},
                      b - (u16x2){0xffff, 7}};
-    i16x2 shorts[] = {x >> (y & 15), MIN(x, y), MAX(x, y), ADD_SAT(x, y), SUB_SAT(x, y)};
+    i16x2 shorts[] = {x >> (y & (i16)15), MIN(x, y), MAX(x, y), ADD_SAT(x, y), SUB_SAT(x, y)};
     half2 halves[] = {p + q, p - r.yx, p * q.yy, FMA(p, -q, r), p * 2, q + (half2){1, 0}};
     for (int i = 0; i < 13; i++)
         PUT(AS(u32, words[i]));
@@ -122,6 +126,7 @@ ROW_KERNEL(packed)
         put(a *(Type)0.15915494309189532);                                                        \
     PUT(FLOAT_RELATIONS(a, b))
 
+#ifndef __OPENCL_VERSION__ /* OpenCL's division is not exact, and Gen12LP has no doubles */
 ROW_KERNEL(floats)
 {
     float a = AS(float, in[0]), b = AS(float, in[1]), c = AS(float, in[2]);
@@ -165,6 +170,7 @@ ROW_KERNEL(conversions)
     PUT(CONVERT(u32, __builtin_fabsf(f), 4e9f)), PUT(CONVERT(u32, __builtin_fabs(d), 4e9));
     PUT64(CONVERT(i64, f, 9e18f)), PUT64(CONVERT(i64, d, 9e18)), PUT(CONVERT(i16, h, (half)3e4));
 }
+#endif
 
 ROW_KERNEL(divergent_loops)
 {
@@ -205,7 +211,7 @@ ROW_KERNEL(private_arrays)
 
 ROW_KERNEL(narrow_memory)
 {
-    static const u16 table[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
+    TABLE u16 table[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
     const u8 *bytes = (const u8 *)in;
     u32 n = in[0] % 16;
     PUT(bytes[n]), PUT((i8)bytes[n + 9]), PUT(((const u16 *)in)[n]), PUT(((const i16 *)in)[n + 3]);

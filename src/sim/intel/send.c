@@ -1,0 +1,231 @@
+/* Messages: memory in all its forms, barriers, and the end of a thread. Each takes effect at once;
+ * the scoreboard sees to it that code does not count on that. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/float.h"
+#include "sim/intel/thread.h"
+
+enum { MAX_PAYLOAD = 48 * INTEL_REGISTER_SIZE, BARRIER_ID_MASK = 0x7f << 24 };
+
+typedef struct {
+    Thread *thread;
+    IntelMessage message;
+    const IntelMessageInfo *info;
+    uint8_t payload[MAX_PAYLOAD]; /* both parts, joined */
+    const uint8_t *data;          /* after the addresses or the header */
+    uint8_t *response;
+} Send;
+
+static uint64_t load(const void *bytes, unsigned size)
+{
+    uint64_t value = 0;
+    memcpy(&value, bytes, size);
+    return value;
+}
+
+uint32_t thread_descriptor(const Thread *thread)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    return instr->indirect_descriptor ? (uint32_t)load(thread->addresses, 4) : instr->descriptor;
+}
+
+IntelLengths thread_lengths(const Thread *thread)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    return intel_lengths(thread_descriptor(thread), instr->indirect_extended
+                                                        ? thread->addresses[2 * instr->extended]
+                                                        : instr->extended);
+}
+
+/* NULL beyond the end of a buffer in the binding table, where reads give 0 and writes are lost. */
+static uint8_t *reach(const Send *send, uint64_t address, unsigned size, unsigned alignment)
+{
+    const Thread *thread = send->thread;
+    const Device *device = thread->device;
+    unsigned surface = send->message.surface;
+    SimRegion region = {0, device->scratch_size, thread->scratch, true};
+    const char *space = "scratch";
+    if (address % alignment)
+        thread_fail(thread, "the address 0x%" PRIx64 " is not a multiple of %u", address,
+                    alignment);
+    if (send->info->traits & INTEL_A64) {
+        region = sim_region_below(device->memory, address);
+        space = "mapped memory";
+    } else if (surface == INTEL_SHARED_MEMORY) {
+        region = device->shared;
+        address = (uint16_t)address; /* Intel's compiler keeps a tag in the upper bits */
+        space = "shared memory";
+    } else if (send->info->traits & INTEL_SURFACE) {
+        if (surface >= INTEL_BINDLESS)
+            thread_fail(thread,
+                        "the simulator does not model bindless or 32-bit stateless surfaces");
+        if (!device->surfaces[surface].writable)
+            thread_fail(thread, "entry %u of the binding table is not set", surface);
+        return sim_region_bytes(&device->surfaces[surface], address, size);
+    }
+    uint8_t *bytes = sim_region_bytes(&region, address, size);
+    if (!bytes)
+        thread_fail(thread, "%u bytes at 0x%" PRIx64 " lie outside %s", size, address, space);
+    return bytes;
+}
+
+/* `slot` is where the element lies in the data or in the response. */
+static void transfer(const Send *send, uint64_t address, unsigned slot, unsigned size,
+                     unsigned alignment)
+{
+    uint8_t *memory = reach(send, address, size, alignment);
+    uint64_t value = memory ? load(memory, size) : 0;
+    if (send->info->action == INTEL_LOAD) {
+        value |= size < 4 ? SIM_POISON << 8 * size : 0;
+        memcpy(send->response + slot, &value, max_u32(size, 4));
+    } else if (memory) {
+        memcpy(memory, send->data + slot, size);
+    }
+}
+
+static void transfer_block(const Send *send, uint32_t channels)
+{
+    const IntelMessage *message = &send->message;
+    unsigned traits = send->info->traits, size = send->thread->step->instr.size;
+    bool is_masked = message->kind == INTEL_SCRATCH_READ || message->kind == INTEL_SCRATCH_WRITE;
+    uint64_t address = load(send->payload + 8, 4) * (traits & INTEL_OWORD_UNITS ? 16 : 1);
+    if (traits & INTEL_A64)
+        address = load(send->payload, 8);
+    if (traits & INTEL_SCRATCH)
+        address = (uint64_t)message->offset * INTEL_REGISTER_SIZE;
+    if (traits & INTEL_SCRATCH &&
+        memcmp(send->payload + 20, &(uint32_t){send->thread->index}, 4) != 0)
+        thread_fail(send->thread, "the header of a scratch message lacks r0.5");
+    bool needs_owords =
+        message->kind == INTEL_A64_BLOCK_READ || message->kind == INTEL_A64_BLOCK_WRITE;
+    for (unsigned at = 0; at < message->size * message->count; at += 4)
+        if (!is_masked || channels >> at / 4 % size & 1)
+            transfer(send, address + at, at, 4, needs_owords && !at ? 16 : 4);
+}
+
+static uint64_t update_float(unsigned operation, uint64_t old, uint64_t first, uint64_t second)
+{
+    double a = float_to_double(old, 32), b = float_to_double(first, 32);
+    if (operation == INTEL_ATOMIC_FLOAT_COMPARE_EXCHANGE)
+        return a == b ? second : old;
+    return isnan(a) || (operation == INTEL_ATOMIC_FLOAT_MAX ? b > a : b < a) ? first : old;
+}
+
+static uint64_t update_integer(const IntelMessage *message, uint64_t old, uint64_t first,
+                               uint64_t second)
+{
+    bool is_less = sign_extend(old, 8 * message->size) < sign_extend(first, 8 * message->size);
+    switch (message->atomic) {
+    case INTEL_ATOMIC_AND: return old & first;
+    case INTEL_ATOMIC_OR: return old | first;
+    case INTEL_ATOMIC_XOR: return old ^ first;
+    case INTEL_ATOMIC_EXCHANGE: return first;
+    case INTEL_ATOMIC_INCREMENT: return old + 1;
+    case INTEL_ATOMIC_ADD: return old + first;
+    case INTEL_ATOMIC_SUBTRACT: return old - first;
+    case INTEL_ATOMIC_REVERSE_SUBTRACT: return first - old;
+    case INTEL_ATOMIC_SIGNED_MAX: return is_less ? first : old;
+    case INTEL_ATOMIC_SIGNED_MIN: return is_less ? old : first;
+    case INTEL_ATOMIC_MAX: return old < first ? first : old;
+    case INTEL_ATOMIC_MIN: return old < first ? old : first;
+    case INTEL_ATOMIC_COMPARE_EXCHANGE: return old == first ? second : old;
+    default: return old - 1;
+    }
+}
+
+static void update(const Send *send, uint64_t address, unsigned lane)
+{
+    const IntelMessage *message = &send->message;
+    unsigned size = message->size;
+    uint8_t *memory = reach(send, address, size, size);
+    uint64_t old = memory ? load(memory, size) : 0, first = load(send->data + lane * size, size);
+    uint64_t second = load(send->data + (message->lanes + lane) * size, size);
+    uint64_t value = send->info->traits & INTEL_FLOAT_UPDATE
+                         ? update_float(message->atomic, old, first, second)
+                         : update_integer(message, old, first, second);
+    if (memory)
+        memcpy(memory, &value, size);
+    if (message->responds)
+        memcpy(send->response + lane * size,
+               message->atomic == INTEL_ATOMIC_PREDECREMENT ? &value : &old, size);
+}
+
+static void serve_lane(const Send *send, unsigned lane)
+{
+    const IntelMessage *message = &send->message;
+    unsigned width = send->info->traits & INTEL_A64 ? 8 : 4, row = 0;
+    uint64_t address = load(send->payload + lane * width, width);
+    if (send->info->action == INTEL_UPDATE) {
+        update(send, address, lane);
+        return;
+    }
+    bool moves_bytes = message->kind == INTEL_BYTE_READ || message->kind == INTEL_BYTE_WRITE ||
+                       message->kind == INTEL_A64_BYTE_READ ||
+                       message->kind == INTEL_A64_BYTE_WRITE;
+    for (unsigned i = 0; i < message->count; i++)
+        if (!message->components || message->components >> i & 1)
+            transfer(send, address + i * message->size,
+                     (row++ * message->lanes + lane) * max_u32(message->size, 4), message->size,
+                     moves_bytes ? 1 : 4);
+}
+
+static void signal_barrier(const Send *send)
+{
+    Thread *thread = send->thread;
+    if (!thread->device->has_barrier)
+        thread_fail(thread, "the kernel's metadata declares no barrier");
+    if ((load(send->payload + 8, 4) & BARRIER_ID_MASK) != BARRIER_ID)
+        thread_fail(thread, "the message lacks the barrier's id from r0.2");
+    if (thread->has_signalled)
+        thread_fail(thread, "the thread signals the barrier twice without waiting");
+    thread->has_signalled = true;
+}
+
+static void read_message(Send *send)
+{
+    Thread *thread = send->thread;
+    const IntelInstr *instr = &thread->step->instr;
+    IntelLengths given = thread_lengths(thread);
+    const char *broken = intel_check_payloads(instr, given);
+    if (broken)
+        thread_fail(thread, "%s", broken);
+    if (!intel_read_descriptor(instr->function, thread_descriptor(thread), &send->message))
+        thread_fail(thread, "the simulator does not know this message");
+    IntelLengths needed = intel_message_lengths(&send->message);
+    if (given.first + given.second != needed.first + needed.second ||
+        given.response != needed.response)
+        thread_fail(thread, "the message takes %u registers and returns %u",
+                    needed.first + needed.second, needed.response);
+    if (instr->ends_thread != (send->message.kind == INTEL_END_OF_THREAD))
+        thread_fail(thread, "a compute thread ends with EOT on a message to the thread spawner");
+    if (send->message.lanes > 1 && instr->size > send->message.lanes)
+        thread_fail(thread, "the message has fewer lanes than the send has channels");
+
+    size_t split = given.first * INTEL_REGISTER_SIZE;
+    memcpy(send->payload, thread->registers + instr->src[0].number * INTEL_REGISTER_SIZE, split);
+    memcpy(send->payload + split, thread->registers + instr->src[1].number * INTEL_REGISTER_SIZE,
+           given.second * INTEL_REGISTER_SIZE);
+    send->info = &intel_messages[send->message.kind];
+    send->data = send->payload + needed.first * INTEL_REGISTER_SIZE;
+    if (instr->dst.file == INTEL_GRF)
+        send->response = thread->registers + instr->dst.number * INTEL_REGISTER_SIZE;
+}
+
+void thread_send(Thread *thread, uint32_t channels)
+{
+    uint8_t discarded[MAX_PAYLOAD];
+    Send send = {.thread = thread, .response = discarded};
+    if (!channels && !thread->step->instr.ends_thread)
+        return;
+    read_message(&send);
+    if (send.message.kind == INTEL_END_OF_THREAD)
+        thread->has_ended = true;
+    else if (send.message.kind == INTEL_BARRIER)
+        signal_barrier(&send);
+    else if (send.info->traits & INTEL_BLOCK)
+        transfer_block(&send, channels);
+    else if (send.info->action != INTEL_SIGNAL)
+        FOR_EACH_CHANNEL (lane, channels)
+            serve_lane(&send, lane);
+}

@@ -1,0 +1,168 @@
+/* Fetches, checks and runs a thread's instructions. */
+#include "sim/intel/thread.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define FUSION_HAZARD "Wa_1407528679: a send that ignores the mask needs a predicate here, because "
+
+void thread_fail(const Thread *thread, const char *format, ...)
+{
+    const Device *device = thread->device;
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    Text text = {0};
+    text_append(device->context, &text,
+                "%s+0x%x, workgroup %u,%u,%u, thread %u: ", device->kernel.name,
+                thread->step ? thread->step->place : thread->ip, device->group[0], device->group[1],
+                device->group[2], thread->index);
+    if (thread->step) {
+        intel_print(device->context, &text, &thread->step->instr);
+        text_append(device->context, &text, ": ");
+    }
+    REFUSE(device->context, "%s%s", text.items, cause);
+}
+
+static Step *decode(Thread *thread, uint32_t place)
+{
+    const Device *device = thread->device;
+    Slice code = device->kernel.code;
+    Step *step = NEW_ZEROED(device->context, Step, 1);
+    step->place = place;
+    if (!intel_decode((const uint8_t *)code.data + place, code.size - place, &step->instr)) {
+        thread->step = NULL;
+        thread->ip = place;
+        thread_fail(thread, "unknown encoding");
+    }
+    const char *broken = intel_check(&step->instr);
+    if (broken) {
+        thread->step = step;
+        thread_fail(thread, "%s", broken);
+    }
+    if (device->dispatch->on_reached) {
+        Text text = {0};
+        intel_print(device->context, &text, &step->instr);
+        device->dispatch->on_reached(device->dispatch->user, text.items);
+    }
+    return step;
+}
+
+Step *thread_fetch(Thread *thread, uint32_t place)
+{
+    if (place >= thread->device->kernel.code.size || place % INTEL_COMPACT_SIZE)
+        thread_fail(thread, "control leaves the kernel's code");
+    Step **step = &thread->device->steps[place / INTEL_COMPACT_SIZE];
+    return *step ? *step : (*step = decode(thread, place));
+}
+
+/* Two threads share each instruction pointer, so one that has no business in a block may still run
+ * it, with every channel off. Only what ignores the mask has any effect then. */
+static void note_unguarded_send(Thread *thread, Step *step)
+{
+    Device *device = thread->device;
+    if (thread->waiting)
+        thread_fail(thread, FUSION_HAZARD "the channels have diverged");
+    if (!step->unguarded_runs) {
+        step->unguarded_runs = NEW_ZEROED(device->context, uint32_t, device->thread_count);
+        step->next_unguarded = device->unguarded;
+        device->unguarded = step;
+    }
+    step->unguarded_runs[thread->index]++;
+}
+
+void device_check_fused_threads(Device *device)
+{
+    for (Step *step = device->unguarded; step; step = step->next_unguarded) {
+        for (unsigned i = 0; i + 1 < device->thread_count; i += 2) {
+            device->threads[i].step = step;
+            if (step->unguarded_runs[i] != step->unguarded_runs[i + 1])
+                thread_fail(
+                    &device->threads[i], FUSION_HAZARD
+                    "this thread and the next, which is fused with it, take different paths");
+        }
+    }
+}
+
+/* Every channel reads before any writes. */
+static void compute(Thread *thread, uint32_t channels)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    IntelOperand accumulator = thread_accumulator(thread), remainders = instr->dst;
+    bool is_float = intel_types[instr->src[0].type].is_float;
+    uint32_t predicate = thread_predicate(thread), flags = 0;
+    Outcome outcomes[32];
+    FOR_EACH_CHANNEL (i, channels)
+        outcomes[i] = (is_float ? thread_compute_float
+                                : thread_compute_integer)(thread, i, predicate >> i & 1);
+    remainders.offset += INTEL_REGISTER_SIZE;
+    FOR_EACH_CHANNEL (i, channels) {
+        thread_write(thread, &instr->dst, i, outcomes[i].value);
+        if (instr->opcode == INTEL_MATH && instr->function == INTEL_DIVIDE)
+            thread_write(thread, &remainders, i, outcomes[i].accumulator);
+        else if (instr->writes_accumulator)
+            thread_write(thread, &accumulator, i, outcomes[i].accumulator);
+        flags |= (uint32_t)outcomes[i].flag << i;
+    }
+    if (instr->condition && instr->opcode != INTEL_SEL && instr->opcode != INTEL_CSEL)
+        thread_set_flags(thread, channels, flags);
+}
+
+static uint32_t enabled_channels(const Thread *thread)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    uint32_t channels = instr->no_mask ? UINT32_MAX : thread->active >> instr->first_channel;
+    if (instr->opcode != INTEL_SEL)
+        channels &= thread_predicate(thread);
+    return channels & (uint32_t)low_mask(instr->size);
+}
+
+static void execute(Thread *thread, Step *step)
+{
+    const IntelInstr *instr = &step->instr;
+    bool is_send = intel_format(instr) == INTEL_FORMAT_SEND;
+    Circumstances circumstances = {thread->addresses, enabled_channels(thread),
+                                   thread_lengths(thread)};
+    char cause[CAUSE_SIZE];
+    if (!scoreboard_issue(&thread->scoreboard, instr, step->place, circumstances, cause))
+        thread_fail(thread, "%s", cause);
+    thread->cycles += intel_is_alu(instr) ? divide_up(instr->size * intel_execution_size(instr),
+                                                      INTEL_REGISTER_SIZE)
+                                          : 1;
+    thread->ip += intel_length(instr);
+    if (is_send && instr->no_mask && !instr->predicate && !instr->ends_thread)
+        note_unguarded_send(thread, step);
+    if (is_send)
+        thread_send(thread, circumstances.channels);
+    else if (intel_is_alu(instr))
+        compute(thread, circumstances.channels);
+    else if (intel_is_branch(instr))
+        thread_branch(thread, circumstances.channels);
+    if (thread->ip != step->place + intel_length(instr))
+        scoreboard_jump(&thread->scoreboard);
+}
+
+SimWaveState thread_run(Thread *thread, uint32_t *steps)
+{
+    while (*steps) {
+        --*steps;
+        Step *step = thread_fetch(thread, thread->ip);
+        thread->step = step;
+        thread_wake(thread);
+        execute(thread, step);
+        if (thread->has_ended && thread->waiting)
+            thread_fail(thread, "the thread ends while channel %u waits at byte %u",
+                        lowest_bit(thread->waiting), thread->resume[lowest_bit(thread->waiting)]);
+        if (thread->has_ended)
+            return SIM_ENDED;
+        if (step->instr.opcode == INTEL_SYNC && step->instr.function == INTEL_SYNC_BARRIER) {
+            if (!thread->has_signalled)
+                thread_fail(thread, "the thread waits at a barrier that it has not signalled");
+            thread->has_signalled = false;
+            return SIM_AT_BARRIER;
+        }
+    }
+    return SIM_RUNNING;
+}

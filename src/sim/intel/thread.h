@@ -1,0 +1,111 @@
+/* The state of a Gen12LP compute dispatch and of its threads. */
+#ifndef SIM_INTEL_THREAD_H
+#define SIM_INTEL_THREAD_H
+
+#include "sim/intel/scoreboard.h"
+#include "sim/intel/zebin.h"
+#include "sim/memory.h"
+#include "sim/schedule.h"
+
+enum {
+    REGISTER_BYTES = INTEL_REGISTER_COUNT * INTEL_REGISTER_SIZE,
+    BARRIER_ID = 0x2a << 24, /* in r0.2; any will do, and a message has to repeat it */
+};
+
+#define FOR_EACH_CHANNEL(channel, mask)                                                   \
+    for (uint32_t left = (mask), (channel); left && ((channel) = lowest_bit(left), true); \
+         left &= left - 1)
+
+typedef struct Step Step;
+
+/* An instruction that has been decoded and checked. */
+struct Step {
+    IntelInstr instr;
+    uint32_t place;
+    /* For a send with no mask and no predicate: how often each thread of the workgroup ran it. */
+    uint32_t *unguarded_runs;
+    Step *next_unguarded;
+};
+
+typedef struct Device Device;
+
+typedef struct {
+    Device *device;
+    unsigned index;
+    const Step *step;
+    uint32_t ip;
+    uint32_t dispatched, active, call_mask;
+    uint32_t waiting, resume[32]; /* a channel that waits runs again at its `resume` */
+    bool has_signalled, has_ended;
+    uint64_t cycles;
+
+    uint8_t registers[REGISTER_BYTES];
+    uint16_t addresses[16];
+    uint32_t flags[2], control[3];
+    int64_t accumulators[32]; /* one for each two bytes, because integers keep more bits here */
+    uint8_t *scratch;
+    Scoreboard scoreboard;
+} Thread;
+
+struct Device {
+    Context *context;
+    SimMemory *memory;
+    const lathe_dispatch *dispatch;
+    IntelKernel kernel;
+    Step **steps; /* for each 8 bytes of code, once it has run */
+    Step *unguarded;
+    SimRegion surfaces[INTEL_BINDLESS], shared;
+    uint32_t scratch_size, group[3];
+    bool has_barrier;
+    unsigned thread_count;
+    Thread *threads;
+};
+
+/* Stops the dispatch with a message located at the thread's instruction. */
+__attribute__((format(printf, 2, 3))) _Noreturn void thread_fail(const Thread *thread,
+                                                                 const char *format, ...);
+
+Step *thread_fetch(Thread *thread, uint32_t place);
+SimWaveState thread_run(Thread *thread, uint32_t *steps);
+
+/* Once the workgroup has ended. */
+void device_check_fused_threads(Device *device);
+
+/* Masks count from the instruction's first channel. */
+uint32_t thread_predicate(const Thread *thread);
+void thread_set_flags(Thread *thread, uint32_t channels, uint32_t values);
+
+/* An integer comes extended to 64 bits, and a float as its bits. Modifiers are not applied. */
+int64_t thread_read(Thread *thread, const IntelOperand *source, unsigned channel);
+void thread_write(Thread *thread, const IntelOperand *dst, unsigned channel, int64_t value);
+
+/* The accumulator that an instruction uses without naming it. */
+IntelOperand thread_accumulator(const Thread *thread);
+
+/* What a value becomes when it is cut to a type's size. */
+int64_t intel_wrap(int64_t value, IntelType type);
+
+/* One channel's outcome. */
+typedef struct {
+    int64_t value, accumulator;
+    bool flag;
+} Outcome;
+
+/* `selects` is the channel's predicate, by which a sel chooses. */
+Outcome thread_compute_integer(Thread *thread, unsigned channel, bool selects);
+Outcome thread_compute_float(Thread *thread, unsigned channel, bool selects);
+
+/* Saturates if the instruction says so, and rounds to the destination's type as cr0 says. */
+Outcome thread_finish_float(const Thread *thread, double value);
+
+/* Whether `a` stands to `b` as the instruction's condition says. */
+bool thread_compare(const Thread *thread, double a, double b);
+
+void thread_branch(Thread *thread, uint32_t channels);
+void thread_wake(Thread *thread);
+
+uint32_t thread_descriptor(const Thread *thread);
+IntelLengths thread_lengths(const Thread *thread);
+void thread_send(Thread *thread, uint32_t channels);
+
+#endif
