@@ -105,6 +105,7 @@ static IntelInstr random_instruction(IntelOpcode opcode)
     instr.no_mask = rarely();
     instr.breakpoint = rarely();
     if (opcode == INTEL_SYNC) {
+        instr.predicate = rarely() ? INTEL_ANY_16 : INTEL_ALWAYS;
         if (instr.function / 2 == INTEL_SYNC_READS / 2 && below(2))
             instr.src[0] = immediate(INTEL_UD, 1 + below(0xffff));
         else

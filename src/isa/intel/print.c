@@ -23,7 +23,7 @@ static void print_flag(Printer *printer)
 static void print_predicate(Printer *printer)
 {
     const IntelInstr *instr = printer->instr;
-    if (!instr->predicate) {
+    if (!instr->predicate || instr->opcode == INTEL_SYNC) { /* iga shows none on a sync */
         PRINT("%s", instr->no_mask ? "(W) " : "");
         return;
     }
