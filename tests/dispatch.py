@@ -23,6 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 LATHE = Path(os.environ.get("LATHE", "build/lathe")).absolute()
+PEER = LATHE.with_name("peer")
 LAVAPIPE_SUBGROUP_SIZE = 8
 REGISTER_CAP = 16
 SECONDS = 300
@@ -75,6 +76,9 @@ class Case:
     options: tuple = ()  # for lathe
     beyond_lavapipe: str = ""  # why lavapipe is no witness for it
 
+    def launch(self, folder, others):
+        return Launch(self, folder, others)
+
 
 def unwritten(shape, dtype):
     return np.full(np.prod(shape) * np.dtype(dtype).itemsize, UNWRITTEN,
@@ -113,7 +117,7 @@ def check_buffer(slot, buffer, data):
         return
     expected = np.ma.getdata(buffer.expected)
     right = (found == expected) | np.ma.getmaskarray(buffer.expected)
-    if found.dtype.kind == "f":
+    if found.dtype.kind == "f" or np.any(buffer.tolerance):
         with np.errstate(all="ignore"):
             error = np.abs(found.astype(np.float64) - expected)
         right |= np.isfinite(expected) & (error <= buffer.tolerance)
@@ -126,6 +130,24 @@ def check_buffer(slot, buffer, data):
                       f"expected {expected[first]}" + "".join(f"\n    {row}" for row in rows))
 
 
+def compile_glsl(shader, source):
+    """Return the Path of a module. GLSL text is first written to `source`."""
+    if not isinstance(shader, str):
+        return shader
+    source.write_text(shader)
+    call("glslangValidator", "--target-env", "vulkan1.2", source, "-o", f"{source}.spv")
+    return Path(f"{source}.spv")
+
+
+def in_ssa_form(module):
+    """glslang keeps every variable in memory; spirv-opt gives phis and inlined calls."""
+    optimised = module.with_suffix(".optimised.spv")
+    if not optimised.exists():
+        call("spirv-opt", "--skip-validation", "--preserve-bindings", "--preserve-spec-constants",
+             "-O", module, "-o", optimised)
+    return optimised
+
+
 class Launch:
     """A case's files in a folder, and the dispatch options that name them."""
 
@@ -133,12 +155,8 @@ class Launch:
         """It shares the module of any of the `others` that has the same source."""
         folder.mkdir(parents=True, exist_ok=True)
         self.case, self.folder = case, folder
-        self.module = next((other.module for other in others if other.case.shader == case.shader),
-                           case.shader)
-        if isinstance(self.module, str):
-            source, self.module = folder / "shader.comp", folder / "shader.spv"
-            source.write_text(case.shader)
-            call("glslangValidator", "--target-env", "vulkan1.2", source, "-o", self.module)
+        shared = (other.module for other in others if other.case.shader == case.shader)
+        self.module = compile_glsl(next(shared, case.shader), folder / "shader.comp")
         (folder / "push").write_bytes(case.push)
         self.options = ["--groups", ",".join(map(str, case.groups)), "--push", folder / "push"]
         for number, value in case.constants.items():
@@ -149,38 +167,43 @@ class Launch:
                              f"{slot}={folder / slot}.in", "--output",
                              f"{slot}={folder / slot}.out"]
 
-    def run(self, *command):
+    def ssa_form(self):
+        return in_ssa_form(self.module)
+
+    def execute(self, *command):
+        """Return what the command printed, and the bytes of each buffer afterwards."""
         command = [*command, *self.options]
         with open(self.folder / "commands", "a") as log:
             print(shlex.join(map(str, command)), file=log)
         printed = call(*command)
-        for slot, buffer in self.case.buffers.items():
+        results = {}
+        for slot in self.case.buffers:
             result = self.folder / f"{slot}.out"
-            check_buffer(slot, buffer, result.read_bytes())
+            results[slot] = result.read_bytes()
             result.unlink()
+        return printed, results
+
+    def run(self, *command):
+        printed, results = self.execute(*command)
+        for slot, buffer in self.case.buffers.items():
+            check_buffer(slot, buffer, results[slot])
         return printed
 
 
 def simulate(launch, settings, *flags, module=None):
-    return json.loads(launch.run(LATHE, "run", *settings.flags, *launch.case.options, *flags,
-                                 "--stats", "-", module or launch.module))
+    printed = launch.run(LATHE, "run", *settings.flags, *launch.case.options, *flags,
+                         "--stats", "-", module or launch.module)
+    return json.loads(printed.splitlines()[0])
 
 
 def simulate_capped(launch, settings):
     statistics = simulate(launch, settings, "--validate", "--max-registers", REGISTER_CAP)
-    if statistics["vector_registers"] > REGISTER_CAP:
-        raise Failure(f"it takes {statistics['vector_registers']} registers")
-    if launch.case.spills and not statistics["spills"]:
+    shaders = statistics.get("shaders", [statistics])
+    registers = max(shader["vector_registers"] for shader in shaders)
+    if registers > REGISTER_CAP:
+        raise Failure(f"it takes {registers} registers")
+    if launch.case.spills and not any(shader["spills"] for shader in shaders):
         raise Failure("nothing was spilled")
-
-
-def simulate_ssa_form(launch, settings):
-    """glslang keeps every variable in memory; spirv-opt gives phis and inlined calls."""
-    module = launch.module.with_name("optimised.spv")
-    if not module.exists():
-        call("spirv-opt", "--skip-validation", "--preserve-bindings", "--preserve-spec-constants",
-             "-O", launch.module, "-o", module)
-    simulate(launch, settings, "--validate", module=module)
 
 
 def simulate_unchecked(launch, settings):
@@ -229,8 +252,9 @@ VARIANTS = {
     "inspected": simulate_inspected,
     "validated": lambda launch, settings: simulate(launch, settings, "--validate"),
     "capped": simulate_capped,
-    "ssa-form": simulate_ssa_form,
-    "lavapipe": lambda launch, _: launch.run(LATHE.with_name("peer"), "run", launch.module),
+    "ssa-form": lambda launch, settings: simulate(launch, settings, "--validate",
+                                                  module=launch.ssa_form()),
+    "lavapipe": lambda launch, _: launch.run(PEER, "run", launch.module),
 }
 SIMULATED = [variant for variant in VARIANTS if variant not in ("inspected", "lavapipe")]
 
@@ -247,6 +271,12 @@ def add_settings(parser):
     parser.add_argument("--variants", nargs="+", choices=VARIANTS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="leave each case's shader, inputs and commands there")
+
+
+def for_drawing(settings):
+    """Without gfx9, which has no graphics stages."""
+    machines = [machine for machine in settings.machines if machine.generation > 9]
+    return argparse.Namespace(**vars(settings) | dict(machines=machines))
 
 
 def all_targets():
@@ -300,8 +330,8 @@ def run_case(name, make, runs, folder):
         wave = LAVAPIPE_SUBGROUP_SIZE if variant == "lavapipe" else settings.wave
         try:
             if wave not in launches:
-                launches[wave] = Launch(make_case(name, make, wave), folder / f"{name}.wave{wave}",
-                                        launches.values())
+                launches[wave] = make_case(name, make, wave).launch(folder / f"{name}.wave{wave}",
+                                                                    launches.values())
             if variant == "lavapipe" and launches[wave].case.beyond_lavapipe:
                 print(f"{name} is not for lavapipe: {launches[wave].case.beyond_lavapipe}")
                 continue
@@ -333,13 +363,17 @@ def summarise(title, results):
     return total > 0 and not failed
 
 
-def run_suite(title, suite, variants, settings, more_runs=()):
+def run_planned(title, suite, runs_of, settings):
     with tempfile.TemporaryDirectory() as temporary:
         folder = (settings.keep or Path(temporary)).absolute()
         return summarise(title, in_parallel(
-            lambda name: run_case(name, suite[name], [*plan(name, variants, settings), *more_runs],
-                                  folder),
+            lambda name: run_case(name, suite[name], runs_of(name), folder),
             fnmatch.filter(suite, settings.only)))
+
+
+def run_suite(title, suite, variants, settings, more_runs=()):
+    return run_planned(title, suite, lambda name: [*plan(name, variants, settings), *more_runs],
+                       settings)
 
 
 def main(title, suite, variants, description):

@@ -70,19 +70,41 @@ static uint64_t add_alpha(char *name, ValueType type)
     return bits >> 3 * 8 * type.bytes;
 }
 
+static void add_column(Parser *parser, lathe_attribute column, ValueType type, uint64_t alpha)
+{
+    Vertices *vertices = &parser->script->vertices;
+    bool is_free = column.location < LATHE_MAX_LOCATIONS;
+    for (uint32_t i = 0; i < vertices->column_count; i++)
+        is_free &= vertices->columns[i].location != column.location;
+    if (!is_free)
+        job_fail(parser->job, "location %u is taken or out of range", column.location);
+    column.offset = vertices->stride;
+    parser->columns[vertices->column_count].type = type;
+    parser->columns[vertices->column_count].alpha = alpha;
+    vertices->columns[vertices->column_count++] = column;
+    vertices->stride += (type.rows + (alpha != 0)) * type.bytes + COLUMN_ALIGNMENT - 1;
+    vertices->stride -= vertices->stride % COLUMN_ALIGNMENT;
+}
+
+/* 64-bit numbers are fetched as words, two numbers to a location. */
+static void add_wide_column(Parser *parser, lathe_attribute column, ValueType type)
+{
+    for (uint32_t left = type.rows; left; left -= type.rows, column.location++) {
+        type.rows = left > 1 ? 2 : 1;
+        column.format = lathe_format_named(left > 1 ? "R32G32B32A32_UINT" : "R32G32_UINT");
+        add_column(parser, column, type, 0);
+    }
+}
+
 /* LOCATION/FORMAT or LOCATION/STORED/GLSL, and then perhaps /instance. */
 static void parse_column(Parser *parser)
 {
     static const char wanted[] = "a column such as 0/R32G32_SFLOAT";
-    Vertices *vertices = &parser->script->vertices;
     const char *word = take_word(parser, wanted), *text = word;
-    lathe_attribute column = {.offset = vertices->stride};
+    lathe_attribute column = {0};
     if (!take_number(&text, LATHE_MAX_LOCATIONS - 1, &column.location) ||
         !take_character(&text, '/'))
         fail_at_word(parser, wanted, word);
-    for (uint32_t i = 0; i < vertices->column_count; i++)
-        if (vertices->columns[i].location == column.location)
-            job_fail(parser->job, "location %u has two columns", column.location);
 
     char given[MAX_FORMAT_NAME], name[MAX_FORMAT_NAME];
     snprintf(given, sizeof given, "%s", text);
@@ -96,16 +118,14 @@ static void parse_column(Parser *parser)
     if ((glsl && !spell_gl_format(name, given, glsl)) || !stored_type(name, &type))
         fail_at_word(parser, wanted, word);
     uint64_t alpha = type.rows == 3 && type.bytes < sizeof(uint32_t) ? add_alpha(name, type) : 0;
-    bool is_wide = type.bytes == sizeof(uint64_t); /* which the shader's own type describes */
-    column.format = is_wide ? 0 : lathe_format_named(name);
-    if (!column.format && !is_wide)
+    if (type.bytes == sizeof(uint64_t)) {
+        add_wide_column(parser, column, type);
+        return;
+    }
+    column.format = lathe_format_named(name);
+    if (!column.format)
         fail_at_word(parser, "a format that the simulator knows", word);
-
-    parser->columns[vertices->column_count].type = type;
-    parser->columns[vertices->column_count].alpha = alpha;
-    vertices->columns[vertices->column_count++] = column;
-    vertices->stride += (type.rows + (alpha != 0)) * type.bytes + COLUMN_ALIGNMENT - 1;
-    vertices->stride -= vertices->stride % COLUMN_ALIGNMENT;
+    add_column(parser, column, type, alpha);
 }
 
 static uint64_t take_stored(Parser *parser, ValueType type)
