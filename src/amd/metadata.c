@@ -55,21 +55,41 @@ static void put_argument(Writer *w, const char *kind, uint32_t offset, uint32_t 
     text_entry(w, ".value_kind", kind);
 }
 
+/* A buffer or a table has an address and a size. Descriptors are plain bytes. */
+static uint32_t addresses_in(const IrBinding *binding)
+{
+    return !binding->count ? 1 : binding->kind == LATHE_BINDING_BUFFER ? binding->count : 0;
+}
+
+static void put_binding(Writer *w, const IrBinding *binding)
+{
+    uint32_t offset = binding->slot * IR_SLOT_BYTES;
+    if (!addresses_in(binding))
+        put_argument(w, "by_value", offset,
+                     binding->count * ir_slots_of(binding->kind) * IR_SLOT_BYTES, false);
+    for (uint32_t i = 0; i < addresses_in(binding); i++, offset += IR_SLOT_BYTES) {
+        put_argument(w, "global_buffer", offset, sizeof(uint64_t), true);
+        put_argument(w, "by_value", offset + offsetof(lathe_buffer_argument, size),
+                     sizeof(uint32_t), false);
+    }
+}
+
 static void put_arguments(Writer *w, const AmdProgram *program)
 {
     static const char *const counts[] = {"hidden_block_count_x", "hidden_block_count_y",
                                          "hidden_block_count_z"};
     const AmdArguments *arguments = &program->arguments;
-    uint32_t slots = program->shader->slot_count;
+    const IrBinding *bindings = program->shader->bindings.items;
+    uint32_t binding_count = program->shader->bindings.count;
     uint32_t push_bytes = arguments->explicit_size - arguments->push;
     unsigned hidden = program->uses_group_counts ? COUNT_OF(counts) : 0;
+    uint32_t entries = (push_bytes > 0) + hidden;
+    for (uint32_t i = 0; i < binding_count; i++)
+        entries += max_u32(2 * addresses_in(&bindings[i]), 1);
     put_text(w, ".args");
-    msgpack_pack_array(&w->packer, 2 * slots + (push_bytes > 0) + hidden);
-    for (uint32_t offset = 0; offset < arguments->push; offset += sizeof(lathe_buffer_argument)) {
-        put_argument(w, "global_buffer", offset, sizeof(uint64_t), true);
-        put_argument(w, "by_value", offset + offsetof(lathe_buffer_argument, size),
-                     sizeof(uint32_t), false);
-    }
+    msgpack_pack_array(&w->packer, entries);
+    for (uint32_t i = 0; i < binding_count; i++)
+        put_binding(w, &bindings[i]);
     if (push_bytes)
         put_argument(w, "by_value", arguments->push, push_bytes, false);
     for (unsigned i = 0; i < hidden; i++)

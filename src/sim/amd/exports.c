@@ -98,10 +98,15 @@ void run_export(Wave *wave)
         sim_poison(target->values, sizeof target->values / sizeof(uint32_t));
         target->lanes = 0;
     }
+    /* Half of a pixel's dual-source colours are in the other lane of its pair. */
+    const uint64_t even = 0x5555555555555555;
+    uint64_t lanes = exec;
+    if (bit & target_bits(AMD_EXPORT_DUAL_SOURCE, 2))
+        lanes |= (exec & even) << 1 | (exec >> 1 & even);
     for (unsigned i = 0; i < 4; i++)
         if (instr->src[i] != AMD_NO_OPERAND)
             copy_lanes(wave, target->values[i >> fields.compressed], vgpr(wave, instr->src[i]),
-                       exec);
+                       lanes);
     target->lanes |= exec;
     exports->used |= bit;
     exports->done |= fields.done ? bit : 0;
