@@ -24,6 +24,8 @@ PEER_SECONDS = 30
 ACO_NAMES = {"compile_us": "compile_us", "instructions": "Instructions", "code_bytes": "Code size",
              "occupancy": "Subgroups per SIMD", "spills": "Spilled VGPRs"}
 
+STAGES = list(corpus.STAGES.values())
+
 Reports = dict[Path, dict[str, Any]]
 
 
@@ -74,7 +76,8 @@ def parse_arguments() -> argparse.Namespace:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("target")
     parser.add_argument("modules", nargs="*", type=Path,
-                        help="by default, the corpus's compute modules without images")
+                        help="by default, all of the corpus that the target has stages for")
+    parser.add_argument("--stages", nargs="+", choices=STAGES, help="only these of the corpus")
     parser.add_argument("--samples", type=Path, help="where a new corpus takes samples from")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth module")
     parser.add_argument("--speedup", type=float, default=0, help="fail below this")
@@ -85,13 +88,21 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_arguments()
-    modules = (options.modules or corpus.compute_modules(options.samples))[::options.every]
+    stages = options.stages or (["compute"] if options.target == "gfx900" else STAGES)
+    modules = (options.modules or [module for module in corpus.all_modules(options.samples)
+                                   if module.parent.name in stages])[::options.every]
     wave = 64 if options.target == "gfx900" else 32
     theirs = run_aco(options.target, wave, modules)
     ours = run_lathe(options.target, wave, list(theirs)) if theirs else {}
     if not ours:
         sys.exit("no module to compare")
 
+    for stage in STAGES:
+        some = {module: row for module, row in ours.items() if row["stage"] == stage}
+        if 0 < len(some) < len(ours):
+            print(f"{len(some)} {stage} modules, Lathe / ACO:")
+            for key in ("compile_us", "instructions"):
+                report_ratio(key, some, theirs)
     print(f"{len(ours)} modules, Lathe / ACO:")
     speedup = 1 / report_ratio("compile_us", ours, theirs)
     instructions = report_ratio("instructions", ours, theirs)

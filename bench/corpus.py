@@ -197,6 +197,12 @@ def compute_modules(samples: Path | None) -> list[Path]:
     return [Path(line) for line in (FOLDER / INDEX).read_text().splitlines()]
 
 
+def all_modules(samples: Path | None) -> list[Path]:
+    """Those of every stage, in the folders that name their stages."""
+    compute_modules(samples)
+    return sorted(FOLDER.glob("*/*.spv"))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)

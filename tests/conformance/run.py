@@ -5,7 +5,9 @@ from pathlib import Path
 
 import corpus
 import dispatch
-from conformance import aco_picture, kernels
+from conformance import aco_picture, kernels, textured
+from conformance.witness import witnessed
+from draw import run as draw
 from execute.run import cases
 from machine_code import check_encodings
 
@@ -24,15 +26,19 @@ def everywhere(settings):
 
 
 def check_each(title, check, inputs, all_settings):
-    """Call `check` with all the inputs, once for each of the settings."""
+    """Call `check` once for each of the settings, with all the inputs that its machine has stages
+    for. An input's folder names its stage."""
     def attempt(settings):
+        draws = settings.machine.generation > 9
+        some = [each for each in inputs if draws or each.parent.name == "compute"]
         try:
-            check(inputs, settings)
+            if some:
+                check(some, settings)
         except dispatch.Failure as failure:
             return 1, [f"{dispatch.describe(settings)}: {failure}"]
-        return 1, []
+        return int(bool(some)), []
 
-    return dispatch.summarise(f"{title}, in runs of {len(inputs)}",
+    return dispatch.summarise(f"{title}, in runs of up to {len(inputs)}",
                               dispatch.in_parallel(attempt, all_settings))
 
 
@@ -42,12 +48,17 @@ def lathe(*command):
 
 
 def piglit(settings):
+    scripts = sorted(settings.folder.glob(f"piglit/*/{settings.only}.vk_shader_test"))
+    return check_each("piglit", lathe("run"), scripts, everywhere(settings))
+
+
+def weakened_piglit(settings):
     scripts = sorted(settings.folder.glob(f"piglit/compute/{settings.only}.vk_shader_test"))
-    return check_each("piglit", lathe("run"), scripts, everywhere(settings) + weakened(settings))
+    return check_each("piglit with passes off", lathe("run"), scripts, weakened(settings))
 
 
 def corpus_modules(settings):
-    return [module for module in corpus.compute_modules(settings.folder / "samples")
+    return [module for module in corpus.all_modules(settings.folder / "samples")
             if module.match(f"{settings.only}.spv")]
 
 
@@ -74,11 +85,25 @@ def corpus_kernels(settings):
 
 
 def references(settings):
-    return dispatch.run_suite("our kernels on lavapipe", cases(), ["lavapipe"], settings)
+    return dispatch.run_suite("our shaders on lavapipe", cases() | draw.cases(), ["lavapipe"],
+                              settings)
 
 
-PARTS = {"piglit": piglit, "encodings": encodings, "weakened": weakened_corpus,
-         "kernels": corpus_kernels, "references": references, "aco-picture": aco_picture.run}
+def image_operations(settings):
+    suite = {name: witnessed(make) for name, make in draw.cases(["images"]).items()}
+    return draw.run_scenes("image operations against lavapipe", suite, ["validated"], settings)
+
+
+def textured_shaders(settings):
+    suite = {name: witnessed(make, textured.TOLERANCE) for name, make in
+             textured.suite(corpus.all_modules(settings.folder / "samples")).items()}
+    return draw.run_scenes("corpus shaders against lavapipe", suite,
+                           ["default", "unoptimised", "capped"], settings)
+
+
+PARTS = {"piglit": piglit, "weakened-piglit": weakened_piglit, "encodings": encodings,
+         "weakened": weakened_corpus, "kernels": corpus_kernels, "references": references,
+         "images": image_operations, "textured": textured_shaders, "aco-picture": aco_picture.run}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -86,7 +111,8 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     dispatch.add_settings(parser)
     settings = dispatch.parse_settings(parser)
-    for name in ("piglit/compute", "samples/compute"):
+    for name in (f"{suite}/{stage}" for suite in ("piglit", "samples")
+                 for stage in corpus.STAGES.values()):
         if not (settings.folder / name).is_dir():
             parser.error(f"there is no folder {settings.folder / name}")
     sys.exit(not all([PARTS[part](settings) for part in settings.parts]))

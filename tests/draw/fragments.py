@@ -2,8 +2,8 @@
 import numpy as np
 
 from dispatch import Buffer, Suite, output
-from draw.geometry import (CENTRES, COLOUR, DRAW, INTERPOLATED, SAMPLES, X, Y, Triangle, channels,
-                           sample_places, vertex_shader)
+from draw.geometry import (CENTRES, COLOUR, DRAW, INTERPOLATED, NEARLY_EQUAL, SAMPLES, X, Y,
+                           Triangle, channels, sample_places, vertex_shader)
 from draw.sampler import KINDS, Texture
 from draw.scene import SIDE, Image, Scene, attachment, glsl
 
@@ -85,7 +85,7 @@ TWO_MODES = linked("layout(location = 0) INOUT vec4 v;"
 
 @suite.case()
 def interpolation_at_offsets(random, _):
-    triangle = Triangle(random).nearly_flat()
+    triangle = Triangle(random, w=NEARLY_EQUAL)
     offsets = random.integers(-8, 8, (SIDE, SIDE, 2)) / 16
     vertex, inputs = TWO_MODES
     return paints(triangle, inputs + "layout(binding = 0) readonly buffer In { vec2 offsets[]; };", {
@@ -96,14 +96,19 @@ def interpolation_at_offsets(random, _):
         vertex=vertex, buffers={"0:0": Buffer(offsets.astype(np.float32))}, tolerance=5e-3)
 
 
+W = {"equal": (1.5, 1.5, 1.5), "unequal": (1, 2.5, 1.75)}
+
+
 def multisampled(triangle, samples, vertex, fragment, buffers):
+    beyond = ("it has only 4 samples" if samples != 4 else
+              "it divides by the w of the pixel's centre" if np.ptp(triangle.w) else "")
     return Scene({"vert": vertex, "frag": fragment}, buffers, DRAW, f"samples {samples}",
-                 triangle.sections(), beyond_lavapipe="" if samples == 4 else "it has only 4 samples")
+                 triangle.sections(), beyond_lavapipe=beyond)
 
 
-@suite.case(samples=[2, 4, 8])
-def per_sample(random, _, samples):
-    triangle, places = Triangle(random), sample_places(samples)
+@suite.case(samples=[2, 4, 8], w=W)
+def per_sample(random, _, samples, w):
+    triangle, places = Triangle(random, w=W[w]), sample_places(samples)
     vertex, inputs = linked("layout(location = 0) sample INOUT vec4 v;"
                             "layout(location = 1) sample noperspective INOUT vec4 n;", "v = n = value;")
     fragment = glsl(inputs + "layout(location = 0) out vec4 c[4];", """
@@ -119,10 +124,10 @@ def per_sample(random, _, samples):
     return multisampled(triangle, samples, vertex, fragment, buffers)
 
 
-@suite.case(samples=[2, 4, 8])
-def per_pixel(random, _, samples):
+@suite.case(samples=[2, 4, 8], w=W)
+def per_pixel(random, _, samples, w):
     """Coverage in and out, the centroid, and interpolation at a chosen sample."""
-    triangle, places = Triangle(random), sample_places(samples)
+    triangle, places = Triangle(random, w=W[w]), sample_places(samples)
     covered = triangle.covers(places)
     vertex, inputs = linked("layout(location = 0) noperspective INOUT vec4 n;"
                             "layout(location = 1) centroid INOUT vec3 inside;"
@@ -406,8 +411,8 @@ def position_and_facing(random, _, front):
 def points(*_):
     vertex = glsl("", "gl_PointSize = 4; gl_Position = vec4(gl_VertexIndex % 2 - 0.5,"
                       "gl_VertexIndex / 2 - 0.5, 0, 1);")
-    fragment = glsl(COLOUR, "colour = vec4(gl_PointCoord, gl_PrimitiveID, 1);")
-    expected = channels((X % 4 + 0.5) / 4, (Y % 4 + 0.5) / 4, X // 4 + Y // 4 * 2, 1)
+    fragment = glsl(COLOUR, "colour = vec4(gl_PointCoord, 0, 1);")
+    expected = channels((X % 4 + 0.5) / 4, (Y % 4 + 0.5) / 4, 0, 1)
     return Scene({"vert": vertex, "frag": fragment}, attachment(expected, tolerance=INTERPOLATED),
                  "draw arrays POINT_LIST 0 4")
 

@@ -9,6 +9,8 @@ SAMPLES = {1: np.array([[8, 8]]) / 16, 2: np.array([[12, 12], [4, 4]]) / 16,
            4: np.array([[6, 2], [14, 6], [2, 10], [10, 14]]) / 16,
            8: np.array([[9, 5], [7, 11], [13, 9], [5, 3], [3, 13], [1, 7], [11, 15], [15, 1]]) / 16}
 INTERPOLATED = 1e-4  # the tolerance for values of about 1
+# Away from a pixel's centre, GPUs and lavapipe only approximate the perspective.
+NEARLY_EQUAL = (1, 1.125, 1.0625)
 COLOUR = "layout(location = 0) out vec4 colour;"
 DRAW = "draw arrays TRIANGLE_LIST 0 3"
 
@@ -25,17 +27,12 @@ class Triangle:
     """It has a random vec4 `value` at each corner. Its edges cut through quads and pixels, and pass
     through no sample."""
 
-    def __init__(self, random, covers_all=False):
+    def __init__(self, random, covers_all=False, w=(1, 2.5, 1.75)):
         self.corners = np.array([[-1, -2], [22, -1], [-2, 21]] if covers_all else
                                 np.array([[11, 19], [499, 109], [145, 491]]) / 64)
-        self.z, self.w = np.array([0.25, 0.5, 0.875]), np.array([1, 2.5, 1.75])
+        self.z, self.w = np.array([0.25, 0.5, 0.875]), np.array(w)
         self.values = random.random((3, 4), np.float32)
         self.covered = self.covers(CENTRES)
-
-    def nearly_flat(self):
-        """Away from the pixel's centre, GPUs and lavapipe approximate the perspective."""
-        self.w = np.array([1, 1.125, 1.0625])
-        return self
 
     def sections(self):
         positions = np.c_[2 * self.corners / SIDE - 1, self.z, np.ones(3)] * self.w[:, None]

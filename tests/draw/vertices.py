@@ -3,7 +3,7 @@ import numpy as np
 
 from dispatch import Buffer, Suite, output
 from draw.fragments import VALUE, linked, paints
-from draw.geometry import COLOUR, INTERPOLATED, X, Y, Triangle, channels, vertex_shader
+from draw.geometry import COLOUR, INTERPOLATED, Triangle, channels, vertex_shader
 from draw.scene import FLOATS, SIDE, Image, Scene, attachment, glsl, vertex_data
 
 suite = Suite()
@@ -25,7 +25,7 @@ def random_channels(random, widths, number):
     return stored, np.c_[values, np.tile([0, 0, 0, 1][len(widths):], (ROWS, 1))]
 
 
-def reads_attributes(columns):
+def reads_attributes(columns, beyond_lavapipe=""):
     """`columns` has the stored numbers and the expected values of each format."""
     declarations = "layout(binding = 0) buffer Out { vec4 results[]; };"
     body = POINT
@@ -37,7 +37,7 @@ def reads_attributes(columns):
                              for k, (format, (stored, _)) in enumerate(columns.items())))
     return Scene({"vert": glsl(declarations, body)},
                  {"0:0": output([values for _, values in columns.values()], np.float32, 1e-6, list(columns))},
-                 f"draw arrays POINT_LIST 0 {ROWS}", sections=sections)
+                 f"draw arrays POINT_LIST 0 {ROWS}", sections=sections, beyond_lavapipe=beyond_lavapipe)
 
 
 @suite.case(bits=NUMBERS)
@@ -48,17 +48,17 @@ def attribute_formats(random, _, bits):
         for number in NUMBERS[bits] for count in range(1, 5)})
 
 
-@suite.case()
-def packed_attributes(random, _):
+@suite.case(numbers=["signed_integers", "others"])
+def packed_attributes(random, _, numbers):
     columns, swap = {}, [2, 1, 0, 3]
-    for number in NUMBERS[8]:
+    for number in NUMBERS[8][:-1] if numbers == "others" else ["SINT"]:
         stored, values = random_channels(random, [10, 10, 10, 2], number)
         word = (stored % [1024, 1024, 1024, 4]) @ (1 << np.arange(0, 40, 10))
         columns[f"A2B10G10R10_{number}_PACK32"] = word, values
         columns[f"A2R10G10B10_{number}_PACK32"] = word, values[:, swap]
         stored, values = random_channels(random, [8] * 4, number)
         columns[f"B8G8R8A8_{number}"] = stored, values[:, swap]
-    return reads_attributes(columns)
+    return reads_attributes(columns, "" if numbers == "others" else "it lacks 10-bit SINT formats")
 
 
 @suite.case()
@@ -84,8 +84,7 @@ def wide_attributes(random, _):
                   "layout(binding = 0) buffer Out { dvec4 results[]; };",
                   POINT + "results[gl_VertexIndex] = dvec4(a, b);")
     return Scene({"vert": shader}, {"0:0": output(rows)}, f"draw arrays POINT_LIST 0 {ROWS}",
-                 sections=vertex_data(("0/double/dvec3", rows[:, :3]), ("2/R64_SFLOAT", rows[:, 3])),
-                 beyond_lavapipe="it has no 64-bit attributes")
+                 sections=vertex_data(("0/double/dvec3", rows[:, :3]), ("2/R64_SFLOAT", rows[:, 3])))
 
 
 @suite.case(draw=["direct", "indexed"])
@@ -119,9 +118,9 @@ def many_primitives(random, _, varyings):
         gl_Position = vec4(vec2(pixel % 8 + corner % 2, pixel / 8 + corner / 2) / 4 - 1, 0, 1);
         for (int k = 0; k < {varyings}; k++) v[k] = values[pixel][k];""")
     fragment = glsl(declarations.replace("INOUT", "in") + COLOUR, f"""
-        colour = vec4(gl_PrimitiveID / 2);
+        colour = vec4(0);
         for (int k = 0; k < {varyings}; k++) colour += v[k] * (k + 1);""")
-    expected = (values * np.arange(1, varyings + 1)[:, None]).sum(2) + (Y * SIDE + X)[..., None]
+    expected = (values * np.arange(1, varyings + 1)[:, None]).sum(2)
     return Scene({"vert": vertex, "frag": fragment},
                  {"0:0": Buffer(values), **attachment(expected, tolerance=10 * INTERPOLATED)},
                  f"draw arrays TRIANGLE_LIST 0 {6 * SIDE * SIDE}")

@@ -1,0 +1,3 @@
+foreach(suite IN ITEMS images fragments vertices)
+    lathe_python_test(draw_${suite} run.py ${suite})
+endforeach()
