@@ -34,6 +34,10 @@ class Failure(Exception):
     pass
 
 
+class NoWitness(Exception):
+    """Lavapipe cannot run a case, or may rightly give other results."""
+
+
 class Machine(NamedTuple):
     target: str
     wave: int
@@ -75,6 +79,7 @@ class Case:
     inspect: object = None  # called with the Compiled code, in the variant "inspected"
     options: tuple = ()  # for lathe
     beyond_lavapipe: str = ""  # why lavapipe is no witness for it
+    register_cap = REGISTER_CAP
 
     def launch(self, folder, others):
         return Launch(self, folder, others)
@@ -197,10 +202,11 @@ def simulate(launch, settings, *flags, module=None):
 
 
 def simulate_capped(launch, settings):
-    statistics = simulate(launch, settings, "--validate", "--max-registers", REGISTER_CAP)
+    cap = launch.case.register_cap
+    statistics = simulate(launch, settings, "--validate", "--max-registers", cap)
     shaders = statistics.get("shaders", [statistics])
     registers = max(shader["vector_registers"] for shader in shaders)
-    if registers > REGISTER_CAP:
+    if registers > cap:
         raise Failure(f"it takes {registers} registers")
     if launch.case.spills and not any(shader["spills"] for shader in shaders):
         raise Failure("nothing was spilled")
@@ -325,7 +331,7 @@ def plan(name, variants, settings):
 
 def run_case(name, make, runs, folder):
     """Return how many of the runs were made, and the failures among them."""
-    launches, ran, failures = {}, 0, []
+    launches, ran, failures, remarks = {}, 0, [], set()
     for variant, settings in runs:
         wave = LAVAPIPE_SUBGROUP_SIZE if variant == "lavapipe" else settings.wave
         try:
@@ -333,13 +339,16 @@ def run_case(name, make, runs, folder):
                 launches[wave] = make_case(name, make, wave).launch(folder / f"{name}.wave{wave}",
                                                                     launches.values())
             if variant == "lavapipe" and launches[wave].case.beyond_lavapipe:
-                print(f"{name} is not for lavapipe: {launches[wave].case.beyond_lavapipe}")
-                continue
+                raise NoWitness(launches[wave].case.beyond_lavapipe)
             VARIANTS[variant](launches[wave], settings)
+        except NoWitness as reason:
+            remarks.add(f"{name} is not for lavapipe: {reason}\n")
+            continue
         except Failure as failure:
             how = variant if variant == "lavapipe" else f"{variant}, {describe(settings)}"
             failures.append(f"{name} ({how}): {failure}")
         ran += 1
+    print(*remarks, sep="", end="")
     return ran, failures
 
 

@@ -1,4 +1,4 @@
-foreach(command IN ITEMS usage compile run)
+foreach(command IN ITEMS usage compile run draw)
     lathe_python_test(cli_${command} test_${command}.py)
 endforeach()
 

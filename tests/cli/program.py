@@ -57,3 +57,15 @@ class ProgramTest(unittest.TestCase):
     def statistics(self, *arguments, **options):
         printed = self.compile("--emit", "none", "--stats", "-", *arguments, **options)
         return [json.loads(line) for line in printed.splitlines()]
+
+
+class ScriptTest(ProgramTest):
+    def passes(self, text):
+        self.assertEqual(self.lathe("run", *TARGET, self.write("a.vk_shader_test", text)),
+                         b"1 passed, 0 failed\n")
+
+    def fails(self, text, message, *options):
+        printed = self.lathe("run", *TARGET, *options, self.write("a.vk_shader_test", text),
+                             status=1,
+                             message=f"^a.vk_shader_test{message}")
+        self.assertEqual(printed, b"0 passed, 1 failed\n")

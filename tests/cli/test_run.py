@@ -4,7 +4,7 @@ import struct
 import subprocess
 import unittest
 
-from cli.program import SHADER, TARGET, ProgramTest
+from cli.program import SHADER, TARGET, ProgramTest, ScriptTest
 
 FIRST_COMMAND = SHADER.count("\n") + 3  # its line in a script
 DOUBLE = "ssbo 1 subdata float 0 1 2 3 4\ncompute 1 1 1\n"
@@ -14,17 +14,7 @@ def script(commands, shader=SHADER, section="compute shader"):
     return f"[{section}]\n{shader}[test]\n{commands}\n"
 
 
-class Scripts(ProgramTest):
-    def passes(self, text):
-        self.assertEqual(self.lathe("run", *TARGET, self.write("a.vk_shader_test", text)),
-                         b"1 passed, 0 failed\n")
-
-    def fails(self, text, message, *options):
-        printed = self.lathe("run", *TARGET, *options, self.write("a.vk_shader_test", text),
-                             status=1,
-                             message=f"^a.vk_shader_test{message}")
-        self.assertEqual(printed, b"0 passed, 1 failed\n")
-
+class Scripts(ScriptTest):
     def test_commands_run_in_order(self):
         text = "# A comment\n[comment]\nAnything\n[require]\nvulkan 1.1.0\nshaderInt64\n"
         text += script(DOUBLE + """

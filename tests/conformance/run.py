@@ -95,7 +95,7 @@ def image_operations(settings):
 
 
 def textured_shaders(settings):
-    suite = {name: witnessed(make, textured.TOLERANCE) for name, make in
+    suite = {name: witnessed(make, textured.TOLERANCE, textured.biased) for name, make in
              textured.suite(corpus.all_modules(settings.folder / "samples")).items()}
     return draw.run_scenes("corpus shaders against lavapipe", suite,
                            ["default", "unoptimised", "capped"], settings)

@@ -1,12 +1,13 @@
 """The corpus's fragment and compute shaders that use images, on inputs made from their interfaces.
 
-Textures are smooth, so that the freedom that Vulkan leaves to a sampler stays within the tolerance.
-These cases have no reference but lavapipe.
+These cases have no reference but lavapipe. Vulkan lets samplers approximate the level of detail, so
+textures are smooth, and a result may also differ by as much as a bias of LOD_FREEDOM changes it.
 """
 import functools
 import json
 import re
 import struct
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from draw.geometry import DRAW, Triangle, vertex_shader
 from draw.sampler import KINDS, Kind
 from draw.scene import FLOATS, SIDE, Image, Scene, attachment
 
-TOLERANCE = 0.01  # absolute, and relative to values above 1
+TOLERANCE = 0.005  # absolute, and relative to values above 1
+LOD_FREEDOM = 0.25
 TEXTURE_SIDE, LEVELS, LAYERS, UNSIZED_LENGTH = 64, 4, 4, 4
-TEXTURES = ["textures", "separate_images"]
+BLOCK_BYTES = 1 << 14
+TEXTURES = ["textures", "separate_images", "subpass_inputs"]
 STORAGE_FORMATS = {"rgba8": ("R8G8B8A8_UNORM", np.uint8, 255), "rgba32f": (FLOATS, np.float32, 1),
                    "r32ui": ("R32_UINT", np.uint32, 0)}
 
@@ -28,8 +31,8 @@ def waves(random, shape, levels=1):
     phases = random.random((len(shape) - 1, shape[0], *[1] * (len(shape) - 1), 4))
     made = []
     for level in range(levels):
-        axes = np.meshgrid(*((np.arange(side >> level) + 0.5) / (side >> level) for side in shape[1:]),
-                           indexing="ij")
+        sides = [side >> level for side in shape[1:]]
+        axes = np.meshgrid(*((np.arange(side) + 0.5) / side for side in sides), indexing="ij")
         sines = [np.sin(2 * np.pi * (axis[..., None] + phase)) for axis, phase in zip(axes, phases)]
         made.append((0.55 + 0.3 * np.mean(sines, 0) + 0.01 * level).ravel())
     return np.concatenate(made)
@@ -51,7 +54,7 @@ def texture(random, type):
 def storage_image(random, declared):
     format, dtype, one = STORAGE_FORMATS[declared.get("format", "rgba32f")]
     texels = (waves(random, (1, 32, 32)) * one).astype(dtype)[:None if one else 32 * 32]
-    return Image(texels, texels, 1 if dtype == np.uint8 else 0, fields=f"format {format} size 32 32")
+    return Image(texels, texels, int(dtype == np.uint8), fields=f"format {format} size 32 32")
 
 
 def fill(random, types, member, data, offset, integer):
@@ -75,14 +78,14 @@ def fill(random, types, member, data, offset, integer):
 
 
 def block(random, interface, declared, integer):
-    data = bytearray(declared.get("block_size", 256) + 256)
+    data = bytearray(BLOCK_BYTES)
     fill(random, interface["types"], {"type": declared["type"]}, data, 0, integer)
     return np.frombuffer(data, np.uint32)
 
 
 def resources(random, interface, integer):
     makers = {"images": lambda declared: storage_image(random, declared)}
-    makers |= dict.fromkeys(TEXTURES + ["subpass_inputs"], lambda declared: texture(random, declared["type"]))
+    makers |= dict.fromkeys(TEXTURES, lambda declared: texture(random, declared["type"]))
     makers |= dict.fromkeys(["ubos", "ssbos"],
                             lambda declared: Buffer(block(random, interface, declared, integer)))
     return {f"{declared.get('set', 0)}:{declared['binding']}.{element}": make(declared)
@@ -97,24 +100,41 @@ def partner(random, interface, integer):
         name, kind = f"v{each['location']}", each["type"]
         outputs += f"layout(location = {each['location']}) out {kind} {name};"
         scale = ", ".join(f"{x:.3f}" for x in random.uniform(0.5, 1, 4))
-        body += (f"{name} = {kind}({integer});" if kind[0] in "iu" else
-                 f"{name} = {kind}(0.1 + value.{''.join(random.permutation(list('xyzw')))} * vec4({scale}));")
+        real = f"0.1 + value.{''.join(random.permutation(list('xyzw')))} * vec4({scale})"
+        body += f"{name} = {kind}({integer if kind[0] in 'iu' else real});"
     return vertex_shader(outputs, body)
 
 
 def scene(random, _, module, interface, integer):
     """Every integer among the uniforms and the inputs is `integer`."""
     buffers = resources(random, interface, integer)
-    commands = "".join(f"push uint 0 {' '.join(map(str, block(random, interface, each, integer)[:32]))}\n"
-                       for each in interface.get("push_constants", []))
+    commands = ""
+    for each in interface.get("push_constants", []):
+        words = block(random, interface, each, integer)[:32]
+        commands = f"push uint 0 {' '.join(map(str, words))}\n"
     if module.parent.name == "compute":
         return Scene({"comp": module}, buffers, commands + "compute 1 1 1")
+    listing = call("spirv-dis", module)
     for each in interface.get("outputs", []):
-        width = int(each["type"][-1]) if "vec" in each["type"] else 1
+        # Those that write a colour piece by piece leave its alpha undefined on some paths.
+        in_pieces = re.search(rf"(AccessChain|Load) \S+ %{each['name']}\b", listing)
+        width = min(int(each["type"][-1]), 3 if in_pieces else 4) if "vec" in each["type"] else 1
         unwritten = np.broadcast_to(np.arange(4) >= width, (SIDE, SIDE, 4))
-        buffers |= attachment(np.ma.array(np.zeros(unwritten.shape), mask=unwritten), each["location"])
-    return Scene({"vert": partner(random, interface, integer), "frag": module}, buffers, commands + DRAW,
-                 sections=Triangle(random, covers_all=True).sections())
+        buffers |= attachment(np.ma.array(np.zeros(unwritten.shape), mask=unwritten),
+                              each["location"])
+    return Scene({"vert": partner(random, interface, integer), "frag": module}, buffers,
+                 commands + DRAW,
+                 sections=Triangle(random, covers_all=True).sections(),
+                 beyond_lavapipe="its plain derivatives are fine, and ours coarse"
+                 if re.search(r"Op(Fwidth|DPdx|DPdy) ", listing) else "")
+
+
+def biased(scene):
+    """The scene with each bias, if it has a texture with levels."""
+    slots = [slot for slot, each in scene.buffers.items()
+             if isinstance(each, Image) and "levels" in each.fields]
+    return [replace(scene, commands="".join(f"sampler {slot} mipLodBias {bias}\n" for slot in slots)
+                    + scene.commands) for bias in (-LOD_FREEDOM, LOD_FREEDOM) if slots]
 
 
 def suite(modules):
@@ -124,8 +144,9 @@ def suite(modules):
         if module.parent.name == "vertex" or not module.match("samples-*"):
             continue
         interface = json.loads(call("spirv-cross", module, "--reflect"))
-        if any(group in interface for group in TEXTURES + ["subpass_inputs"]) or "computeshader" in module.stem:
+        if any(group in interface for group in TEXTURES) or "computeshader" in module.stem:
             for integer in (0, 1):
                 name = f"{module.stem}-{interface['entryPoints'][0]['mode']}-{integer}"
-                cases[name] = functools.partial(scene, module=module, interface=interface, integer=integer)
+                cases[name] = functools.partial(scene, module=module, interface=interface,
+                                                integer=integer)
     return cases

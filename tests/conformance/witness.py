@@ -7,30 +7,36 @@ import numpy as np
 import dispatch
 
 
-def witnessed(make, tolerance=0):
-    """The scene keeps its own tolerances. `tolerance` adds to those of floats, and is relative to
-    values above 1."""
+def on_lavapipe(scene):
+    with tempfile.TemporaryDirectory() as folder:
+        launch = scene.launch(Path(folder), ())
+        _, results = launch.execute(dispatch.PEER, "run", launch.module)
+    return {slot: np.frombuffer(results[slot], buffer.initial.dtype).reshape(buffer.initial.shape)
+            for slot, buffer in scene.buffers.items() if buffer.expected is not None}
+
+
+def adopt_results(scene, tolerance, neighbours):
+    others = [on_lavapipe(each) for each in neighbours]
+    for slot, found in on_lavapipe(scene).items():
+        buffer = scene.buffers[slot]
+        buffer.expected = np.ma.array(found, mask=np.ma.getmask(buffer.expected))
+        if found.dtype.kind == "f":
+            spread = np.fmax.reduce([0 * found, *(abs(other[slot] - found) for other in others)])
+            buffer.tolerance = buffer.tolerance + spread + tolerance * np.fmax(abs(found), 1)
+
+
+def witnessed(make, tolerance=0, neighbours=lambda scene: []):
+    """The scene keeps its own tolerances. For floats, `tolerance` is added, relative to values
+    above 1, and so is the distance to the results of the scenes that `neighbours` makes of it."""
     made = []
 
     def make_once(random, wave):
-        if made:
-            return made[0]
-        scene = make(random, wave)
-        if not scene.beyond_lavapipe:
-            with tempfile.TemporaryDirectory() as folder:
-                launch = scene.launch(Path(folder), ())
-                _, results = launch.execute(dispatch.PEER, "run", launch.module)
-            for slot, buffer in scene.buffers.items():
-                if buffer.expected is not None:
-                    adopt(buffer, results[slot], tolerance)
-        made.append(scene)
-        return scene
+        if not made:
+            scene = make(random, wave)
+            if scene.beyond_lavapipe:
+                raise dispatch.NoWitness(scene.beyond_lavapipe)
+            adopt_results(scene, tolerance, neighbours(scene))
+            made.append(scene)
+        return made[0]
 
     return make_once
-
-
-def adopt(buffer, data, tolerance):
-    found = np.frombuffer(data, buffer.initial.dtype).reshape(buffer.initial.shape)
-    buffer.expected = np.ma.array(found, mask=np.ma.getmask(buffer.expected))
-    if found.dtype.kind == "f":
-        buffer.tolerance = buffer.tolerance + tolerance * np.fmax(abs(found), 1)

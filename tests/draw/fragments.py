@@ -43,9 +43,11 @@ def interpolation_modes(random, _):
         layout(location = 10) centroid INOUT vec4 e;
         layout(location = 12) centroid noperspective INOUT vec4 f;
         layout(location = 14) flat INOUT dvec4 g;""",
-                            "a = b = c = e = f = value; d = ivec4(value * -999); g = value * 3.0lf;")
+                            "a = b = c = e = f = value; d = ivec4(value * -999);"
+                            "g = value * 3.0lf;")
     smooth, linear, flat = triangle.value(), triangle.value(perspective=False), triangle.values[0]
-    return paints(triangle, inputs, {"a": smooth, "b": linear, "c": flat, "d": np.trunc(flat * -999),
+    return paints(triangle, inputs, {"a": smooth, "b": linear, "c": flat,
+                                     "d": np.trunc(flat * -999),
                                      "e": smooth, "f": linear, "g": 3 * flat}, vertex=vertex)
 
 
@@ -58,7 +60,8 @@ def shapes_of_varyings(random, _):
         layout(location = 6) INOUT Block { vec2 low; flat vec2 high; } block;
         layout(location = 8) INOUT vec4 unread; layout(location = 9) INOUT vec4 constant;""", """
         a = value.x; b = value.yzw; matrix = mat2x4(value, -value); unread = -value;
-        for (int k = 0; k < 3; k++) list[(k + gl_VertexIndex) % 3] = value + (k + gl_VertexIndex) % 3;
+        for (int k = 0; k < 3; k++)
+            list[(k + gl_VertexIndex) % 3] = value + (k + gl_VertexIndex) % 3;
         block.low = value.xy; block.high = value.zw; constant = vec4(0, 1, 0.5, 1);""")
     v = triangle.value()
     return paints(triangle, inputs, {
@@ -75,7 +78,8 @@ def narrow_varyings(random, _):
     vertex, inputs = linked("layout(location = 0) INOUT f16vec4 a;"
                             "layout(location = 1) flat INOUT i16vec4 b;",
                             "a = f16vec4(value); b = i16vec4(value * -999);")
-    return paints(triangle, inputs, {"a": triangle.value(), "b": np.trunc(triangle.values[0] * -999)},
+    return paints(triangle, inputs, {"a": triangle.value(),
+                                     "b": np.trunc(triangle.values[0] * -999)},
                   vertex=vertex, tolerance=2e-3, beyond_lavapipe="it has no 16-bit varyings")
 
 
@@ -88,7 +92,8 @@ def interpolation_at_offsets(random, _):
     triangle = Triangle(random, w=NEARLY_EQUAL)
     offsets = random.integers(-8, 8, (SIDE, SIDE, 2)) / 16
     vertex, inputs = TWO_MODES
-    return paints(triangle, inputs + "layout(binding = 0) readonly buffer In { vec2 offsets[]; };", {
+    inputs += "layout(binding = 0) readonly buffer In { vec2 offsets[]; };"
+    return paints(triangle, inputs, {
         "interpolateAtOffset(v, offsets[i])": triangle.value(CENTRES + offsets),
         "interpolateAtOffset(n, offsets[i])": triangle.value(CENTRES + offsets, False),
         "i % 3 == 0 ? interpolateAtOffset(n, vec2(-0.5, 0.25)) : n":
@@ -110,7 +115,8 @@ def multisampled(triangle, samples, vertex, fragment, buffers):
 def per_sample(random, _, samples, w):
     triangle, places = Triangle(random, w=W[w]), sample_places(samples)
     vertex, inputs = linked("layout(location = 0) sample INOUT vec4 v;"
-                            "layout(location = 1) sample noperspective INOUT vec4 n;", "v = n = value;")
+                            "layout(location = 1) sample noperspective INOUT vec4 n;",
+                            "v = n = value;")
     fragment = glsl(inputs + "layout(location = 0) out vec4 c[4];", """
         c[0] = v; c[1] = n; c[2] = vec4(gl_SamplePosition, gl_SampleID, gl_SampleMaskIn[0]);
         c[3] = vec4(gl_FragCoord.xy, 0, 0);""")
@@ -120,7 +126,8 @@ def per_sample(random, _, samples, w):
                channels(places[..., 0], places[..., 1], 0, 0)]
     buffers = {}
     for k, values in enumerate(colours):
-        buffers |= attachment(triangle.covers(places)[..., None] * values, k, tolerance=INTERPOLATED)
+        buffers |= attachment(triangle.covers(places)[..., None] * values, k,
+                              tolerance=INTERPOLATED)
     return multisampled(triangle, samples, vertex, fragment, buffers)
 
 
@@ -136,7 +143,7 @@ def per_pixel(random, _, samples, w):
     fragment = glsl(inputs + "layout(location = 0) out vec4 c[2];", PIXEL + f"""
         c[0] = interpolateAtSample(n, i % {samples});
         c[1] = vec4(gl_SampleMaskIn[0], all(greaterThan(inside, vec3(0))),
-                    distance(inside, interpolateAtCentroid(weights)), inside.x + inside.y + inside.z);
+                    distance(inside, interpolateAtCentroid(weights)), dot(inside, vec3(1)));
         gl_SampleMask[0] = i * 37;""")
     kept = (covered & (INDEX[..., None] * 37 >> np.arange(samples) & 1 == 1))[..., None]
     chosen = triangle.value(places[Y, X, INDEX % samples], False)
@@ -152,7 +159,8 @@ def barycentrics(random, _):
     return paints(triangle, "layout(location = 0) pervertexEXT in vec4 v[3];", {
         "gl_BaryCoordEXT, 0": triangle.weights() @ np.eye(3, 4),
         "gl_BaryCoordNoPerspEXT, 0": triangle.weights(perspective=False) @ np.eye(3, 4),
-        "v[0]": triangle.values[0], "v[1]": triangle.values[1], "v[i % 3]": triangle.values[INDEX % 3]},
+        "v[0]": triangle.values[0], "v[1]": triangle.values[1],
+        "v[i % 3]": triangle.values[INDEX % 3]},
         beyond_lavapipe="it has no barycentrics")
 
 
@@ -180,7 +188,8 @@ def derivatives(random, _):
     triangle, (noise, buffers) = Triangle(random), make_noise(random)
     u, v = noise * triangle.value(), triangle.value()
     return paints(triangle, VALUE + NOISE, {
-        "dFdxFine(u)": across(u), "dFdyFine(u)": down(u), "fwidthFine(u)": abs(across(u)) + abs(down(u)),
+        "dFdxFine(u)": across(u), "dFdyFine(u)": down(u),
+        "fwidthFine(u)": abs(across(u)) + abs(down(u)),
         "dFdxFine(dFdyFine(u))": across(down(u)), "dFdxFine(v)": across(v),
         "subgroupQuadSwapDiagonal(u)": u[Y ^ 1, X ^ 1]}, "vec4 u = noise[i] * v;", buffers=buffers)
 
@@ -215,11 +224,19 @@ TEXTURE = "layout(binding = 1) uniform sampler2D t;"
 def derivatives_after(random, _, kill, place):
     triangle, (noise, buffers) = Triangle(random), make_noise(random)
     u, sampled = noise * triangle.value() + noise, with_texture(random, buffers)
-    return paints(triangle, VALUE + NOISE + TEXTURE, {
+    alive = noise[..., 0] >= 0.4
+    scene = paints(triangle, VALUE + NOISE + TEXTURE, {
         "dFdxFine(u)": across(u), "dFdyFine(u)": down(u),
         "texture(t, gl_FragCoord.xy / vec2(16, 8))": sampled},
         f"vec4 u = noise[i] * v; {KILLS[place].replace('KILL', kill)} u += noise[i];",
-        where=noise[..., 0] >= 0.4, buffers=buffers)
+        where=alive, buffers=buffers)
+    if (kill, place) == ("discard", "looping"):
+        # There a killed invocation stops, as docs/spirv.md says, and its quad has no derivatives.
+        broken = alive & ~(alive[Y, X ^ 1] & alive[Y ^ 1, X] & alive[Y ^ 1, X ^ 1])
+        for slot in ("7:0", "7:1", "7:2"):
+            colour = scene.buffers[slot]
+            colour.expected = np.ma.array(colour.expected, mask=channels(*[broken] * 4))
+    return scene
 
 
 @suite.case()
@@ -249,9 +266,11 @@ def derivatives_where_pixels_diverge(random, _):
         "a": np.where(taken, across(v), down(noise * v)), "b": np.where(taken, sampled, 0),
         "c": sampled * (INDEX % 3)[..., None]}, """
         vec2 uv = gl_FragCoord.xy / vec2(16, 8);
-        vec4 u = noise[i] * v, a, b = vec4(0), c = vec4(0);
-        if (noise[i].x < 0.5) { a = dFdxFine(v); b = texture(t, uv); } else { a = dFdyFine(u); }
-        for (int k = 0; k < i % 3; k++) c += texture(t, uv);""", buffers=buffers)
+        vec2 same = uv + floor(noise[i].zw);
+        vec4 w = v, u = noise[i] * v, a, b = vec4(0), c = vec4(0);
+        if (noise[i].x < 0.5) { a = dFdxFine(w); b = texture(t, same); } else { a = dFdyFine(u); }
+        for (int k = 0; k < i % 3; k++) c += texture(t, gl_FragCoord.xy / vec2(16, 8));
+        """, buffers=buffers)
 
 
 @suite.case(kill=["demote", "discard"])
@@ -259,9 +278,10 @@ def helpers_do_not_store(random, _, kill):
     triangle, (noise, buffers) = Triangle(random), make_noise(random)
     before, after = triangle.covered, triangle.covered & (noise[..., 0] >= 0.4)
     marks = np.stack([before, after]).astype(np.int32)
-    buffers |= {"0:1": Buffer(0 * marks, marks),
-                "0:2": Buffer(np.zeros(3, np.int32), np.array([before.sum(), after.sum(), INDEX[after].sum()])),
-                "0:3": Image(0 * marks[0], marks[1] * 5, fields=f"format R32_SINT size {SIDE} {SIDE}")}
+    counts = np.array([before.sum(), after.sum(), INDEX[after].sum()], np.int32)
+    buffers |= {"0:1": Buffer(0 * marks, marks), "0:2": Buffer(0 * counts, counts),
+                "0:3": Image(0 * marks[0], marks[1] * 5,
+                             fields=f"format R32_SINT size {SIDE} {SIDE}")}
     return paints(triangle, VALUE + NOISE + """
         layout(binding = 1) buffer Marks { int marks[2][64]; };
         layout(binding = 2) buffer Counts { int counts[3]; };
@@ -280,7 +300,8 @@ def helpers_know_themselves(random, _):
     triangle, (noise, buffers) = Triangle(random), make_noise(random)
     alive = triangle.covered & (noise[..., 0] >= 0.4)
     helpers = 1 - channels(triangle.covered, triangle.covered, alive, 0)
-    return paints(triangle, NOISE, {"h": helpers, "dFdxFine(h)": across(helpers), "dFdyFine(h)": down(helpers)}, """
+    colours = {"h": helpers, "dFdxFine(h)": across(helpers), "dFdyFine(h)": down(helpers)}
+    return paints(triangle, NOISE, colours, """
         vec4 h = vec4(gl_HelperInvocation, helperInvocationEXT(), 0, 1);
         if (noise[i].x < 0.4) demote;
         h.z = float(helperInvocationEXT());""", where=alive, buffers=buffers)
@@ -388,7 +409,8 @@ def depth_tests_and_stores(random, _, tests):
     passes, kept = triangle.covered & (z < 0.5), INDEX % 3 != 0
     ran, written = (passes, passes) if tests == "early" else (triangle.covered, passes & kept)
     buffers = {"0:0": Buffer(np.zeros((SIDE, SIDE), np.int32), ran),
-               **attachment(np.where(written, z, 0.5), "depth", "D32_SFLOAT", tolerance=INTERPOLATED)}
+               **attachment(np.where(written, z, 0.5), "depth", "D32_SFLOAT",
+                            tolerance=INTERPOLATED)}
     return paints(triangle, VALUE + "layout(binding = 0) buffer Out { int ran[]; };" +
                   "layout(early_fragment_tests) in;" * (tests == "early"), {"v": triangle.value()},
                   "ran[i] = 1; if (i % 3 == 0) discard;", where=passes & kept, buffers=buffers,
@@ -420,4 +442,5 @@ def points(*_):
 @suite.case()
 def stores_without_exports(random, _):
     return Scene({"frag": glsl("layout(binding = 0) buffer Out { int numbers[]; };",
-                               PIXEL + "numbers[i] = 3 * i;")}, {"0:0": output(3 * INDEX, np.int32)})
+                               PIXEL + "numbers[i] = 3 * i;")},
+                 {"0:0": output(3 * INDEX, np.int32)})

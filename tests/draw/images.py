@@ -34,6 +34,10 @@ def vector(count, prefix=""):
     return f"{prefix}vec{count}" if count > 1 else {"": "float", "i": "int"}[prefix]
 
 
+def literal(integers):
+    return f"{vector(len(integers), 'i')}({', '.join(map(str, integers))})"
+
+
 def evaluate(stage, declarations, inputs, results, resources, commands="", tolerance=0, **options):
     """`inputs` are arrays by name, and `results` the expected arrays by expression. A statement may
     stand before an expression. Bindings of set 1 are free for the resources."""
@@ -83,7 +87,8 @@ class Footprints:
                       for d, along in ((dx, 0.25), (dy, -0.125)))
             layer = layer // 6
         self.inputs = {"dx": dx, "dy": dy, "bias": by_quad(-6, 7) / 4, "lod": by_quad(-2, 11) / 4,
-                       "q": random.integers(1, 5, COUNT) / 2, "ref": random.random(COUNT, np.float32),
+                       "q": random.integers(1, 5, COUNT) / 2,
+                       "ref": random.random(COUNT, np.float32),
                        "p": np.c_[p, layer + by_quad(-3, 4) / 8] if kind.is_array else p}
 
 
@@ -95,8 +100,7 @@ def samples(texture, where, stage, place, projected, allowed=lambda form: True, 
         levels |= {"": ("", "", where.lod), "Bias": ("", ", bias", where.lod + inputs["bias"])}
     offsets = {"": ("", 0)}
     if not texture.kind.is_cube:
-        offsets["Offset"] = (f", {vector(axes, 'i')}{tuple(OFFSET[:axes].tolist())}".replace(",)", ")"),
-                             OFFSET[:axes])
+        offsets["Offset"] = (f", {literal(OFFSET[:axes])}", OFFSET[:axes])
     places = {"": place}
     if not texture.kind.is_cube and not texture.kind.is_array:
         places["Proj"] = projected
@@ -174,7 +178,8 @@ def sampler_states(random, _, stage):
                     {f"textureLod(sampler2D(t, s[{k}]), p, lod) /* {state} */": values
                      for k, (state, values) in enumerate(states.items())},
                     {"1:0": texture.image()},
-                    "\n".join(f"sampler 1:1.{k} {state}" for k, state in enumerate(states)), FILTERED)
+                    "\n".join(f"sampler 1:1.{k} {state}" for k, state in enumerate(states)),
+                    FILTERED)
 
 
 @suite.case(stage=["frag", "comp", "vert"], length=["5", "unsized"])
@@ -195,7 +200,8 @@ def descriptor_arrays(random, _, stage, length):
                "imageLoad(stored[nonuniformEXT(k)], texel)": fetched[k, INDEX],
                "texelFetch(rows[nonuniformEXT(k)], i).x": table[k, INDEX]}
     size = f"[{length.replace('unsized', '')}]"
-    declarations = (uniform("sampler2D", f"combined{size}") + uniform("texture2D", f"apart{size}", 1)
+    declarations = (uniform("sampler2D", f"combined{size}")
+                    + uniform("texture2D", f"apart{size}", 1)
                     + uniform("readonly image2D", f"stored{size}", 2, ", rgba32f")
                     + uniform("sampler", "s[2]", 3) + uniform("textureBuffer", f"rows{size}", 4))
     resources = {f"1:{binding}.{n}": each.image()
@@ -223,9 +229,7 @@ def fetch_and_query(random, _, kind, stage):
     if not kind.is_cube:
         fetched = [texture.levels[k][(layer, *at[::-1])]
                    for k, layer, at in zip(level, where.layer, texel)]
-        offset = OFFSET[:axes].tolist()
-        moved, back = (f"{vector(len(x), 'i')}({', '.join(map(str, x))})"
-                       for x in (offset, offset + [0] * kind.is_array))
+        moved, back = literal(OFFSET[:axes]), literal([*OFFSET[:axes], *[0] * kind.is_array])
         results |= {"texelFetch(t, texel, level)": fetched,
                     f"texelFetchOffset(t, texel - {back}, level, {moved})": fetched}
     if stage == "frag":
@@ -233,8 +237,9 @@ def fetch_and_query(random, _, kind, stage):
         results[f"textureQueryLod(t, p.{coordinates})"] = np.c_[np.maximum(where.lod, 0), where.lod]
     inputs = {"level": level, "p": where.inputs["p"],
               "texel": np.c_[texel, where.layer] if kind.is_array else texel}
-    return evaluate(stage, uniform(f"sampler{kind.glsl}"), inputs, results, {"1:0": texture.image()},
-                    tolerance=np.reshape([FILTERED * ("Lod" in text) for text in results], (-1, 1, 1)))
+    tolerance = np.reshape([FILTERED * ("Lod" in text) for text in results], (-1, 1, 1))
+    return evaluate(stage, uniform(f"sampler{kind.glsl}"), inputs, results,
+                    {"1:0": texture.image()}, tolerance=tolerance)
 
 
 @suite.case(stage=["comp"])
@@ -278,7 +283,8 @@ def storage(random, _, kind, stage):
 
 # GLSL's name, the type that is stored, and the number that stands for 1.
 FORMATS = {"R8G8B8A8_UNORM": ("rgba8", np.uint8, 255), "R8G8_SNORM": ("rg8_snorm", np.int8, 127),
-           "R16_UNORM": ("r16", np.uint16, 65535), "R16G16B16A16_SFLOAT": ("rgba16f", np.float16, 1),
+           "R16_UNORM": ("r16", np.uint16, 65535),
+           "R16G16B16A16_SFLOAT": ("rgba16f", np.float16, 1),
            "R8G8B8A8_SINT": ("rgba8i", np.int8, 1), "R16G16_UINT": ("rg16ui", np.uint16, 1),
            "R32G32_SFLOAT": ("rg32f", np.float32, 1)}
 
@@ -304,7 +310,8 @@ def formats(random, _, stage, format):
                "imageStore(d, 63 - i, imageLoad(c, i)); imageLoad(c, i)": values,
                "textureSize(row), imageSize(c)": [[COUNT, COUNT]] * COUNT}
     resources = {"1:0": Image(stored, fields=fields), "1:1": Buffer(stored),
-                 "1:2": Image(stored, fields=fields), "1:3": Image(0 * stored, stored[::-1], fields=fields),
+                 "1:2": Image(stored, fields=fields),
+                 "1:3": Image(0 * stored, stored[::-1], fields=fields),
                  "1:4": Buffer(stored), "1:5": output(stored[::-1])}
     commands = ["sampler 1:0 filter nearest", *(f"ssbo 1:{k} format {format}" for k in (1, 4, 5))]
     return evaluate(stage, "".join(declarations), {"texel": np.c_[X, Y]}, results, resources,
@@ -339,7 +346,8 @@ def multisample(random, _, kind, stage):
                "imageStore(u, texel, k, 2 * imageLoad(u, texel, k)); k": k}
     return evaluate(stage, uniform(f"sampler{kind}") + uniform(f"image{kind}", "u", 1, ", rgba32f"),
                     {"texel": np.c_[X, Y, layer][:, :len(size[0])], "k": k}, results,
-                    {"1:0": Image(before, fields=fields), "1:1": Image(before, after, fields=fields)})
+                    {"1:0": Image(before, fields=fields),
+                     "1:1": Image(before, after, fields=fields)})
 
 
 @suite.case(stage=["vert", "comp"])
@@ -347,7 +355,8 @@ def views(random, _, stage):
     """Some of an image's levels and layers, with its channels rearranged."""
     texture = Texture(random, KINDS["2DArray"], levels=4)
     where, image = Footprints(random, texture.kind), texture.image()
-    image.fields += " baseMipLevel 1 levelCount 2 baseArrayLayer 1 layerCount 2 components b r one g"
+    image.fields += " baseMipLevel 1 levelCount 2 baseArrayLayer 1 layerCount 2"
+    image.fields += " components b r one g"
     layer, lod = random.integers(-1, 4, COUNT), where.inputs["lod"]
     r, g, b, _ = texture.sample(1 + np.clip(layer, 0, 1), where.at, 1 + np.clip(lod, 0, 1)).T
     return evaluate(stage, uniform("sampler2DArray"), {"p": np.c_[where.at, layer], "lod": lod},

@@ -1,5 +1,5 @@
 """Cases that draw or use images. They run as scripts, in the variants of dispatch.py."""
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from dispatch import Buffer, Launch, compile_glsl, in_ssa_form
 STAGES = {"vert": "vertex", "frag": "fragment", "comp": "compute"}
 SIDE = 8  # of the framebuffer
 FLOATS = "R32G32B32A32_SFLOAT"
-EXTENSIONS = ["GL_EXT_demote_to_helper_invocation", "GL_EXT_multiview", "GL_EXT_nonuniform_qualifier",
-              "GL_EXT_samplerless_texture_functions", "GL_EXT_fragment_shader_barycentric",
-              "GL_EXT_shader_explicit_arithmetic_types", "GL_KHR_shader_subgroup_quad"]
+EXTENSIONS = ["GL_EXT_demote_to_helper_invocation", "GL_EXT_multiview",
+              "GL_EXT_nonuniform_qualifier", "GL_EXT_samplerless_texture_functions",
+              "GL_EXT_fragment_shader_barycentric", "GL_EXT_shader_explicit_arithmetic_types",
+              "GL_KHR_shader_subgroup_quad"]
 WHOLE = "draw rect -1 -1 2 2"
 
 
@@ -58,6 +59,7 @@ class Scene:
     beyond_lavapipe: str = ""
     overruns = False
     options = ()
+    register_cap = 20  # no cap goes below 8 more than the hardware fills
 
     def launch(self, folder, others):
         """A scene does not depend on the subgroup size, so any other launch of it will do."""

@@ -36,8 +36,10 @@ def reads_attributes(columns, beyond_lavapipe=""):
     sections = vertex_data(*((f"{k}/{format}", stored)
                              for k, (format, (stored, _)) in enumerate(columns.items())))
     return Scene({"vert": glsl(declarations, body)},
-                 {"0:0": output([values for _, values in columns.values()], np.float32, 1e-6, list(columns))},
-                 f"draw arrays POINT_LIST 0 {ROWS}", sections=sections, beyond_lavapipe=beyond_lavapipe)
+                 {"0:0": output([values for _, values in columns.values()], np.float32, 1e-6,
+                                list(columns))},
+                 f"draw arrays POINT_LIST 0 {ROWS}", sections=sections,
+                 beyond_lavapipe=beyond_lavapipe)
 
 
 @suite.case(bits=NUMBERS)
@@ -66,7 +68,8 @@ def shapes_of_attributes(random, _):
     rows = random.random((5, ROWS, 4), np.float32)
     shader = glsl("""
         layout(location = 0) in mat2x4 matrix; layout(location = 2) in vec4 list[2];
-        layout(location = 4, component = 1) in vec2 middle; layout(location = 4, component = 3) in float last;
+        layout(location = 4, component = 1) in vec2 middle;
+        layout(location = 4, component = 3) in float last;
         layout(binding = 0) buffer Out { vec4 results[][3]; };""", POINT + """
         int i = gl_VertexIndex;
         results[i] = vec4[](matrix[i % 2], list[1 - i % 2], vec4(0, middle, last));""")
@@ -84,7 +87,8 @@ def wide_attributes(random, _):
                   "layout(binding = 0) buffer Out { dvec4 results[]; };",
                   POINT + "results[gl_VertexIndex] = dvec4(a, b);")
     return Scene({"vert": shader}, {"0:0": output(rows)}, f"draw arrays POINT_LIST 0 {ROWS}",
-                 sections=vertex_data(("0/double/dvec3", rows[:, :3]), ("2/R64_SFLOAT", rows[:, 3])))
+                 sections=vertex_data(("0/double/dvec3", rows[:, :3]),
+                                      ("2/R64_SFLOAT", rows[:, 3])))
 
 
 @suite.case(draw=["direct", "indexed"])
@@ -97,7 +101,8 @@ def indices_and_instances(random, _, draw):
         layout(binding = 0) buffer Out {{ ivec4 results[][{count}]; }};""", POINT + f"""
         results[gl_InstanceIndex - {first_instance}][gl_VertexIndex - {first}] =
             ivec4(own, common_to_all, gl_BaseVertex + 100 * gl_DrawID, gl_BaseInstance);""")
-    expected = channels(rows[first:, 0], rows[first_instance:][:instances, 1:], first, first_instance)
+    expected = channels(rows[first:, 0], rows[first_instance:][:instances, 1:],
+                        first, first_instance)
     sections = vertex_data(("0/R32_SINT", rows[:, 0]), ("1/R32_SINT/instance", rows[:, 1]))
     sections += "[indices]\n9999 " + " ".join(map(str, random.permutation(count)))
     start = "indexed POINT_LIST 1" if draw == "indexed" else f"POINT_LIST {first}"
@@ -126,16 +131,20 @@ def many_primitives(random, _, varyings):
                  f"draw arrays TRIANGLE_LIST 0 {6 * SIDE * SIDE}")
 
 
+PLANES = np.array([[-0.3, 1, 0.2], [1, -2, 1], [1, 1, -1.5], [2, 3, 4], [0.4, -0.5, 0.3]])
+
+
 @suite.case(clip=[0, 1, 5], cull=[0, 3])
 def clip_and_cull(random, _, clip, cull):
     """The first triangle is clipped. The second, if there are cull distances, is culled."""
     triangle = Triangle(random, covers_all=True)
     sizes = (f"INOUT float gl_ClipDistance[{clip}];" * bool(clip) +
              f"INOUT float gl_CullDistance[{cull}];" * bool(cull))
-    planes = np.array([[-0.3, 1, 0.2], [1, -2, 1], [1, 1, -1.5], [2, 3, 4], [0.4, -0.5, 0.3]])[:clip]
+    planes = PLANES[:clip]
     body = "".join(f"gl_ClipDistance[{k}] = vec3{tuple(plane.tolist())}[gl_VertexIndex];"
                    for k, plane in enumerate(planes))
-    body += "".join(f"gl_CullDistance[{k}] = gl_InstanceIndex + {k} == {cull} ? -1 : gl_VertexIndex - 0.5;"
+    body += "".join(f"gl_CullDistance[{k}] ="
+                    f"gl_InstanceIndex + {k} == {cull} ? -1 : gl_VertexIndex - 0.5;"
                     for k in range(cull))
     vertex, inputs = linked("layout(location = 0) INOUT vec4 v;" + sizes,
                             f"v = value + {int(cull > 0)} * gl_InstanceIndex;" + body)
@@ -144,7 +153,7 @@ def clip_and_cull(random, _, clip, cull):
     if clip:
         colours[f"gl_ClipDistance[{clip - 1}]"] = distances[..., [-1] * 4]
     if cull:
-        colours["gl_CullDistance[1]"] = (triangle.weights() @ [-0.5, 0.5, 1.5])[..., None] * np.ones(4)
+        colours["gl_CullDistance[1]"] = triangle.weights() @ np.repeat([[-0.5], [0.5], [1.5]], 4, 1)
     scene = paints(triangle, inputs, colours, vertex=vertex, where=(distances >= 0).all(-1),
                    tolerance=10 * INTERPOLATED)
     scene.commands = "draw arrays instanced TRIANGLE_LIST 0 3 2"
@@ -163,7 +172,8 @@ def multiview(random, _, reader):
     expected = triangle.value() * (view * early + 1) + 10 * view * late + under
     fields = f"type 2D_array format {FLOATS} size {SIDE} {SIDE} layers {views}"
     return paints(triangle, VALUE + layered,
-                  {"v + subpassLoad(under)" + " + 10 * gl_ViewIndex" * late: expected}, vertex=vertex,
+                  {"v + subpassLoad(under)" + " + 10 * gl_ViewIndex" * late: expected},
+                  vertex=vertex,
                   buffers={"0:0": Image(under, fields=fields)}, require=f"views {views}")
 
 
@@ -172,12 +182,12 @@ def vertices_under_pressure(random, _):
     triangle, table = Triangle(random), random.random((40, 4), np.float32)
     rows = table[:, None] * triangle.values
     corners = sum(rows[k] * rows[:8].sum(0) for k in range(8)) / 16 + rows[[3, 14, 25], [0, 1, 2]]
+    sums = "".join(f"vec4 a{k} = table[{k}] * value; sum += a{k};" for k in range(8))
+    sums += "".join(f"v += a{k} * sum / 16;" for k in range(8))
     vertex = vertex_shader("layout(location = 0) out vec4 v;"
                            "layout(binding = 0) readonly buffer In { vec4 table[40]; };", """
         vec4 list[40], sum = vec4(0);
         for (int k = 0; k < 40; k++) list[k] = table[k] * value;
-        v = list[3 + 11 * gl_VertexIndex];""" +
-                           "".join(f"vec4 a{k} = table[{k}] * value; sum += a{k};" for k in range(8)) +
-                           "".join(f"v += a{k} * sum / 16;" for k in range(8)))
+        v = list[3 + 11 * gl_VertexIndex];""" + sums)
     return paints(triangle, VALUE, {"v": triangle.weights() @ corners}, vertex=vertex,
                   buffers={"0:0": Buffer(table)}, spills=True)
