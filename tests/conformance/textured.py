@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from carve import instructions
 from dispatch import Buffer, call
 from draw.geometry import DRAW, Triangle, vertex_shader
 from draw.sampler import KINDS, Kind
@@ -21,6 +22,8 @@ LOD_FREEDOM = 0.25
 TEXTURE_SIDE, LEVELS, LAYERS, UNSIZED_LENGTH = 64, 4, 4, 4
 BLOCK_BYTES = 1 << 14
 TEXTURES = ["textures", "separate_images", "subpass_inputs"]
+OP_UNDEF, OP_VARIABLE, OP_LOAD, OP_ACCESS_CHAIN, OP_SPARSE_FETCH, OUTPUT = 1, 59, 61, 65, 313, 3
+PLAIN_DERIVATIVES = (207, 208, 209)
 STORAGE_FORMATS = {"rgba8": ("R8G8B8A8_UNORM", np.uint8, 255), "rgba32f": (FLOATS, np.float32, 1),
                    "r32ui": ("R32_UINT", np.uint32, 0)}
 
@@ -105,6 +108,25 @@ def partner(random, interface, integer):
     return vertex_shader(outputs, body)
 
 
+def opcode(instruction):
+    return instruction[0] & 0xffff
+
+
+def writes_pieces(words):
+    """The samples that build a colour piece by piece leave its alpha undefined on some paths."""
+    outputs = {each[2] for each in words if opcode(each) == OP_VARIABLE and each[3] == OUTPUT}
+    return any(opcode(each) == OP_UNDEF or
+               opcode(each) in (OP_LOAD, OP_ACCESS_CHAIN) and each[3] in outputs for each in words)
+
+
+def objection(words):
+    if any(opcode(each) in PLAIN_DERIVATIVES for each in words):
+        return "its plain derivatives are fine, and ours coarse"
+    if any(opcode(each) == OP_SPARSE_FETCH for each in words):
+        return "it crashes on a sparse fetch"
+    return ""
+
+
 def scene(random, _, module, interface, integer):
     """Every integer among the uniforms and the inputs is `integer`."""
     buffers = resources(random, interface, integer)
@@ -114,19 +136,18 @@ def scene(random, _, module, interface, integer):
         commands = f"push uint 0 {' '.join(map(str, words))}\n"
     if module.parent.name == "compute":
         return Scene({"comp": module}, buffers, commands + "compute 1 1 1")
-    listing = call("spirv-dis", module)
+    code = module.read_bytes()
+    words = [np.frombuffer(code[start:end], np.uint32) for _, start, end in instructions(code)]
     for each in interface.get("outputs", []):
-        # Those that write a colour piece by piece leave its alpha undefined on some paths.
-        in_pieces = re.search(rf"(AccessChain|Load) \S+ %{each['name']}\b", listing)
-        width = min(int(each["type"][-1]), 3 if in_pieces else 4) if "vec" in each["type"] else 1
+        width = int(each["type"][-1]) if "vec" in each["type"] else 1
+        width = min(width, 3) if writes_pieces(words) else width
         unwritten = np.broadcast_to(np.arange(4) >= width, (SIDE, SIDE, 4))
         buffers |= attachment(np.ma.array(np.zeros(unwritten.shape), mask=unwritten),
                               each["location"])
     return Scene({"vert": partner(random, interface, integer), "frag": module}, buffers,
                  commands + DRAW,
                  sections=Triangle(random, covers_all=True).sections(),
-                 beyond_lavapipe="its plain derivatives are fine, and ours coarse"
-                 if re.search(r"Op(Fwidth|DPdx|DPdy) ", listing) else "")
+                 beyond_lavapipe=objection(words))
 
 
 def biased(scene):
