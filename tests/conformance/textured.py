@@ -18,7 +18,7 @@ from draw.sampler import KINDS, Kind
 from draw.scene import FLOATS, SIDE, Image, Scene, attachment
 
 TOLERANCE = 0.005  # absolute, and relative to values above 1
-LOD_FREEDOM = 0.25
+LOD_FREEDOM = 0.5  # Vulkan's bounds on the scale factor are further apart than the root of 2
 TEXTURE_SIDE, LEVELS, LAYERS, UNSIZED_LENGTH = 64, 4, 4, 4
 BLOCK_BYTES = 1 << 14
 TEXTURES = ["textures", "separate_images", "subpass_inputs"]

@@ -2,7 +2,7 @@
 import numpy as np
 
 from dispatch import Buffer, Suite, output
-from draw.geometry import (CENTRES, COLOUR, DRAW, INTERPOLATED, NEARLY_EQUAL, SAMPLES, X, Y,
+from draw.geometry import (CENTRES, COLOUR, DRAW, INTERPOLATED, SAMPLES, X, Y,
                            Triangle, channels, sample_places, vertex_shader)
 from draw.sampler import KINDS, Texture
 from draw.scene import SIDE, Image, Scene, attachment, glsl
@@ -87,9 +87,13 @@ TWO_MODES = linked("layout(location = 0) INOUT vec4 v;"
                    "layout(location = 1) noperspective INOUT vec4 n;", "v = n = value;")
 
 
-@suite.case()
-def interpolation_at_offsets(random, _):
-    triangle = Triangle(random, w=NEARLY_EQUAL)
+CENTRE_W = "it divides by the w of the pixel's centre"
+
+
+@suite.case(w=["equal", "unequal"])
+def interpolation_at_offsets(random, _, w):
+    """Stepping along a quad's differences is exact only without perspective."""
+    triangle = Triangle(random, w=(2, 2, 2) if w == "equal" else (1, 1.125, 1.0625))
     offsets = random.integers(-8, 8, (SIDE, SIDE, 2)) / 16
     vertex, inputs = TWO_MODES
     inputs += "layout(binding = 0) readonly buffer In { vec2 offsets[]; };"
@@ -98,15 +102,16 @@ def interpolation_at_offsets(random, _):
         "interpolateAtOffset(n, offsets[i])": triangle.value(CENTRES + offsets, False),
         "i % 3 == 0 ? interpolateAtOffset(n, vec2(-0.5, 0.25)) : n":
             triangle.value(CENTRES + (INDEX % 3 == 0)[..., None] * [-0.5, 0.25], False)},
-        vertex=vertex, buffers={"0:0": Buffer(offsets.astype(np.float32))}, tolerance=5e-3)
+        vertex=vertex, buffers={"0:0": Buffer(offsets.astype(np.float32))},
+        tolerance=INTERPOLATED if w == "equal" else 2e-3,
+        beyond_lavapipe="" if w == "equal" else CENTRE_W)
 
 
 W = {"equal": (1.5, 1.5, 1.5), "unequal": (1, 2.5, 1.75)}
 
 
 def multisampled(triangle, samples, vertex, fragment, buffers):
-    beyond = ("it has only 4 samples" if samples != 4 else
-              "it divides by the w of the pixel's centre" if np.ptp(triangle.w) else "")
+    beyond = "it has only 4 samples" if samples != 4 else CENTRE_W if np.ptp(triangle.w) else ""
     return Scene({"vert": vertex, "frag": fragment}, buffers, DRAW, f"samples {samples}",
                  triangle.sections(), beyond_lavapipe=beyond)
 

@@ -9,8 +9,6 @@ SAMPLES = {1: np.array([[8, 8]]) / 16, 2: np.array([[12, 12], [4, 4]]) / 16,
            4: np.array([[6, 2], [14, 6], [2, 10], [10, 14]]) / 16,
            8: np.array([[9, 5], [7, 11], [13, 9], [5, 3], [3, 13], [1, 7], [11, 15], [15, 1]]) / 16}
 INTERPOLATED = 1e-4  # the tolerance for values of about 1
-# Away from a pixel's centre, GPUs and lavapipe only approximate the perspective.
-NEARLY_EQUAL = (1, 1.125, 1.0625)
 COLOUR = "layout(location = 0) out vec4 colour;"
 DRAW = "draw arrays TRIANGLE_LIST 0 3"
 
