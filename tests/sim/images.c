@@ -1,6 +1,6 @@
 /* Image and texel buffer instructions, as LLVM selects them, on every generation.
  *
- * Each texel holds its own x, y, layer or slice, and level, so results can be worked out by hand.
+ * Each texel holds its own x, y, layer or slice, and level, so a result shows where it was read.
  */
 #include <math.h>
 #include <stdio.h>
