@@ -22,7 +22,8 @@ LOD_FREEDOM = 0.5  # Vulkan's bounds on the scale factor are further apart than 
 TEXTURE_SIDE, LEVELS, LAYERS, UNSIZED_LENGTH = 64, 4, 4, 4
 BLOCK_BYTES = 1 << 14
 TEXTURES = ["textures", "separate_images", "subpass_inputs"]
-OP_UNDEF, OP_VARIABLE, OP_LOAD, OP_ACCESS_CHAIN, OP_SPARSE_FETCH, OUTPUT = 1, 59, 61, 65, 313, 3
+OP_UNDEF, OP_CAPABILITY, OP_VARIABLE, OP_LOAD, OP_STORE, OP_ACCESS_CHAIN = 1, 17, 59, 61, 62, 65
+OP_SPARSE_FETCH, OUTPUT, FUNCTION, MIN_LOD = 313, 3, 7, 42
 PLAIN_DERIVATIVES = (207, 208, 209)
 STORAGE_FORMATS = {"rgba8": ("R8G8B8A8_UNORM", np.uint8, 255), "rgba32f": (FLOATS, np.float32, 1),
                    "r32ui": ("R32_UINT", np.uint32, 0)}
@@ -114,9 +115,15 @@ def opcode(instruction):
 
 def writes_pieces(words):
     """The samples that build a colour piece by piece leave its alpha undefined on some paths."""
-    outputs = {each[2] for each in words if opcode(each) == OP_VARIABLE and each[3] == OUTPUT}
-    return any(opcode(each) == OP_UNDEF or
-               opcode(each) in (OP_LOAD, OP_ACCESS_CHAIN) and each[3] in outputs for each in words)
+    unset = set()
+    for each in words:
+        if opcode(each) == OP_VARIABLE and each[3] in (OUTPUT, FUNCTION) and len(each) == 4:
+            unset.add(each[2])
+        elif opcode(each) == OP_STORE:
+            unset.discard(each[1])
+        elif opcode(each) in (OP_LOAD, OP_ACCESS_CHAIN) and each[3] in unset:
+            return True
+    return any(opcode(each) == OP_UNDEF for each in words)
 
 
 def objection(words):
@@ -124,6 +131,8 @@ def objection(words):
         return "its plain derivatives are fine, and ours coarse"
     if any(opcode(each) == OP_SPARSE_FETCH for each in words):
         return "it crashes on a sparse fetch"
+    if any(opcode(each) == OP_CAPABILITY and each[1] == MIN_LOD for each in words):
+        return "it lacks shaderResourceMinLod"
     return ""
 
 

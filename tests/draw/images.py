@@ -120,6 +120,20 @@ def sample(random, _, kind, stage):
                     tolerance=FILTERED)
 
 
+@suite.case(kind=["2D", "CubeArray"])
+def least_level(random, _, kind):
+    texture = Texture(random, KINDS[kind])
+    where = Footprints(random, texture.kind)
+    lods = {"textureClampARB(t, p, lod)": where.lod,
+            "textureClampARB(t, p, lod, bias)": where.lod + where.inputs["bias"],
+            "textureGradClampARB(t, p, dx, dy, lod)": where.lod}
+    results = {text: texture.sample(where.layer, where.at, np.maximum(lod, where.inputs["lod"]))
+               for text, lod in lods.items()}
+    return evaluate("frag", uniform(f"sampler{kind}"), where.inputs, results,
+                    {"1:0": texture.image()}, tolerance=FILTERED,
+                    beyond_lavapipe="it lacks shaderResourceMinLod")
+
+
 # The coordinates with the reference, and the forms that GLSL has if it lacks some.
 SHADOWS = {"1D": ("vec3(p, 0, ref)", None), "2D": ("vec3(p, ref)", None),
            "1DArray": ("vec3(p, ref)", None), "Cube": ("vec4(p, ref)", {"", "Bias", "Grad"}),
