@@ -150,7 +150,7 @@ static File finish(Context *context, const Code *code, Switches *switches, Text 
                 (AmdInstr){.opcode = AMD_PSEUDO_LABEL, .literal = i};
         *LIST_ADD(context, program.instrs) = code->instrs[i];
     }
-        amd_optimise_post_ra(&program);
+    amd_optimise_post_ra(&program);
     /* In the pipeline, the tidying of branches takes out what was dropped. */
     uint32_t kept = 0;
     for (uint32_t i = 0; i < program.instrs.count; i++)
