@@ -1,6 +1,6 @@
 # Built on request, since only the benchmark and the conformance run need Vulkan.
 add_executable(peer EXCLUDE_FROM_ALL peer/driver.c peer/graphics.c peer/launch.c peer/main.c
-               peer/measure.c peer/memory.c peer/module.c)
+               peer/measure.c peer/memory.c peer/module.c peer/partner.c)
 set_target_properties(peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(peer PRIVATE lathe_cli vulkan)
 

@@ -30,19 +30,25 @@ typedef struct {
     Driver driver;
     const Module *module;
     VkPipelineLayout layout;
-    VkPipelineShaderStageCreateInfo stage;
+    VkPipelineShaderStageCreateInfo stages[2]; /* the module's, then a vertex shader's partner */
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave;
 } Subject;
+
+static uint32_t stage_count(const Subject *subject)
+{
+    return subject->stages[1].module ? 2 : 1;
+}
 
 static VkFormat with_four_components(VkFormat format)
 {
     return VK_FORMAT_R32G32B32A32_UINT + (format - VK_FORMAT_R32_UINT) % 3;
 }
 
-/* A library of one stage. It has the vertex input or the fragment output, so that no prolog or
- * epilog is left over. Attributes and colours have 32-bit components, as Lathe assumes. */
-static VkPipeline create_library(const Subject *subject, VkPipelineCreateFlags flags,
-                                 const void *next)
+/* A vertex shader is linked with its partner, and a fragment shader is a library with its outputs,
+ * so no prolog or epilog is left over. Attributes and colours have 32-bit components, as in Lathe.
+ */
+static VkPipeline create_graphics(const Subject *subject, VkPipelineCreateFlags flags,
+                                  const void *next)
 {
     enum { SIDE = 256, VECTOR_BYTES = 16 };
     bool is_vertex = subject->module->stage == VK_SHADER_STAGE_VERTEX_BIT;
@@ -66,25 +72,29 @@ static VkPipeline create_library(const Subject *subject, VkPipelineCreateFlags f
                  .attachments = attachments};
     VkGraphicsPipelineLibraryCreateInfoEXT library = {
         STYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .pNext = (void *)next,
-        .flags = is_vertex ? VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
-                                 VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
-                           : VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
-                                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT};
+        .flags = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT};
     VkGraphicsPipelineCreateInfo info = {STYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-                                         .pNext = &library,
-                                         .flags = flags | VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
-                                         .stageCount = 1,
-                                         .pStages = &subject->stage,
+                                         .pNext = next,
+                                         .flags = flags,
+                                         .stageCount = stage_count(subject),
+                                         .pStages = subject->stages,
                                          .layout = subject->layout};
+    if (is_vertex) {
+        attachments[0].view.image.format = VK_FORMAT_R32G32B32A32_SFLOAT;
+    } else {
+        info.pNext = &library;
+        info.flags |= VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    }
     return create_graphics_pipeline(&subject->driver, info, &draw);
 }
 
 static VkPipeline create(const Subject *subject, VkPipelineCreateFlags flags, const void *next)
 {
     if (subject->module->stage != VK_SHADER_STAGE_COMPUTE_BIT)
-        return create_library(subject, flags, next);
+        return create_graphics(subject, flags, next);
     VkComputePipelineCreateInfo info = {STYPE(COMPUTE_PIPELINE_CREATE_INFO), .pNext = next,
-                                        .flags = flags, .stage = subject->stage,
+                                        .flags = flags, .stage = subject->stages[0],
                                         .layout = subject->layout};
     VkPipeline pipeline;
     CHECK(vkCreateComputePipelines, subject->driver.device, subject->driver.cache, 1, &info, NULL,
@@ -94,14 +104,15 @@ static VkPipeline create(const Subject *subject, VkPipelineCreateFlags flags, co
 
 static uint64_t time_in_nanoseconds(const Subject *subject)
 {
-    VkPipelineCreationFeedback whole = {0}, stage = {0};
+    VkPipelineCreationFeedback whole = {0}, stages[2] = {0};
     VkPipelineCreationFeedbackCreateInfo feedback = {
         STYPE(PIPELINE_CREATION_FEEDBACK_CREATE_INFO), .pPipelineCreationFeedback = &whole,
-        .pipelineStageCreationFeedbackCount = 1, .pPipelineStageCreationFeedbacks = &stage};
+        .pipelineStageCreationFeedbackCount = stage_count(subject),
+        .pPipelineStageCreationFeedbacks = stages};
     vkDestroyPipeline(subject->driver.device, create(subject, 0, &feedback), NULL);
-    if (!(stage.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT))
+    if (!(stages[0].flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT))
         fail("the driver does not report its time");
-    return stage.duration;
+    return stages[0].duration;
 }
 
 static json_t *code_statistics(const Subject *subject)
@@ -144,11 +155,13 @@ static Subject *open_radv(const char *target, const char *wave, const char *path
     subject->module = module_parse(spirv);
     subject->driver = driver_open("radeon");
     subject->layout = driver_create_layout(&subject->driver, subject->module, NULL)->handle;
-    subject->stage = driver_create_stage(&subject->driver, subject->module);
+    subject->stages[0] = driver_create_stage(&subject->driver, subject->module);
     subject->wave = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfo){
         STYPE(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO),
         .requiredSubgroupSize = parse_number(wave)};
-    subject->stage.pNext = &subject->wave;
+    subject->stages[0].pNext = &subject->wave;
+    if (subject->module->stage == VK_SHADER_STAGE_VERTEX_BIT)
+        subject->stages[1] = driver_create_stage(&subject->driver, make_partner(subject->module));
     return subject;
 }
 

@@ -56,6 +56,10 @@ void module_interface(const Module *module, bool outputs, VkFormat formats[LATHE
  * the module has no such constant. */
 size_t module_constant(const Module *module, lathe_specialization constant, uint64_t *bits);
 
+/* ---- partner.c ---- */
+
+Module *make_partner(const Module *vertex);
+
 /* ---- driver.c ---- */
 
 typedef struct {
