@@ -17,7 +17,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${LATHE_LTO})
 
 # Contraction would make folded constants and simulated results depend on the host.
-add_compile_options(-Wall -Wextra -Werror -ffp-contract=off -fno-semantic-interposition)
+add_compile_options(-ffp-contract=off -fno-semantic-interposition)
+if(PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-Wall -Wextra -Werror)
+endif()
 if(LATHE_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_compile_options(${sanitizers} -g1 -O1 -fno-omit-frame-pointer)

@@ -26,20 +26,23 @@ uint64_t lathe_simulator_map(lathe_simulator *simulator, void *memory, size_t si
     return sim_map(&simulator->memory, region) ? region.address : 0;
 }
 
+static lathe_dispatch_statistics run_dispatch(lathe_simulator *simulator,
+                                              const lathe_dispatch *dispatch)
+{
+    bool is_intel = intel_is_zebin((Slice){dispatch->object, dispatch->object_size});
+    SimMachine machine =
+        (is_intel ? intel_launch : amd_launch)(&simulator->context, &simulator->memory, dispatch);
+    return sim_schedule(&machine, dispatch);
+}
+
 /* Of `dispatch` and `draw`, one is NULL. */
 static bool try_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
                     const lathe_draw *draw, lathe_dispatch_statistics *statistics)
 {
     if (setjmp(simulator->context.escape))
         return false;
-    if (!dispatch) {
-        *statistics = amd_draw(&simulator->context, &simulator->memory, draw);
-    } else {
-        bool is_intel = intel_is_zebin((Slice){dispatch->object, dispatch->object_size});
-        SimMachine machine = (is_intel ? intel_launch : amd_launch)(&simulator->context,
-                                                                    &simulator->memory, dispatch);
-        *statistics = sim_schedule(&machine, dispatch);
-    }
+    *statistics = dispatch ? run_dispatch(simulator, dispatch)
+                           : amd_draw(&simulator->context, &simulator->memory, draw);
     return true;
 }
 

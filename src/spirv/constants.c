@@ -161,7 +161,7 @@ static void write_scalars(Reader *r, uint8_t *bytes, const Type *type, const IrR
 /* Nearly every element of a large table is one. */
 static bool is_plain_word(const Reader *r, const Id *id)
 {
-    return r->module[id->at] == (4 << SpvWordCountShift | SpvOpConstant) && id->type->bits == 32 &&
+    return r->module[id->at] == (4U << SpvWordCountShift | SpvOpConstant) && id->type->bits == 32 &&
            id->type->length == 1;
 }
 
