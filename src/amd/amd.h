@@ -138,13 +138,6 @@ static inline uint32_t amd_flags_of(const AmdInstr *instr)
     return instr->opcode < AMD_OPCODE_COUNT ? amd_opcodes[instr->opcode].flags : 0;
 }
 
-/* Interpolation runs on the vector unit too, but has none of its encodings. */
-static inline bool amd_runs_on_valu(const AmdOpcodeInfo *info)
-{
-    return amd_is_valu(info) || info->format == AMD_FORMAT_VINTRP ||
-           info->format == AMD_FORMAT_VINTERP;
-}
-
 static inline bool amd_is_branch(const AmdInstr *instr)
 {
     return amd_flags_of(instr) & AMD_BRANCH;

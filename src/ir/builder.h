@@ -108,6 +108,11 @@ IrRef ir_op(IrBuilder *b, IrOp op, unsigned bits, IrRef x, IrRef y, IrRef z);
 /* These take the size from the opcode's table row and the sources. */
 IrRef ir_op3(IrBuilder *b, IrOp op, IrRef x, IrRef y, IrRef z);
 
+static inline IrRef ir_select(IrBuilder *b, IrRef condition, IrRef chosen, IrRef other)
+{
+    return ir_op3(b, IR_SELECT, condition, chosen, other);
+}
+
 static inline IrRef ir_op2(IrBuilder *b, IrOp op, IrRef x, IrRef y)
 {
     return ir_op3(b, op, x, y, 0);

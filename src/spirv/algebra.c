@@ -195,7 +195,7 @@ static void read_face_forward(Reader *r, Value normal)
     IrRef *result = result_like(r, normal);
     IrRef faces = float_op(b, IR_FLT, dot(b, reference, 1, incident, normal.type->length), 0);
     for (unsigned i = 0; i < normal.type->length; i++)
-        result[i] = choose(b, faces, normal.scalars[i], ir_op1(b, IR_FNEG, normal.scalars[i]));
+        result[i] = ir_select(b, faces, normal.scalars[i], ir_op1(b, IR_FNEG, normal.scalars[i]));
 }
 
 static void read_reflect(Reader *r, Value incident)
@@ -230,7 +230,7 @@ static void read_refract(Reader *r, Value incident)
     for (unsigned i = 0; i < incident.type->length; i++) {
         IrRef scaled = float_multiply(b, ratio, incident.scalars[i]);
         IrRef bent = float_subtract(b, scaled, float_multiply(b, shift, normal[i]));
-        result[i] = choose(b, reflects, float_like(b, k, 0), bent);
+        result[i] = ir_select(b, reflects, float_like(b, k, 0), bent);
     }
 }
 

@@ -70,7 +70,7 @@ static IrRef quantize_to_half(IrBuilder *b, IrRef x)
     b->flags = IR_EXACT;
     IrRef rounded = ir_convert(b, IR_F2F, bits, ir_convert(b, IR_F2F_RTE, 16, x));
     IrRef is_tiny = float_op(b, IR_FLT, ir_op1(b, IR_FABS, x), 0x1p-14);
-    return choose(b, is_tiny, ir_op_constant(b, IR_AND, x, ~low_mask(bits - 1)), rounded);
+    return ir_select(b, is_tiny, ir_op_constant(b, IR_AND, x, ~low_mask(bits - 1)), rounded);
 }
 
 /* Takes the sign of the divisor. */
@@ -82,7 +82,7 @@ static IrRef signed_modulo(IrBuilder *b, IrRef x, IrRef y)
     IrRef remainder = ir_op2(b, IR_IREM, x, y);
     IrRef signs_differ = ir_op_constant(b, IR_ILT, ir_op2(b, IR_XOR, remainder, y), 0);
     IrRef corrects = ir_op2(b, IR_AND, signs_differ, ir_op_constant(b, IR_INE, remainder, 0));
-    return choose(b, corrects, ir_op2(b, IR_IADD, remainder, y), remainder);
+    return ir_select(b, corrects, ir_op2(b, IR_IADD, remainder, y), remainder);
 }
 
 static IrRef float_remainder(IrBuilder *b, IrRef x, IrRef y, IrOp rounding)

@@ -113,7 +113,7 @@ static void read_dynamic_extract(Reader *r)
     IrRef index = spirv_scalar(r, 4, TYPE_INT, 0);
     IrRef chosen = vector.scalars[0];
     for (unsigned i = 1; i < vector.type->length; i++)
-        chosen = choose(b, ir_op_constant(b, IR_IEQ, index, i), vector.scalars[i], chosen);
+        chosen = ir_select(b, ir_op_constant(b, IR_IEQ, index, i), vector.scalars[i], chosen);
     *spirv_result(r, spirv_result_type(r, vector.type->kind, vector.type->bits, 1)) = chosen;
 }
 
@@ -127,7 +127,7 @@ static void read_dynamic_insert(Reader *r)
     IrRef index = spirv_scalar(r, 5, TYPE_INT, 0);
     IrRef *scalars = spirv_result(r, type);
     for (unsigned i = 0; i < type->length; i++)
-        scalars[i] = choose(b, ir_op_constant(b, IR_IEQ, index, i), inserted, vector.scalars[i]);
+        scalars[i] = ir_select(b, ir_op_constant(b, IR_IEQ, index, i), inserted, vector.scalars[i]);
 }
 
 /* ---- Booleans ---- */
@@ -143,7 +143,7 @@ static void read_select(Reader *r)
     const IrRef *no = spirv_value_of(r, 5, type);
     IrRef *scalars = spirv_result(r, type);
     for (uint32_t i = 0; i < type_scalars(type); i++)
-        scalars[i] = choose(&r->builder, condition.scalars[is_shared ? 0 : i], yes[i], no[i]);
+        scalars[i] = ir_select(&r->builder, condition.scalars[is_shared ? 0 : i], yes[i], no[i]);
 }
 
 static void read_any_or_all(Reader *r, IrOp op)

@@ -60,7 +60,7 @@ static IrRef first_quadrant_angle(IrBuilder *b, IrRef ratio, IrRef is_steep)
     for (unsigned i = 1; i < COUNT_OF(terms); i++)
         sum = ir_op3(b, IR_FFMA, sum, square, float_like(b, ratio, terms[i]));
     IrRef angle = float_multiply(b, sum, ratio);
-    return choose(b, is_steep, subtract_from(b, pi / 2, angle), angle);
+    return ir_select(b, is_steep, subtract_from(b, pi / 2, angle), angle);
 }
 
 /* The angle of a point at (|x|, |y|), where the larger is neither 0 nor huge. */
@@ -69,14 +69,14 @@ static IrRef angle_of_point(IrBuilder *b, IrRef y, IrRef x)
     IrRef rise = ir_op1(b, IR_FABS, y);
     IrRef run = ir_op1(b, IR_FABS, x);
     IrRef is_steep = ir_op2(b, IR_FLT, run, rise);
-    IrRef smaller = choose(b, is_steep, run, rise);
-    return first_quadrant_angle(b, float_divide(b, smaller, choose(b, is_steep, rise, run)),
+    IrRef smaller = ir_select(b, is_steep, run, rise);
+    return first_quadrant_angle(b, float_divide(b, smaller, ir_select(b, is_steep, rise, run)),
                                 is_steep);
 }
 
 static IrRef mirror_if_negative(IrBuilder *b, IrRef angle, IrRef x)
 {
-    return choose(b, float_op(b, IR_FLT, x, 0), subtract_from(b, pi, angle), angle);
+    return ir_select(b, float_op(b, IR_FLT, x, 0), subtract_from(b, pi, angle), angle);
 }
 
 static IrRef arc_tangent_2(IrBuilder *b, IrRef y, IrRef x)
@@ -86,12 +86,12 @@ static IrRef arc_tangent_2(IrBuilder *b, IrRef y, IrRef x)
     IrRef smaller = ir_op2(b, IR_FMIN, run, rise);
     IrRef larger = ir_op2(b, IR_FMAX, run, rise);
     /* The reciprocal of a huge number would be a denormal. */
-    IrRef scale =
-        choose(b, float_op(b, IR_FGE, larger, 0x1p64), float_like(b, x, 0.25), float_like(b, x, 1));
+    IrRef scale = ir_select(b, float_op(b, IR_FGE, larger, 0x1p64), float_like(b, x, 0.25),
+                            float_like(b, x, 1));
     IrRef scaled = float_multiply(b, smaller, scale);
     IrRef ratio = float_divide(b, scaled, float_multiply(b, larger, scale));
     /* Two infinities give a NaN, which the minimum makes 1. Two zeros should give 0. */
-    ratio = choose(b, float_op(b, IR_FEQ, smaller, 0), smaller, float_op(b, IR_FMIN, ratio, 1));
+    ratio = ir_select(b, float_op(b, IR_FEQ, smaller, 0), smaller, float_op(b, IR_FMIN, ratio, 1));
     IrRef angle = first_quadrant_angle(b, ratio, ir_op2(b, IR_FLT, run, rise));
     return with_sign_of(b, mirror_if_negative(b, angle, x), y);
 }
@@ -122,7 +122,7 @@ static IrRef hyperbolic_tangent(IrBuilder *b, IrRef x)
 static IrRef hyperbolic_area(IrBuilder *b, IrRef x, double addend)
 {
     IrRef root = ir_op1(b, IR_FSQRT, ir_op3(b, IR_FFMA, x, x, float_like(b, x, addend)));
-    root = choose(b, float_op(b, IR_FGE, x, 0x1p60), x, root);
+    root = ir_select(b, float_op(b, IR_FGE, x, 0x1p60), x, root);
     return logarithm(b, float_add(b, x, root), 1);
 }
 

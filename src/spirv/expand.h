@@ -5,11 +5,6 @@
 #include "base/float.h"
 #include "spirv/model.h"
 
-static inline IrRef choose(IrBuilder *b, IrRef condition, IrRef yes, IrRef no)
-{
-    return ir_op3(b, IR_SELECT, condition, yes, no);
-}
-
 static inline IrRef integer_like(IrBuilder *b, IrRef model, uint64_t value)
 {
     return ir_constant(b, ir_bits(b, model), value);
@@ -22,7 +17,7 @@ static inline IrRef float_like(IrBuilder *b, IrRef model, double value)
 
 static inline IrRef bool_to_integer(IrBuilder *b, IrRef condition, unsigned bits)
 {
-    return choose(b, condition, ir_constant(b, bits, 1), ir_constant(b, bits, 0));
+    return ir_select(b, condition, ir_constant(b, bits, 1), ir_constant(b, bits, 0));
 }
 
 static inline IrRef float_op(IrBuilder *b, IrOp op, IrRef x, double constant)
@@ -73,8 +68,8 @@ static inline IrRef float_divide(IrBuilder *b, IrRef x, IrRef y)
 static inline IrRef float_sign(IrBuilder *b, IrRef x)
 {
     IrRef zero = float_like(b, x, 0);
-    IrRef not_positive = choose(b, ir_op2(b, IR_FLT, x, zero), float_like(b, x, -1), x);
-    return choose(b, ir_op2(b, IR_FLT, zero, x), float_like(b, x, 1), not_positive);
+    IrRef not_positive = ir_select(b, ir_op2(b, IR_FLT, x, zero), float_like(b, x, -1), x);
+    return ir_select(b, ir_op2(b, IR_FLT, zero, x), float_like(b, x, 1), not_positive);
 }
 
 static inline IrRef float_is_infinite(IrBuilder *b, IrRef x)

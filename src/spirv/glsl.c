@@ -81,7 +81,7 @@ static IrRef expand(Reader *r, const Lane *lane)
     case GLSLstd450SClamp: return ir_op2(b, IR_IMIN, ir_op2(b, IR_IMAX, x, y), z);
     case GLSLstd450FMix: return mix(b, x, y, z);
     case GLSLstd450Step:
-        return choose(b, ir_op2(b, IR_FLT, y, x), float_like(b, x, 0), float_like(b, x, 1));
+        return ir_select(b, ir_op2(b, IR_FLT, y, x), float_like(b, x, 0), float_like(b, x, 1));
     case GLSLstd450SmoothStep: return smooth_step(b, x, y, z);
     case GLSLstd450Ldexp: return scale_by_power(b, x, y);
     case GLSLstd450FindILsb ... GLSLstd450FindUMsb: return find_bit(b, lane);
@@ -102,7 +102,7 @@ static void split_floats(IrBuilder *b, Value x, const Type *second_type, IrRef *
         if (second_type->kind == TYPE_FLOAT) {
             second[i] = ir_op1(b, IR_FTRUNC, value);
             IrRef fraction = float_subtract(b, value, second[i]);
-            first[i] = choose(b, float_is_infinite(b, value), float_like(b, value, 0), fraction);
+            first[i] = ir_select(b, float_is_infinite(b, value), float_like(b, value, 0), fraction);
         } else {
             first[i] = ir_op1(b, IR_FREXP_FRACTION, value);
             second[i] = ir_resize(b, ir_op1(b, IR_FREXP_EXPONENT, value), second_type->bits, true);

@@ -9,7 +9,7 @@ static IrRef field_mask(IrBuilder *b, unsigned bits, IrRef width)
 {
     IrRef ones = ir_constant(b, bits, UINT64_MAX);
     IrRef mask = ir_op2(b, IR_IADD, ir_op2(b, IR_SHL, ir_constant(b, bits, 1), width), ones);
-    return choose(b, ir_op_constant(b, IR_UGE, width, bits), ones, mask);
+    return ir_select(b, ir_op_constant(b, IR_UGE, width, bits), ones, mask);
 }
 
 static IrRef insert_field(IrBuilder *b, IrRef base, IrRef field, IrRef offset, IrRef width)
@@ -27,14 +27,14 @@ static IrRef extract_field(IrBuilder *b, IrRef base, IrRef offset, IrRef width, 
 {
     unsigned bits = ir_bits(b, base);
     if (bits == 32 && b->shader->target->has_bit_fields)
-        return choose(b, ir_op_constant(b, IR_UGE, width, bits), base,
-                      ir_op3(b, is_signed ? IR_IBFE : IR_UBFE, base, offset, width));
+        return ir_select(b, ir_op_constant(b, IR_UGE, width, bits), base,
+                         ir_op3(b, is_signed ? IR_IBFE : IR_UBFE, base, offset, width));
     if (!is_signed)
         return ir_op2(b, IR_AND, ir_op2(b, IR_USHR, base, offset), field_mask(b, bits, width));
     IrRef spare = ir_op2(b, IR_ISUB, ir_word(b, bits), width);
     IrRef at_top = ir_op2(b, IR_SHL, base, ir_op2(b, IR_ISUB, spare, offset));
-    return choose(b, ir_op_constant(b, IR_IEQ, width, 0), ir_constant(b, bits, 0),
-                  ir_op2(b, IR_ISHR, at_top, spare));
+    return ir_select(b, ir_op_constant(b, IR_IEQ, width, 0), ir_constant(b, bits, 0),
+                     ir_op2(b, IR_ISHR, at_top, spare));
 }
 
 IrRef spirv_bit_field(Reader *r, const Lane *lane)
@@ -77,11 +77,11 @@ static IrRef add_saturated(IrBuilder *b, IrRef x, IrRef y, bool is_signed)
     unsigned bits = ir_bits(b, x);
     IrRef sum = ir_op2(b, IR_IADD, x, y);
     if (!is_signed)
-        return choose(b, ir_op2(b, IR_ULT, sum, x), ir_constant(b, bits, UINT64_MAX), sum);
+        return ir_select(b, ir_op2(b, IR_ULT, sum, x), ir_constant(b, bits, UINT64_MAX), sum);
     IrRef sign_changes = ir_op2(b, IR_AND, ir_op2(b, IR_XOR, sum, x), ir_op2(b, IR_XOR, sum, y));
     IrRef limit =
         ir_op_constant(b, IR_XOR, ir_op_constant(b, IR_ISHR, x, bits - 1), low_mask(bits - 1));
-    return choose(b, ir_op_constant(b, IR_ILT, sign_changes, 0), limit, sum);
+    return ir_select(b, ir_op_constant(b, IR_ILT, sign_changes, 0), limit, sum);
 }
 
 static IrRef dot_of_bytes(Reader *r, IrOp op, Value x, const IrRef *y)

@@ -32,7 +32,7 @@ static void load_registers(Reader *r, const Pointer *pointer, IrRef *scalars)
         for (uint32_t i = 0; i < count; i++) {
             IrRef value = read_register(r, pointer, pointer->offset + address * pointer->step + i);
             if (same_size(b, value, scalars[i]))
-                scalars[i] = choose(b, here, value, scalars[i]);
+                scalars[i] = ir_select(b, here, value, scalars[i]);
         }
     }
 }
@@ -54,7 +54,7 @@ static void store_registers(Reader *r, const Pointer *pointer, const IrRef *scal
             IrVariable variable = first + address * pointer->step + i;
             IrRef old = ir_read(b, variable);
             if (same_size(b, old, scalars[i]))
-                ir_write(b, variable, choose(b, here, scalars[i], old));
+                ir_write(b, variable, ir_select(b, here, scalars[i], old));
         }
     }
 }

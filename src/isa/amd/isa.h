@@ -148,6 +148,13 @@ static inline bool amd_is_valu(const AmdOpcodeInfo *info)
     return info->format >= AMD_FORMAT_VOP1 && info->format <= AMD_FORMAT_VOP3P;
 }
 
+/* Interpolation runs on the vector unit too, but has none of its encodings. */
+static inline bool amd_runs_on_valu(const AmdOpcodeInfo *info)
+{
+    return amd_is_valu(info) || info->format == AMD_FORMAT_VINTRP ||
+           info->format == AMD_FORMAT_VINTERP;
+}
+
 /* Buffers, flat, scratch and global memory, and images. */
 static inline bool amd_is_vmem(const AmdOpcodeInfo *info)
 {

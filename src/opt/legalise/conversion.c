@@ -77,7 +77,7 @@ static IrRef magnitude_in(IrBuilder *b, unsigned bits, IrRef x)
 /* Neighbouring floats have neighbouring bits. */
 static IrRef step_if(IrBuilder *b, IrOp direction, IrRef x, IrRef condition)
 {
-    return choose(b, condition, ir_op_constant(b, direction, x, 1), x);
+    return ir_select(b, condition, ir_op_constant(b, direction, x, 1), x);
 }
 
 static IrRef double_to_float_toward_zero(IrBuilder *b, IrRef x)
@@ -92,7 +92,7 @@ static IrRef double_to_odd_float(IrBuilder *b, IrRef x)
 {
     IrRef truncated = double_to_float_toward_zero(b, x);
     IrRef inexact = ir_op2(b, IR_FNE, ir_convert(b, IR_F2F, 64, truncated), x);
-    return choose(b, inexact, ir_op_constant(b, IR_OR, truncated, 1), truncated);
+    return ir_select(b, inexact, ir_op_constant(b, IR_OR, truncated, 1), truncated);
 }
 
 /* To nearest even, where the mode rounds toward zero. */

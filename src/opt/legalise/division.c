@@ -18,12 +18,12 @@ static Division correct(IrBuilder *b, Division d, IrRef divisor)
 {
     unsigned bits = ir_bits(b, divisor);
     IrRef short_by_one = ir_op2(b, IR_UGE, d.remainder, divisor);
-    IrRef step = choose(b, short_by_one, ir_word(b, 1), ir_word(b, 0));
+    IrRef step = ir_select(b, short_by_one, ir_word(b, 1), ir_word(b, 0));
     IrRef less = ir_op2(b, IR_ISUB, d.remainder, divisor);
     d.quotient = ir_op2(b, IR_IADD, d.quotient, ir_resize(b, step, bits, false));
     /* If the divisor did not fit, the subtraction wrapped to something larger. */
     d.remainder = bits == 32 ? ir_op2(b, IR_UMIN, less, d.remainder)
-                             : choose(b, short_by_one, less, d.remainder);
+                             : ir_select(b, short_by_one, less, d.remainder);
     return d;
 }
 

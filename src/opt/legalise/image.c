@@ -28,13 +28,14 @@ static void project_gradient(IrBuilder *b, const Cube *cube, IrRef *gradient)
     IrRef along_z = ir_op2(b, IR_FGE, cube->face, ir_float(b, 32, 4));
     IrRef along_x = ir_op2(b, IR_FLT, cube->face, ir_float(b, 32, 2));
     IrRef across_y = ir_op2(b, IR_OR, along_x, along_z);
-    IrRef sign = choose(b, ir_op2(b, IR_FGE, cube->major, ir_word(b, 0)), ir_float(b, 32, 1),
-                        ir_float(b, 32, -1));
+    IrRef sign = ir_select(b, ir_op2(b, IR_FGE, cube->major, ir_word(b, 0)), ir_float(b, 32, 1),
+                           ir_float(b, 32, -1));
     IrRef x = multiply(b, gradient[0], sign);
     IrRef z = multiply(b, gradient[2], sign);
-    IrRef major = choose(b, along_x, x, choose(b, along_z, z, multiply(b, gradient[1], sign)));
-    IrRef slopes[2] = {choose(b, along_x, minus(b, z), choose(b, along_z, x, gradient[0])),
-                       choose(b, across_y, minus(b, gradient[1]), z)};
+    IrRef major =
+        ir_select(b, along_x, x, ir_select(b, along_z, z, multiply(b, gradient[1], sign)));
+    IrRef slopes[2] = {ir_select(b, along_x, minus(b, z), ir_select(b, along_z, x, gradient[0])),
+                       ir_select(b, across_y, minus(b, gradient[1]), z)};
     IrRef shrink = multiply(b, major, multiply(b, cube->scale, ir_float(b, 32, -2)));
     for (unsigned i = 0; i < 2; i++)
         gradient[i] =
@@ -142,7 +143,7 @@ static IrRef take_turns_in_quads(IrBuilder *b, IrOp op, IrImage image, IrImageOp
     IrRef texel = ir_emit_image(b, op, image, operands);
     IrRef results[4];
     for (unsigned i = 0; i < components; i++) {
-        results[i] = choose(b, same, ir_component(b, texel, i), ir_read(b, waiting + 1 + i));
+        results[i] = ir_select(b, same, ir_component(b, texel, i), ir_read(b, waiting + 1 + i));
         ir_write(b, waiting + 1 + i, results[i]);
     }
     IrRef served = ir_op1(b, IR_BALLOT, same);

@@ -85,7 +85,7 @@ static IrRef lower_by_words(IrBuilder *b, const IrInstr *instr)
         return correct_for_sign(b, correct_for_sign(b, multiply_high(b, x, y), x[1], src[1]), y[1],
                                 src[0]);
     for (unsigned i = 0; i < 2; i++)
-        x[i] = instr->op == IR_SELECT ? choose(b, instr->src[0], x[i], y[i])
+        x[i] = instr->op == IR_SELECT ? ir_select(b, instr->src[0], x[i], y[i])
                                       : ir_op2(b, instr->op, x[i], y[i]);
     return ir_op2(b, IR_JOIN, x[0], x[1]);
 }
@@ -102,11 +102,11 @@ IrRef lower_wide_integer(IrBuilder *b, const IrInstr *instr)
     case IR_TRUNC: return ir_convert(b, IR_TRUNC, instr->bits, low_word(b, x));
     case IR_IABS:
         y = negate(b, x);
-        return choose(b, ir_op_constant(b, IR_ILT, high_word(b, x), 0), y, x);
-    case IR_IMIN: return choose(b, ir_op2(b, IR_ILT, x, y), x, y);
-    case IR_IMAX: return choose(b, ir_op2(b, IR_ILT, x, y), y, x);
-    case IR_UMIN: return choose(b, ir_op2(b, IR_ULT, x, y), x, y);
-    case IR_UMAX: return choose(b, ir_op2(b, IR_ULT, x, y), y, x);
+        return ir_select(b, ir_op_constant(b, IR_ILT, high_word(b, x), 0), y, x);
+    case IR_IMIN: return ir_select(b, ir_op2(b, IR_ILT, x, y), x, y);
+    case IR_IMAX: return ir_select(b, ir_op2(b, IR_ILT, x, y), y, x);
+    case IR_UMIN: return ir_select(b, ir_op2(b, IR_ULT, x, y), x, y);
+    case IR_UMAX: return ir_select(b, ir_op2(b, IR_ULT, x, y), y, x);
     default: return lower_by_words(b, instr);
     }
 }

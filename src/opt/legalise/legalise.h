@@ -48,9 +48,4 @@ static inline IrRef negate(IrBuilder *b, IrRef x)
     return ir_op2(b, IR_ISUB, ir_constant(b, ir_bits(b, x), 0), x);
 }
 
-static inline IrRef choose(IrBuilder *b, IrRef condition, IrRef chosen, IrRef other)
-{
-    return ir_op3(b, IR_SELECT, condition, chosen, other);
-}
-
 #endif

@@ -29,7 +29,7 @@ static IrRef lanes_from(IrBuilder *b, IrRef active, IrRef first, IrRef count)
 static IrRef fetch(IrBuilder *b, IrRef x, IrRef lane, IrRef otherwise)
 {
     IrRef fetched = ir_op2(b, IR_SHUFFLE, x, lane);
-    return choose(b, ir_op_constant(b, IR_ILT, lane, 0), otherwise, fetched);
+    return ir_select(b, ir_op_constant(b, IR_ILT, lane, 0), otherwise, fetched);
 }
 
 IrRef lower_reduction(IrBuilder *b, const IrInstr *instr)

@@ -277,7 +277,7 @@ void hazards_advance(Wave *wave)
     }
     if (info->format < AMD_FORMAT_SMEM && has_hazard(wave->machine, AMD_HAZARD_SGPR_READ))
         track_sgpr_reads(wave);
-    if (is_vector_alu(info))
+    if (amd_runs_on_valu(info))
         advance_vector(wave);
     else if (amd_is_salu(info))
         advance_scalar(wave);

@@ -90,13 +90,6 @@ typedef struct {
     for (const Use *use = (step)->uses; (use) < (step)->uses + (step)->use_count; (use)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Interpolation is vector arithmetic as well, in formats of its own. */
-static inline bool is_vector_alu(const AmdOpcodeInfo *info)
-{
-    return amd_is_valu(info) || info->format == AMD_FORMAT_VINTRP ||
-           info->format == AMD_FORMAT_VINTERP;
-}
-
 /* Fills in all but `decoded` and `address`. */
 void step_prepare(AmdIsa isa, Step *step);
 

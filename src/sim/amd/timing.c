@@ -89,7 +89,7 @@ static Cost vector_cost(AmdIsa isa, AmdOpcode opcode)
 static Cost cost_of(AmdIsa isa, AmdOpcode opcode)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
-    if (is_vector_alu(info))
+    if (amd_runs_on_valu(info))
         return vector_cost(isa, opcode);
     if (amd_is_salu(info))
         return info->features & AMD_FEATURE_SCALAR_FLOAT ? COST_SCALAR_FLOAT : COST_SCALAR;
@@ -113,7 +113,7 @@ unsigned timing_issue_cycles(AmdIsa isa, const AmdInstr *instr)
         return 0; /* nothing here rewards a hint, so nothing may punish it */
     if (instr->opcode == AMD_S_NOP)
         return (instr->fields.immediate % 16U + 1) * turn(isa);
-    if (!is_vector_alu(info) || amd_is_pseudo_scalar(info))
+    if (!amd_runs_on_valu(info) || amd_is_pseudo_scalar(info))
         return turn(isa);
     return isa.generation == AMD_GFX9 ? timing_latency(isa, instr->opcode) : isa.wave_size / 32U;
 }
@@ -156,7 +156,7 @@ void timing_issue(Wave *wave)
     await_sources(wave);
     /* A load's registers are guarded by its wait. */
     uint64_t ready =
-        timing->now + (amd_is_salu(step->info) || is_vector_alu(step->info) ? step->latency : 0);
+        timing->now + (amd_is_salu(step->info) || amd_runs_on_valu(step->info) ? step->latency : 0);
     FOR_EACH_USE (use, step) {
         if (!use->written)
             continue;

@@ -159,7 +159,7 @@ SimWaveState wave_run(Wave *wave, uint32_t *steps)
                 waits_check_register(wave, use->reg, use->written);
         hazards_advance(wave);
         timing_issue(wave);
-        if (step->info->format >= AMD_FORMAT_SMEM && !is_vector_alu(step->info))
+        if (step->info->format >= AMD_FORMAT_SMEM && !amd_runs_on_valu(step->info))
             waits_issue(wave);
         switch ((Unit)step->unit) {
         case UNIT_SCALAR: run_scalar(wave); break;
