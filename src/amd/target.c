@@ -27,6 +27,11 @@ IrTarget amd_describe_target(AmdIsa isa)
         .has_byte_to_float = true,
         .has_pack_saturate = true,
         .has_source_modifiers = true,
+        .has_shared_atomic_fadd = true,
+        .has_wide_integers = true,
+        .has_doubles = true,
+        .has_exponents = true,
+        .has_rounding_choice = true,
         .reuse_distance = 500,
         .hoisted_values = {24, isa.generation == AMD_GFX9      ? 8
                                : isa.generation == AMD_GFX10_3 ? 16

@@ -11,6 +11,7 @@ typedef struct {
     unsigned bits;        /* of the result */
     unsigned source_bits; /* of the first source */
     uint64_t src[3];
+    bool in_radians; /* the target's `angles_in_radians` */
 } IrOperation;
 
 /* Returns false only for 64-bit float arithmetic that must round toward zero. Where opcodes.def

@@ -147,6 +147,7 @@ static double compute(const IrOperation *operation, const double *sources, Round
     double z = sources[2];
     uint64_t integer = operation->src[0];
     int64_t signed_integer = sign_extend(integer, operation->source_bits);
+    double turns = operation->in_radians ? x / TURN : x;
     int exponent;
     switch (operation->op) {
     case IR_FADD: return bits == 64 ? x + y : add_to_odd(x, y);
@@ -168,8 +169,8 @@ static double compute(const IrOperation *operation, const double *sources, Round
     case IR_FRSQ: return 1 / sqrt(x);
     case IR_FEXP2: return power_of_two(x);
     case IR_FLOG2: return logarithm(x);
-    case IR_FSIN: return sine_of_turns(x);
-    case IR_FCOS: return sine_of_turns(0.25 - fabs(x - nearbyint(x)));
+    case IR_FSIN: return sine_of_turns(turns);
+    case IR_FCOS: return sine_of_turns(0.25 - fabs(turns - nearbyint(turns)));
     case IR_FDIV: return x / y;
     case IR_U2F: return integer_to_double(integer, bits, rounding);
     case IR_I2F:

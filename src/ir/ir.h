@@ -322,8 +322,16 @@ typedef struct {
     uint8_t hoisted_values[2];
     uint32_t reuse_distance; /* in instructions: a divergent value further back is made again */
     bool has_dot, has_mixed_dot;
-    bool has_atomic_fadd,
-        has_atomic_fmin;       /* of 32 bits, outside shared memory; `fmax` goes with `fmin` */
+    /* Of 32 bits; `fmax` goes with `fmin`, and shared memory always has those two. */
+    bool has_atomic_fadd, has_shared_atomic_fadd, has_atomic_fmin;
+    bool has_wide_integers; /* 64-bit adds, subtracts, shifts and compares */
+    bool has_doubles;
+    bool has_division;  /* 32-bit quotients and remainders, with and without signs */
+    bool has_exponents; /* `fldexp` and both halves of `frexp` */
+    bool has_rotate;    /* a `funnel` of a word with itself, even without `has_funnel` */
+    /* `f2f_rtz`, and a rounding mode for 32 bits apart from that for the other sizes. */
+    bool has_rounding_choice;
+    bool angles_in_radians;    /* of `fsin` and `fcos`, which otherwise take whole turns */
     bool has_source_modifiers; /* float negation and absolute value are free in a source */
 } IrTarget;
 

@@ -107,10 +107,9 @@ static Range evaluate(Simulation *s, IrRef ref, unsigned depth)
     if (!depth || !ir_op_is(instr->op, IR_IS_ALU))
         return range_of(instr);
 
-    IrOperation operation = {instr->op,
-                             instr->bits,
+    IrOperation operation = {instr->op, instr->bits,
                              ir_definition(s->shader, &s->shader->code, instr->src[0])->bits,
-                             {0}};
+                             .in_radians = s->shader->target->angles_in_radians};
     Range sources[3] = {0};
     bool exact = true;
     for (uint32_t i = 0; i < instr->source_count; i++) {

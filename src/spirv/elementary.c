@@ -10,7 +10,8 @@ static const double ln_2 = 0.69314718055994530942;
 
 static IrRef of_angle(IrBuilder *b, IrOp op, IrRef radians)
 {
-    return ir_op1(b, op, float_op(b, IR_FMUL, radians, 0.5 / pi));
+    bool as_given = b->shader->target->angles_in_radians;
+    return ir_op1(b, op, as_given ? radians : float_op(b, IR_FMUL, radians, 0.5 / pi));
 }
 
 /* e to the power of `factor * x`. */

@@ -28,6 +28,7 @@ static Setting usual = {
                .has_median = true,
                .has_bit_fields = true,
                .has_funnel = true,
+               .has_exponents = true,
                .has_byte_to_float = true,
                .has_pack_saturate = true,
                .has_source_modifiers = true},

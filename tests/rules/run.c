@@ -175,7 +175,7 @@ static uint64_t reduce(const Run *run, const IrInstr *instr, const Value *source
     unsigned first = instr->op == IR_REDUCE ? lane / cluster * cluster : 0;
     unsigned end =
         instr->op == IR_REDUCE ? first + cluster : lane + (instr->op == IR_SCAN_INCLUSIVE);
-    IrOperation step = {instr->reduction.op, instr->bits, instr->bits, {0}};
+    IrOperation step = {instr->reduction.op, instr->bits, instr->bits, .src = {0}};
     step.src[0] = ir_identity(step.op, step.bits);
     for (unsigned other = first; other < end; other++) {
         step.src[1] = source->lanes[other];
@@ -220,7 +220,8 @@ static void run_instr(Run *run, IrId id)
     const Value *z = value_of(run, instr->src[2]);
     Value *result = &run->values[id];
     IrKnown known = ir_known_of(instr);
-    IrOperation operation = {instr->op, instr->bits, ir_bits(&run->trial->b, instr->src[0]), {0}};
+    IrOperation operation = {instr->op, instr->bits, ir_bits(&run->trial->b, instr->src[0]),
+                             .src = {0}};
     result->undefined = instr->op == IR_SELECT ? x->undefined
                         : ir_op_is(instr->op, IR_IS_CONVERGENT) && x->undefined
                             ? UINT32_MAX

@@ -183,7 +183,7 @@ static IrRef multiply_by_sign(const Match *m, const IrInstr *select, IrRef other
 static IrRef multiply_to_ldexp(const Match *m, const IrInstr *select, IrRef other)
 {
     if (select->op != IR_SELECT || !has_one_use(select) || !is_normal(m, select->src[1]) ||
-        !is_normal(m, select->src[2]))
+        !is_normal(m, select->src[2]) || !target(m)->has_exponents)
         return 0;
     int first;
     int second;

@@ -153,9 +153,11 @@ static bool completes_word(const Match *m, IrRef rest, IrRef n)
  * With n = 0 both shifts give their whole source, so a variable count needs `|` and one source. */
 IrRef rule_funnel(const Match *m, const IrInstr *left, IrRef other)
 {
-    if (left->op != IR_SHL || m->bits != 32 || !target(m)->has_funnel)
+    if (left->op != IR_SHL || m->bits != 32)
         return 0;
     const IrInstr *right = producer(m->b, other);
+    if (!target(m)->has_funnel && !(target(m)->has_rotate && left->src[0] == right->src[0]))
+        return 0;
     if (right->op != IR_USHR || !(seems_divergent(m, m->x) || seems_divergent(m, m->y)))
         return 0;
     IrRef up = left->src[1];

@@ -49,7 +49,8 @@ static RuleTable *const tables[IR_OP_COUNT] = {
 /* The instruction's value with `first` for its first source, if they are all constants. */
 static IrRef fold(IrBuilder *b, const IrInstr *instr, IrRef first)
 {
-    IrOperation operation = {instr->op, instr->bits, ir_bits(b, first), {0}};
+    IrOperation operation = {instr->op, instr->bits, ir_bits(b, first),
+                             .in_radians = b->shader->target->angles_in_radians};
     for (uint32_t i = 0; i < instr->source_count; i++) {
         IrRef source = i ? instr->src[i] : first;
         if (!ir_is_constant(source))
