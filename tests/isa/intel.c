@@ -130,7 +130,8 @@ static IntelInstr random_instruction(IntelOpcode opcode)
 /* Any indices, which tries the entries of the compaction tables. */
 static bool random_compact(IntelOpcode opcode, IntelInstr *instr)
 {
-    uint32_t words[] = {(random_word() & 0xdf7f0000) | intel_opcodes[opcode].code | 1 << 29,
+    uint32_t words[] = {(random_word() & 0xdf7f0000) | intel_opcodes[opcode].codes[INTEL_GEN12LP] |
+                            1 << 29,
                         random_word() & ~0x8000U};
     return intel_decode((const uint8_t *)words, sizeof words, instr);
 }
@@ -181,6 +182,8 @@ static void iga_reads_what_we_print(void **state)
     Listing listing = {0};
     unsigned compact_count = 0;
     for (IntelOpcode opcode = INTEL_NOP; opcode < INTEL_OPCODE_COUNT; opcode++) {
+        if (intel_opcodes[opcode].codes[INTEL_GEN12LP] == INTEL_ABSENT)
+            continue;
         IntelInstr instr;
         for (unsigned found = 0; found < SAMPLES; found += add_if_legal(&listing, &instr))
             instr = random_instruction(opcode);

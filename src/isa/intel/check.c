@@ -136,6 +136,8 @@ static const char *check_destination(const IntelInstr *instr)
 static const char *check_math(const IntelInstr *instr)
 {
     bool divides = instr->function >= INTEL_DIVIDE;
+    RULE(divides || instr->function < INTEL_FLOAT_DIVIDE || instr->generation == INTEL_HASWELL,
+         "there is no such function");
     RULE(divides || (is_float(instr->src) && is_float(&instr->dst)), "the function takes floats");
     for (unsigned i = 0; i < 2 && divides; i++)
         RULE(instr->src[i].type == instr->dst.type && size_of(&instr->dst) == 4 &&

@@ -267,7 +267,7 @@ static void code_dependencies(Codec *codec, IntelInstr *instr)
 
 static void code_instruction(Codec *codec, IntelInstr *instr)
 {
-    field(codec, 6, 0, intel_opcodes[instr->opcode].code);
+    field(codec, 6, 0, intel_opcodes[instr->opcode].codes[INTEL_GEN12LP]);
     code_dependencies(codec, instr);
     CHOICE(18, 16, sizes, instr->size);
     CHOICE(21, 19, first_channels, instr->first_channel);
@@ -300,10 +300,21 @@ unsigned intel_encode(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE])
     return codec.failed ? 0 : intel_length(instr);
 }
 
+unsigned intel_encode_shortest(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE])
+{
+    IntelInstr copy = *instr;
+    copy.compact = true;
+    if (intel_encode(&copy, bytes))
+        return INTEL_COMPACT_SIZE;
+    copy.compact = false;
+    return intel_encode(&copy, bytes);
+}
+
 unsigned intel_decode(const uint8_t *bytes, size_t size, IntelInstr *instr)
 {
-    static const uint8_t opcodes[128] = {
-#define OPCODE(enumerator, name, code, ...) [code] = INTEL_##enumerator,
+    static const uint8_t opcodes[INTEL_ABSENT + INTEL_OPCODE_COUNT] = {
+#define OPCODE(enumerator, name, code, ...) \
+    [(code) + ((code) == INTEL_ABSENT) * INTEL_##enumerator] = INTEL_##enumerator,
 #include "isa/intel/opcodes.def"
     };
     Codec codec = {.decoding = true};

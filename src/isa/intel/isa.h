@@ -1,4 +1,4 @@
-/* Instructions of Intel's execution units, and their Gen12LP machine code.
+/* Instructions of Intel's execution units, and their machine code on Gen12LP and Haswell.
  *
  * An instruction holds meanings, not codes: sizes and strides count elements, and places count
  * bytes. Only the opcode table, the codec and compaction know a generation's bits.
@@ -18,7 +18,10 @@ enum {
     INTEL_NATIVE_SIZE = 16,
     INTEL_COMPACT_SIZE = 8,
     INTEL_ROW_ADDRESSES = 255, /* as a vertical stride: each row has an address register */
+    INTEL_ABSENT = 128,        /* as the code of an opcode that a generation lacks */
 };
+
+typedef enum { INTEL_GEN12LP, INTEL_HASWELL, INTEL_GENERATION_COUNT } IntelGeneration;
 
 typedef enum {
 #define OPCODE(enumerator, ...) INTEL_##enumerator,
@@ -45,12 +48,13 @@ enum {
     INTEL_UNMODIFIED = 16, /* it takes no source modifiers */
     INTEL_UNSATURATED = 32,
     INTEL_FLAGLESS = 64, /* it takes no condition */
+    INTEL_DOT = 128,     /* each group of four channels gets one sum */
     INTEL_BIT_FIELD = INTEL_INTEGERS_ONLY | INTEL_UNMODIFIED | INTEL_UNSATURATED | INTEL_FLAGLESS,
 };
 
 typedef struct {
     char name[8];
-    uint8_t code, format, traits;
+    uint8_t codes[INTEL_GENERATION_COUNT], format, traits;
 } IntelOpcodeInfo;
 
 extern const IntelOpcodeInfo intel_opcodes[INTEL_OPCODE_COUNT];
@@ -97,23 +101,35 @@ enum {
 };
 
 /* Channel i is element i / width * vertical + i % width * horizontal. A destination, and the last
- * of three sources, has a horizontal stride alone. All zeros is the null register. */
+ * of three sources, has a horizontal stride alone. All zeros is the null register.
+ *
+ * In Align16, channels come in groups of four dwords and offsets are 0 or 16. A destination has a
+ * write mask and a horizontal stride of 1. A source has a swizzle and a vertical stride alone: 4,
+ * or 0 for both groups to read the same vector. With three sources, 0 gives all channels the one
+ * dword at the offset, whatever the swizzle. */
 typedef struct {
     uint8_t file, type;
     uint8_t number; /* if indirect, which word of a0 holds the address */
     uint8_t vertical, width, horizontal;
     bool negate, absolute;
+    uint8_t write_mask; /* bit 0 is x */
+    uint8_t swizzle;    /* two bits for each channel, x lowest */
     int16_t offset;     /* into the register, or from the address */
     uint32_t immediate; /* one of 16 bits fills both halves */
 } IntelOperand;
+
+enum { INTEL_ALL_CHANNELS = 0xf, INTEL_XYZW = 0xe4 };
 
 typedef enum {
     INTEL_ALWAYS,
     INTEL_PER_CHANNEL,
     INTEL_ANY_VERTICAL, /* the channel's bits in f0 and f1 */
     INTEL_ALL_VERTICAL,
-    INTEL_ANY_2, /* then "all", and the same two for groups of 4, 8, 16 and 32 channels */
-    INTEL_ANY_8 = 8,
+    INTEL_ANY_2,           /* then "all", and the same two for groups of 4, 8, 16 and 32 channels */
+    INTEL_REPLICATE_X = 2, /* Align16 has this, y, z, w, and the next two */
+    INTEL_ANY_4 = 6,
+    INTEL_ALL_4,
+    INTEL_ANY_8,
     INTEL_ANY_16 = 10,
     INTEL_ANY_32 = 12,
     INTEL_PREDICATE_COUNT = 14
@@ -140,7 +156,9 @@ enum {
     INTEL_RSQRT,
     INTEL_SIN,
     INTEL_COS,
-    INTEL_DIVIDE = 11, /* the remainders follow the quotients */
+    INTEL_FLOAT_DIVIDE = 9, /* this and the next are Haswell's alone */
+    INTEL_POW,
+    INTEL_DIVIDE, /* the remainders follow the quotients */
     INTEL_QUOTIENT,
     INTEL_REMAINDER,
 };
@@ -165,13 +183,15 @@ typedef enum {
 } IntelTokenUse;
 
 typedef struct {
-    uint8_t opcode, function;
+    uint8_t generation, opcode, function;
     uint8_t size, first_channel;
     uint8_t predicate, condition;
     uint8_t flag; /* 0 to 3, for f0.0 to f1.1 */
     uint8_t distance, token, token_use;
     bool invert, no_mask, saturate, writes_accumulator, atomic, breakpoint, compact;
     bool branch_control;
+    /* Haswell's, which has no distances or tokens, and sends with one payload. */
+    bool align16, no_dependency_clear, no_dependency_check, switches_thread;
     bool ends_thread, serialize;
     /* The first comes from a0.0; for the second, `extended` says which dword of a0. */
     bool indirect_descriptor, indirect_extended;
@@ -232,8 +252,15 @@ const char *intel_arf_name(unsigned number);
 /* Returns the length, or 0 if a field, or the compact form if that is asked for, cannot hold it. */
 unsigned intel_encode(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE]);
 
-/* Returns the length, or 0 unless the bytes are just what `intel_encode` makes of `instr`. */
+/* The same, but compact wherever that is possible, whatever `compact` says. */
+unsigned intel_encode_shortest(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE]);
+
+/* Of Gen12LP. Returns the length, or 0 unless the bytes are just what `intel_encode` makes of
+ * `instr`. */
 unsigned intel_decode(const uint8_t *bytes, size_t size, IntelInstr *instr);
+
+unsigned intel_decode_for(IntelGeneration generation, const uint8_t *bytes, size_t size,
+                          IntelInstr *instr);
 
 /* The first rule that an encodable instruction breaks, or NULL. */
 const char *intel_check(const IntelInstr *instr);

@@ -2,7 +2,8 @@
 #include "isa/intel/isa.h"
 
 const IntelOpcodeInfo intel_opcodes[INTEL_OPCODE_COUNT] = {
-#define OPCODE(enumerator, name, code, format, traits) {name, code, INTEL_FORMAT_##format, traits},
+#define OPCODE(enumerator, name, gen12lp, haswell, format, traits) \
+    {name, {gen12lp, haswell}, INTEL_FORMAT_##format, traits},
 #include "isa/intel/opcodes.def"
 };
 
@@ -23,9 +24,8 @@ static const char *look_up(const Names names, unsigned index)
 
 const char *intel_function_name(const IntelInstr *instr)
 {
-    static const Names math = {
-        "",     "inv", "log", "exp", "sqt", "rsqt", "sin", "cos", [INTEL_DIVIDE] = "idiv",
-        "iqot", "irem"};
+    static const Names math = {"",    "inv", "log",  "exp", "sqt",  "rsqt", "sin",
+                               "cos", "",    "fdiv", "pow", "idiv", "iqot", "irem"};
     static const Names sync = {"nop", "", "allrd", "allwr", [INTEL_SYNC_BARRIER] = "bar", "host"};
     static const Names units = {"null", "",    "smpl", "gtwy", "dc2",  "rc", "urb",
                                 "ts",   "vme", "dcro", "dc0",  "pixi", "dc1"};
@@ -55,7 +55,7 @@ unsigned intel_source_count(const IntelInstr *instr)
         [INTEL_FORMAT_UNARY] = 1, [INTEL_FORMAT_BINARY] = 2, [INTEL_FORMAT_TERNARY] = 3,
         [INTEL_FORMAT_SYNC] = 1,  [INTEL_FORMAT_SEND] = 2,   [INTEL_FORMAT_JUMP] = 1,
         [INTEL_FORMAT_FORK] = 2};
-    if (instr->opcode == INTEL_MATH && instr->function < INTEL_DIVIDE)
+    if (instr->opcode == INTEL_MATH && instr->function < INTEL_FLOAT_DIVIDE)
         return 1;
     return counts[intel_format(instr)];
 }
