@@ -44,7 +44,7 @@ endfunction()
 lathe_library(lathe_common base isa)
 target_link_libraries(lathe_common PRIVATE m)
 
-lathe_library(lathe ir spirv opt codegen amd driver)
+lathe_library(lathe ir spirv opt codegen amd intel driver)
 target_link_libraries(lathe PRIVATE lathe_common)
 include(src/spirv/names.cmake)
 

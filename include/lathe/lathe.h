@@ -111,14 +111,14 @@ typedef struct {
     uint32_t padding;
 } lathe_attribute_argument;
 
-/* Descriptors are the hardware's own. docs/abi.md has the details. */
+/* Descriptors are the hardware's own. docs/abi.md and docs/abi-intel.md have the details. */
 typedef enum {
-    LATHE_BINDING_BUFFER,         /* a lathe_buffer_argument */
-    LATHE_BINDING_SAMPLER,        /* 16 bytes */
-    LATHE_BINDING_IMAGE,          /* 32 bytes: a sampled image or an input attachment */
-    LATHE_BINDING_STORAGE_IMAGE,  /* 32 bytes */
-    LATHE_BINDING_COMBINED_IMAGE, /* 48 bytes: an image, then its sampler */
-    LATHE_BINDING_TEXEL_BUFFER,   /* 16 bytes: a buffer descriptor with a format */
+    LATHE_BINDING_BUFFER, /* a lathe_buffer_argument; in a table on Intel, a descriptor */
+    LATHE_BINDING_SAMPLER,
+    LATHE_BINDING_IMAGE, /* a sampled image or an input attachment */
+    LATHE_BINDING_STORAGE_IMAGE,
+    LATHE_BINDING_COMBINED_IMAGE, /* an image, then its sampler */
+    LATHE_BINDING_TEXEL_BUFFER,   /* a buffer's descriptor with a format */
 } lathe_binding_kind;
 
 typedef struct {
@@ -128,7 +128,8 @@ typedef struct {
     uint32_t count;
     uint32_t offset; /* in the kernel arguments */
     lathe_binding_kind kind;
-    uint32_t stride; /* the bytes of one element */
+    uint32_t stride;         /* the bytes of one element */
+    uint32_t sampler_offset; /* within the element of a combined image; otherwise 0 */
 } lathe_binding;
 
 /* What a runtime needs to launch the kernel, or to fill the arguments of a graphics stage. */

@@ -13,9 +13,7 @@ typedef struct {
 static int write_bytes(void *data, const char *bytes, size_t size)
 {
     Writer *w = data;
-    LIST_RESERVE(w->context, w->bytes, size);
-    memcpy(w->bytes.items + w->bytes.count, bytes, size);
-    w->bytes.count += (uint32_t)size;
+    text_add(w->context, &w->bytes, bytes, size);
     return 0;
 }
 
@@ -61,12 +59,12 @@ static uint32_t addresses_in(const IrBinding *binding)
     return !binding->count ? 1 : binding->kind == LATHE_BINDING_BUFFER ? binding->count : 0;
 }
 
-static void put_binding(Writer *w, const IrBinding *binding)
+static void put_binding(Writer *w, const IrShader *shader, const IrBinding *binding)
 {
     uint32_t offset = binding->slot * IR_SLOT_BYTES;
     if (!addresses_in(binding))
         put_argument(w, "by_value", offset,
-                     binding->count * ir_slots_of(binding->kind) * IR_SLOT_BYTES, false);
+                     binding->count * ir_slots_of(shader, binding->kind) * IR_SLOT_BYTES, false);
     for (uint32_t i = 0; i < addresses_in(binding); i++, offset += IR_SLOT_BYTES) {
         put_argument(w, "global_buffer", offset, sizeof(uint64_t), true);
         put_argument(w, "by_value", offset + offsetof(lathe_buffer_argument, size),
@@ -89,7 +87,7 @@ static void put_arguments(Writer *w, const AmdProgram *program)
     put_text(w, ".args");
     msgpack_pack_array(&w->packer, entries);
     for (uint32_t i = 0; i < binding_count; i++)
-        put_binding(w, &bindings[i]);
+        put_binding(w, program->shader, &bindings[i]);
     if (push_bytes)
         put_argument(w, "by_value", arguments->push, push_bytes, false);
     for (unsigned i = 0; i < hidden; i++)

@@ -9,17 +9,13 @@
  */
 #include "amd/amd.h"
 
-#include <elf.h>
+#include "base/elf_writer.h"
 
 enum { PAGE = 0x1000, CODE_ALIGN = 256, CACHE_LINE = 128, PREFETCHED_LINES = 3 };
 enum { OSABI_AMDGPU_HSA = 64, OSABI_AMDGPU_PAL = 65, ABI_VERSION_5 = 3, NOTE_AMDGPU_METADATA = 32 };
 
-enum { NOTE = 1, SYMBOLS, HASH, STRINGS, RODATA, TEXT, DYNAMIC, NAMES, SECTION_COUNT };
+enum { NOTE = 1, SYMBOLS, HASH, STRINGS, RODATA, TEXT, DYNAMIC };
 enum { SEGMENT_COUNT = 5, SYMBOL_COUNT = 3, DYNAMIC_COUNT = 6 };
-
-static const char section_names[] =
-    "\0.note\0.dynsym\0.hash\0.dynstr\0.rodata\0.text\0.dynamic\0.shstrtab";
-static const char note_owner[8] = "AMDGPU";
 
 /* One bucket, and a chain through both symbols. */
 static const Elf32_Word hash_table[] = {1, SYMBOL_COUNT, 1, 0, 2, 0};
@@ -36,9 +32,8 @@ _Static_assert(sizeof(KernelDescriptor) == 64, "the hardware reads 64 bytes");
 
 typedef struct {
     const AmdProgram *program;
-    Elf64_Shdr sections[SECTION_COUNT];
-    uint32_t size, descriptor_size;
-    char *bytes;
+    ElfWriter elf;
+    uint32_t descriptor_size;
 } Object;
 
 /* ---- The kernel descriptor ---- */
@@ -116,65 +111,53 @@ uint32_t amd_constant_data_distance(const AmdProgram *program)
     return PAGE + constant_data_room(program);
 }
 
-static void place_section(Object *o, unsigned index, Elf64_Shdr section)
+static Elf64_Shdr *add_section(Object *o, const char *name, Elf64_Shdr header, const void *contents)
 {
-    uint32_t previous_name = o->sections[index - 1].sh_name;
-    uint32_t pages = index == TEXT ? 1 : index == DYNAMIC ? 2 : 0;
-    section.sh_name = previous_name + (uint32_t)strlen(section_names + previous_name) + 1;
-    section.sh_offset = round_up(o->size, section.sh_addralign);
-    section.sh_addr = section.sh_flags ? section.sh_offset + (uint64_t)pages * PAGE : 0;
-    o->size = (uint32_t)(section.sh_offset + section.sh_size);
-    o->sections[index] = section;
+    unsigned index = elf_writer_add(&o->elf, name, header, contents);
+    Elf64_Shdr *section = &o->elf.sections[index];
+    uint64_t pages = index == TEXT ? 1 : index == DYNAMIC ? 2 : 0;
+    section->sh_addr = section->sh_offset + pages * PAGE;
+    return section;
 }
 
-static Elf64_Shdr section(uint32_t type, uint64_t flags, size_t size, uint32_t align)
-{
-    return (Elf64_Shdr){.sh_type = type, .sh_flags = flags, .sh_size = size, .sh_addralign = align};
-}
-
-static void lay_out(Object *o, uint32_t metadata_size, size_t strings_size)
+static void lay_out(Object *o, Text notes, Text strings)
 {
     /* The hardware fetches a few cache lines past the last instruction. */
     uint32_t code_size =
         round_up(4 * o->program->words.count, CACHE_LINE) + PREFETCHED_LINES * CACHE_LINE;
-    o->size = sizeof(Elf64_Ehdr) + SEGMENT_COUNT * sizeof(Elf64_Phdr);
-    place_section(o, NOTE,
-                  section(SHT_NOTE, SHF_ALLOC,
-                          sizeof(Elf64_Nhdr) + sizeof note_owner + round_up(metadata_size, 4), 4));
-    place_section(o, SYMBOLS, section(SHT_DYNSYM, SHF_ALLOC, SYMBOL_COUNT * sizeof(Elf64_Sym), 8));
-    place_section(o, HASH, section(SHT_HASH, SHF_ALLOC, sizeof hash_table, 4));
-    place_section(o, STRINGS, section(SHT_STRTAB, SHF_ALLOC, strings_size, 1));
+    uint32_t data_size = o->descriptor_size + constant_data_room(o->program);
+    add_section(o, ".note", elf_section_of(SHT_NOTE, SHF_ALLOC, notes.count, 4), notes.items);
+    Elf64_Shdr *symbols = add_section(
+        o, ".dynsym", elf_section_of(SHT_DYNSYM, SHF_ALLOC, SYMBOL_COUNT * sizeof(Elf64_Sym), 8),
+        NULL);
+    Elf64_Shdr *hash = add_section(
+        o, ".hash", elf_section_of(SHT_HASH, SHF_ALLOC, sizeof hash_table, 4), hash_table);
+    add_section(o, ".dynstr", elf_section_of(SHT_STRTAB, SHF_ALLOC, strings.count, 1),
+                strings.items);
     /* The constant data ends where the code begins. */
-    o->size = round_up(o->size + o->descriptor_size, CODE_ALIGN) - o->descriptor_size;
-    place_section(
-        o, RODATA,
-        section(SHT_PROGBITS, SHF_ALLOC, o->descriptor_size + constant_data_room(o->program), 64));
-    place_section(o, TEXT, section(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, code_size, CODE_ALIGN));
-    place_section(
-        o, DYNAMIC,
-        section(SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, DYNAMIC_COUNT * sizeof(Elf64_Dyn), 8));
-    place_section(o, NAMES, section(SHT_STRTAB, 0, sizeof section_names, 1));
-    o->size = round_up(o->size, 8) + sizeof o->sections;
+    o->elf.size = round_up(o->elf.size + o->descriptor_size, CODE_ALIGN) - o->descriptor_size;
+    add_section(o, ".rodata", elf_section_of(SHT_PROGBITS, SHF_ALLOC, data_size, 64), NULL);
+    add_section(o, ".text",
+                elf_section_of(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, code_size, CODE_ALIGN),
+                NULL);
+    Elf64_Shdr *dynamic = add_section(
+        o, ".dynamic",
+        elf_section_of(SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, DYNAMIC_COUNT * sizeof(Elf64_Dyn), 8),
+        NULL);
 
-    o->sections[SYMBOLS].sh_link = o->sections[DYNAMIC].sh_link = STRINGS;
-    o->sections[SYMBOLS].sh_info = 1;
-    o->sections[SYMBOLS].sh_entsize = sizeof(Elf64_Sym);
-    o->sections[HASH].sh_link = SYMBOLS;
-    o->sections[HASH].sh_entsize = sizeof(Elf32_Word);
-    o->sections[DYNAMIC].sh_entsize = sizeof(Elf64_Dyn);
+    symbols->sh_link = dynamic->sh_link = STRINGS;
+    symbols->sh_info = 1;
+    symbols->sh_entsize = sizeof(Elf64_Sym);
+    hash->sh_link = SYMBOLS;
+    hash->sh_entsize = sizeof(Elf32_Word);
+    dynamic->sh_entsize = sizeof(Elf64_Dyn);
 }
 
 /* ---- Contents ---- */
 
-static void fill(Object *o, unsigned index, size_t offset, const void *bytes, size_t size)
-{
-    if (size)
-        memcpy(o->bytes + o->sections[index].sh_offset + offset, bytes, size);
-}
-
 static Elf64_Phdr segment(const Object *o, uint32_t type, uint32_t flags, unsigned index)
 {
-    const Elf64_Shdr *section = &o->sections[index];
+    const Elf64_Shdr *section = &o->elf.sections[index];
     return (Elf64_Phdr){type,
                         flags,
                         section->sh_offset,
@@ -188,22 +171,16 @@ static Elf64_Phdr segment(const Object *o, uint32_t type, uint32_t flags, unsign
 static void write_headers(Object *o)
 {
     bool is_kernel = o->descriptor_size;
-    Elf64_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                    is_kernel ? OSABI_AMDGPU_HSA : OSABI_AMDGPU_PAL, is_kernel ? ABI_VERSION_5 : 0},
-        .e_type = ET_DYN,
-        .e_machine = EM_AMDGPU,
-        .e_version = EV_CURRENT,
-        .e_phoff = sizeof header,
-        .e_shoff = o->size - sizeof o->sections,
-        .e_flags = o->program->processor->elf_machine | o->program->processor->elf_features,
-        .e_ehsize = sizeof header,
-        .e_phentsize = sizeof(Elf64_Phdr),
-        .e_phnum = SEGMENT_COUNT,
-        .e_shentsize = sizeof(Elf64_Shdr),
-        .e_shnum = SECTION_COUNT,
-        .e_shstrndx = NAMES};
-    uint64_t read_only = o->sections[TEXT].sh_offset;
+    const AmdProcessor *processor = o->program->processor;
+    elf_writer_finish(&o->elf,
+                      (Elf64_Ehdr){
+                          .e_ident = {[EI_OSABI] = is_kernel ? OSABI_AMDGPU_HSA : OSABI_AMDGPU_PAL,
+                                      [EI_ABIVERSION] = is_kernel ? ABI_VERSION_5 : 0},
+                          .e_type = ET_DYN,
+                          .e_machine = EM_AMDGPU,
+                          .e_flags = processor->elf_machine | processor->elf_features,
+                      });
+    uint64_t read_only = o->elf.sections[TEXT].sh_offset;
     Elf64_Phdr segments[SEGMENT_COUNT] = {
         {PT_LOAD, PF_R, 0, 0, 0, read_only, read_only, PAGE},
         segment(o, PT_LOAD, PF_R | PF_X, TEXT),
@@ -211,21 +188,17 @@ static void write_headers(Object *o)
         segment(o, PT_DYNAMIC, PF_R | PF_W, DYNAMIC),
         segment(o, PT_NOTE, PF_R, NOTE),
     };
-    memcpy(o->bytes, &header, sizeof header);
-    memcpy(o->bytes + header.e_phoff, segments, sizeof segments);
-    memcpy(o->bytes + header.e_shoff, o->sections, sizeof o->sections);
-    fill(o, NAMES, 0, section_names, sizeof section_names);
+    memcpy(o->elf.bytes + sizeof(Elf64_Ehdr), segments, sizeof segments);
 }
 
-static void write_symbols(Object *o, const char *name, const char *data_name)
+static void write_symbols(Object *o, uint32_t name, uint32_t data_name)
 {
-    size_t name_length = strlen(name);
-    const Elf64_Shdr *sections = o->sections;
+    const Elf64_Shdr *sections = o->elf.sections;
     Elf64_Sym symbols[SYMBOL_COUNT] = {
         {0},
-        {1, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), STV_PROTECTED, TEXT, sections[TEXT].sh_addr,
+        {name, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), STV_PROTECTED, TEXT, sections[TEXT].sh_addr,
          4 * (uint64_t)o->program->words.count},
-        {name_length + 2, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), STV_PROTECTED, RODATA,
+        {data_name, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), STV_PROTECTED, RODATA,
          sections[RODATA].sh_addr,
          o->descriptor_size ? o->descriptor_size : o->program->shader->constant_data.count},
     };
@@ -234,28 +207,25 @@ static void write_symbols(Object *o, const char *name, const char *data_name)
         {DT_STRTAB, {sections[STRINGS].sh_addr}}, {DT_STRSZ, {sections[STRINGS].sh_size}},
         {DT_HASH, {sections[HASH].sh_addr}},      {DT_NULL, {0}},
     };
-    fill(o, SYMBOLS, 0, symbols, sizeof symbols);
-    fill(o, HASH, 0, hash_table, sizeof hash_table);
-    fill(o, STRINGS, symbols[1].st_name, name, name_length);
-    fill(o, STRINGS, symbols[2].st_name, data_name, strlen(data_name));
-    fill(o, DYNAMIC, 0, dynamic, sizeof dynamic);
+    elf_writer_fill(&o->elf, SYMBOLS, 0, symbols, sizeof symbols);
+    elf_writer_fill(&o->elf, DYNAMIC, 0, dynamic, sizeof dynamic);
 }
 
 static void write_kernel(Object *o)
 {
     const AmdProgram *program = o->program;
     KernelDescriptor descriptor = describe_kernel(
-        program, (int64_t)(o->sections[TEXT].sh_addr - o->sections[RODATA].sh_addr));
-    fill(o, RODATA, 0, &descriptor, o->descriptor_size);
-    fill(o, RODATA, o->descriptor_size, program->shader->constant_data.items,
-         program->shader->constant_data.count);
+        program, (int64_t)(o->elf.sections[TEXT].sh_addr - o->elf.sections[RODATA].sh_addr));
+    elf_writer_fill(&o->elf, RODATA, 0, &descriptor, o->descriptor_size);
+    elf_writer_fill(&o->elf, RODATA, o->descriptor_size, program->shader->constant_data.items,
+                    program->shader->constant_data.count);
     size_t size = 4 * (size_t)program->words.count;
-    fill(o, TEXT, 0, program->words.items, size);
+    elf_writer_fill(&o->elf, TEXT, 0, program->words.items, size);
     uint32_t padding[4];
     AmdOpcode filler = amd_has_opcode(program->isa, AMD_S_CODE_END) ? AMD_S_CODE_END : AMD_S_NOP;
     amd_encode(program->isa, &(AmdInstr){.opcode = filler}, padding);
-    for (char *code = o->bytes + o->sections[TEXT].sh_offset; size < o->sections[TEXT].sh_size;
-         size += 4)
+    for (char *code = o->elf.bytes + o->elf.sections[TEXT].sh_offset;
+         size < o->elf.sections[TEXT].sh_size; size += 4)
         memcpy(code + size, padding, 4);
 }
 
@@ -278,16 +248,17 @@ const void *amd_build_object(const AmdProgram *program, size_t *size)
         is_kernel ? join_text(context, name, ".kd") : join_text(context, stage, "_shdr_intrl_data");
     Text metadata = amd_build_metadata(program, is_kernel ? data_name : name);
 
+    Text notes = {0}, strings = {0};
+    elf_add_note(context, &notes, "AMDGPU", NOTE_AMDGPU_METADATA, metadata.items, metadata.count);
+    uint32_t name_start = elf_add_string(context, &strings, name);
+    uint32_t data_name_start = elf_add_string(context, &strings, data_name);
+
     Object o = {.program = program, .descriptor_size = is_kernel ? sizeof(KernelDescriptor) : 0};
-    lay_out(&o, metadata.count, strlen(name) + strlen(data_name) + 3);
-    o.bytes = NEW_ZEROED(program->context, char, o.size);
+    elf_writer_begin(&o.elf, context, SEGMENT_COUNT);
+    lay_out(&o, notes, strings);
     write_headers(&o);
-    Elf64_Nhdr note = {strlen(note_owner) + 1, metadata.count, NOTE_AMDGPU_METADATA};
-    fill(&o, NOTE, 0, &note, sizeof note);
-    fill(&o, NOTE, sizeof note, note_owner, sizeof note_owner);
-    fill(&o, NOTE, sizeof note + sizeof note_owner, metadata.items, metadata.count);
-    write_symbols(&o, name, data_name);
+    write_symbols(&o, name_start, data_name_start);
     write_kernel(&o);
-    *size = o.size;
-    return o.bytes;
+    *size = o.elf.size;
+    return o.elf.bytes;
 }

@@ -26,9 +26,15 @@ void job_report_kernel(Job *job, const AmdProgram *program)
     lathe_binding *bindings = NEW_ARRAY(job->context, lathe_binding, shader->bindings.count);
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
         const IrBinding *binding = &shader->bindings.items[i];
-        bindings[i] = (lathe_binding){binding->set,   binding->binding,
-                                      binding->count, binding->slot * IR_SLOT_BYTES,
-                                      binding->kind,  ir_slots_of(binding->kind) * IR_SLOT_BYTES};
+        uint32_t stride = ir_slots_of(shader, binding->kind) * IR_SLOT_BYTES;
+        bool is_combined = binding->kind == LATHE_BINDING_COMBINED_IMAGE;
+        bindings[i] = (lathe_binding){binding->set,
+                                      binding->binding,
+                                      binding->count,
+                                      binding->slot * IR_SLOT_BYTES,
+                                      binding->kind,
+                                      stride,
+                                      is_combined ? stride - IR_SLOT_BYTES : 0};
     }
     lathe_kernel *kernel = &job->result->kernel;
     *kernel = (lathe_kernel){.name = shader->name,

@@ -333,25 +333,20 @@ typedef struct {
     bool has_rounding_choice;
     bool angles_in_radians;    /* of `fsin` and `fcos`, which otherwise take whole turns */
     bool has_source_modifiers; /* float negation and absolute value are free in a source */
+    /* Code names buffers and images by their index, and not by a descriptor. See legalise/image.c.
+     */
+    bool has_surfaces;
 } IrTarget;
 
-/* A slot is 16 bytes of the arguments. The `count` elements of a binding follow each other from
- * `slot`. A table has a count of 0 and takes one slot; ir_table_slot names the slots in it. */
+/* A slot is 16 bytes of the arguments, or one surface or sampler on a target with surfaces. The
+ * `count` elements of a binding follow each other from `slot`. A table has a count of 0 and takes
+ * one slot; ir_table_slot names the slots in it. */
 typedef struct {
     uint32_t set, binding, count, slot;
     lathe_binding_kind kind;
 } IrBinding;
 
-enum { IR_SLOT_BYTES = 16, IR_IMAGE_SLOTS = 2 };
-
-/* Of one element. A combined image's sampler is IR_IMAGE_SLOTS after the image. */
-static inline uint32_t ir_slots_of(lathe_binding_kind kind)
-{
-    bool is_image = kind == LATHE_BINDING_IMAGE || kind == LATHE_BINDING_STORAGE_IMAGE;
-    return kind == LATHE_BINDING_COMBINED_IMAGE ? IR_IMAGE_SLOTS + 1
-           : is_image                           ? IR_IMAGE_SLOTS
-                                                : 1;
-}
+enum { IR_SLOT_BYTES = 16 };
 
 enum { IR_TABLE_SHIFT = 23, IR_MAX_SLOTS = 240 };
 
@@ -421,6 +416,21 @@ static inline const IrInstr *ir_pooled(const IrShader *shader, IrRef ref)
 static inline const IrInstr *ir_definition(const IrShader *shader, const IrCode *code, IrRef ref)
 {
     return ir_is_constant(ref) ? ir_pooled(shader, ref) : &code->instrs.items[ir_id(ref)];
+}
+
+/* A combined image's sampler is this far after the image. */
+static inline uint32_t ir_image_slots(const IrShader *shader)
+{
+    return shader->target->has_surfaces ? 1 : 2;
+}
+
+/* Of one element. */
+static inline uint32_t ir_slots_of(const IrShader *shader, lathe_binding_kind kind)
+{
+    bool is_image = kind == LATHE_BINDING_IMAGE || kind == LATHE_BINDING_STORAGE_IMAGE;
+    return kind == LATHE_BINDING_COMBINED_IMAGE ? ir_image_slots(shader) + 1
+           : is_image                           ? ir_image_slots(shader)
+                                                : 1;
 }
 
 static inline uint32_t ir_invocations(const IrShader *shader)

@@ -39,7 +39,7 @@ static void parse_binding(IrShader *shader, Scanner *s)
     binding.slot = scan_number(s, 0, IR_MAX_SLOTS - 1);
     int kind = scan_accept_any(s, ir_binding_words);
     binding.kind = kind < 0 ? LATHE_BINDING_BUFFER : kind;
-    uint32_t each = ir_slots_of(binding.kind);
+    uint32_t each = ir_slots_of(shader, binding.kind);
     binding.count =
         scan_accept(s, "count") ? scan_number(s, 0, (IR_MAX_SLOTS - binding.slot) / each) : 1;
     shader->slot_count =

@@ -134,9 +134,9 @@ static IrBinding merge(const Declaration *aliases, uint32_t count)
 }
 
 /* An array can do with the one slot of a table. */
-static uint32_t least_slots(const IrBinding *binding)
+static uint32_t least_slots(const IrShader *shader, const IrBinding *binding)
 {
-    return binding->count == 1 ? ir_slots_of(binding->kind) : 1;
+    return binding->count == 1 ? ir_slots_of(shader, binding->kind) : 1;
 }
 
 /* Arrays take the `spare` slots in order, and those that find too few become tables. */
@@ -144,8 +144,9 @@ static void assign_slots(IrShader *shader, uint32_t spare)
 {
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
         IrBinding *binding = &shader->bindings.items[i];
-        uint32_t least = least_slots(binding);
-        uint32_t extra = binding->count ? binding->count * ir_slots_of(binding->kind) - least : 0;
+        uint32_t least = least_slots(shader, binding);
+        uint32_t extra =
+            binding->count ? binding->count * ir_slots_of(shader, binding->kind) - least : 0;
         if (extra > spare)
             binding->count = extra = 0;
         binding->slot = shader->slot_count;
@@ -159,9 +160,9 @@ static void point_at(Reader *r, const Declaration *declaration, const IrBinding 
     uint32_t slot = binding->count ? binding->slot : ir_table_slot(binding->slot);
     if (declaration->binding.kind == LATHE_BINDING_SAMPLER &&
         binding->kind == LATHE_BINDING_COMBINED_IMAGE)
-        slot += IR_IMAGE_SLOTS;
+        slot += ir_image_slots(r->shader);
     declaration->variable->object = ir_word(&r->builder, slot);
-    declaration->variable->slots = ir_slots_of(binding->kind);
+    declaration->variable->slots = ir_slots_of(r->shader, binding->kind);
 }
 
 void spirv_bind_resources(Reader *r)
@@ -178,7 +179,7 @@ void spirv_bind_resources(Reader *r)
         while (end < count && !compare_declarations(&declared[first], &declared[end]))
             end++;
         *LIST_ADD(r->context, shader->bindings) = merge(declared + first, end - first);
-        needed += least_slots(&LIST_LAST(shader->bindings));
+        needed += least_slots(shader, &LIST_LAST(shader->bindings));
         spirv_seek(r, declared[first].variable->id->at);
         if (needed > IR_MAX_SLOTS)
             OVER_LIMIT(r, "the bindings take more than %d slots of %d bytes", IR_MAX_SLOTS,
@@ -219,5 +220,5 @@ void spirv_load_handle(Reader *r, const Pointer *pointer, IrRef *scalars)
     if (pointer->type->kind == TYPE_IMAGE)
         scalars[1] = ir_word(b, pointer->access);
     else if (pointer->type->kind == TYPE_SAMPLED_IMAGE)
-        scalars[1] = ir_op_constant(b, IR_IADD, pointer->object, IR_IMAGE_SLOTS);
+        scalars[1] = ir_op_constant(b, IR_IADD, pointer->object, ir_image_slots(r->shader));
 }

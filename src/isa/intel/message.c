@@ -11,10 +11,12 @@
 #define ONLY(value) CHOICE(0, 0, value)
 #define TYPE(type) 0x1f << 14, (type) << 14
 #define SUBTYPE(type, subtype) 0x1f << 14 | 3 << 8, (type) << 14 | (subtype) << 8
+#define DWORD_TYPE(type) 0x1f << 14 | 1 << 9, (type) << 14 | 1 << 9
 #define BLOCK_TYPE(type, subtype) 0x1f << 14 | 3 << 11, (type) << 14 | (subtype) << 11
 
 #define UNTYPED CHOICE(12, 2, 0, 16, 8), ONLY(4), ONLY(4)
 #define BYTES CHOICE(8, 1, 8, 16), CHOICE(10, 2, 1, 2, 4), ONLY(1)
+#define DWORDS CHOICE(8, 1, 8, 16), ONLY(4), ONLY(1)
 #define A64_BYTES CHOICE(12, 1, 8, 16), CHOICE(10, 2, 1, 2, 4), ONLY(1)
 #define A64_WORDS CHOICE(12, 1, 8, 16), CHOICE(8, 2, 0, 4, 8), CHOICE(10, 2, 1, 2, 4, 8)
 #define ATOMIC_DWORDS CHOICE(12, 1, 16, 8), ONLY(4), ONLY(1)
@@ -26,7 +28,10 @@ enum {
     SURFACE_BLOCK = INTEL_SURFACE | INTEL_BLOCK | INTEL_HEADER,
     A64_BLOCK = INTEL_A64 | INTEL_BLOCK | INTEL_HEADER,
     SCRATCH_BLOCK = INTEL_SCRATCH | INTEL_BLOCK | INTEL_HEADER,
+    SCATTERED = INTEL_SURFACE | INTEL_OPTIONAL_HEADER,
+    TYPED = INTEL_SURFACE | INTEL_TYPED,
     CONTROL_SHIFT = 8, /* of the disabled components, or of the atomic operation */
+    HALF_SHIFT = 12,
     RESPONDS_SHIFT = 13,
     HEADER_SHIFT = 19,
     OFFSET_BITS = 12,
@@ -58,6 +63,19 @@ static bool may_respond(unsigned kind)
     return intel_messages[kind].action == INTEL_UPDATE || kind == INTEL_FENCE;
 }
 
+/* An atomic has one bit for its half, and the others have one for each. */
+static uint32_t half_bits(const IntelMessageInfo *info, bool is_upper)
+{
+    return info->traits & INTEL_TYPED ? (is_upper + (info->action != INTEL_UPDATE)) << HALF_SHIFT
+                                      : 0;
+}
+
+static bool has_header(const IntelMessage *message)
+{
+    unsigned traits = intel_messages[message->kind].traits;
+    return traits & INTEL_HEADER || (traits & INTEL_OPTIONAL_HEADER && message->has_header);
+}
+
 static bool is_complete(const IntelMessage *message)
 {
     const IntelMessageInfo *info = &intel_messages[message->kind];
@@ -87,9 +105,12 @@ bool intel_read_descriptor(unsigned unit, uint32_t descriptor, IntelMessage *mes
             .atomic = info->action == INTEL_UPDATE ? control : 0,
             .responds = may_respond(kind) && bit_field(descriptor, RESPONDS_SHIFT, 1),
             .offset = info->traits & INTEL_SCRATCH ? bit_field(descriptor, 0, OFFSET_BITS) : 0,
+            .has_header = bit_field(descriptor, HEADER_SHIFT, 1),
+            .is_upper_half = descriptor & half_bits(info, true),
         };
-        bool has_header = bit_field(descriptor, HEADER_SHIFT, 1);
-        return is_complete(message) && has_header == !!(info->traits & INTEL_HEADER);
+        uint32_t half = descriptor & (half_bits(info, false) | half_bits(info, true));
+        return is_complete(message) && message->has_header == has_header(message) &&
+               half == half_bits(info, message->is_upper_half);
     }
     return false;
 }
@@ -116,11 +137,16 @@ IntelLengths intel_message_lengths(const IntelMessage *message)
         divide_up(message->lanes * max_u32(message->size, 4) * count, INTEL_REGISTER_SIZE);
     unsigned addresses =
         divide_up(message->lanes * (info->traits & INTEL_A64 ? 8 : 4), INTEL_REGISTER_SIZE);
+    unsigned first = info->traits & INTEL_TYPED ? message->coordinates : addresses, second = 0;
+    if (info->traits & INTEL_OPTIONAL_HEADER && message->has_header) {
+        first = 1;
+        second = addresses;
+    }
     switch (info->action) {
-    case INTEL_LOAD: return (IntelLengths){addresses, 0, data};
-    case INTEL_STORE: return (IntelLengths){addresses, data, 0};
+    case INTEL_LOAD: return (IntelLengths){first, second, data};
+    case INTEL_STORE: return (IntelLengths){first, second + data, 0};
     case INTEL_UPDATE:
-        return (IntelLengths){addresses, data * count_atomic_operands(message),
+        return (IntelLengths){first, data * count_atomic_operands(message),
                               message->responds ? data : 0};
     default: return (IntelLengths){1, 0, message->responds};
     }
@@ -138,8 +164,8 @@ bool intel_set_message(IntelInstr *send, const IntelMessage *message)
     send->descriptor =
         info->match | (info->traits & INTEL_A64 ? INTEL_STATELESS : message->surface) |
         message->offset | control << CONTROL_SHIFT | message->responds << RESPONDS_SHIFT |
-        !!(info->traits & INTEL_HEADER) << HEADER_SHIFT | lengths.response << 20 |
-        lengths.first << 25 | (send->ends_thread ? KEEP_URB_HANDLE : 0);
+        half_bits(info, message->is_upper_half) | has_header(message) << HEADER_SHIFT |
+        lengths.response << 20 | lengths.first << 25 | (send->ends_thread ? KEEP_URB_HANDLE : 0);
     return is_complete(message) && lengths.second <= 16 && lengths.response <= 16 &&
            write_choice(&info->lanes, message->lanes, &send->descriptor) &&
            write_choice(&info->size, message->size, &send->descriptor) &&

@@ -21,9 +21,14 @@ enum {
     INTEL_FLOAT_UPDATE = 32,
     INTEL_SURFACE = 64,
     INTEL_HEADER = 128,
+    INTEL_OPTIONAL_HEADER =
+        256,           /* with which the stateless surface is the thread's scratch memory */
+    INTEL_TYPED = 512, /* an address is up to four coordinates of a texel */
 };
 
-/* Surfaces that are not in the binding table. */
+/* Surfaces that are not in the binding table. A bindless one is the slot of the heap that the
+ * extended descriptor has from INTEL_BINDLESS_SHIFT up. */
+enum { INTEL_BINDLESS_SHIFT = 12 };
 enum { INTEL_BINDLESS = 252, INTEL_INCOHERENT, INTEL_SHARED_MEMORY, INTEL_STATELESS };
 
 typedef enum {
@@ -53,7 +58,8 @@ typedef struct {
 } IntelChoice;
 
 typedef struct {
-    uint8_t unit, action, traits;
+    uint8_t unit, action;
+    uint16_t traits;
     uint32_t mask, match; /* the bits of a descriptor that tell the kind */
     IntelChoice lanes, size, count;
 } IntelMessageInfo;
@@ -66,6 +72,11 @@ typedef struct {
     uint8_t surface, components, atomic;
     bool responds;   /* for an atomic or a fence */
     uint16_t offset; /* in scratch */
+    bool has_header; /* where that is optional */
+    /* Of a typed message: how many of u, v, r and the level it has, and whether its channels are
+     * the second eight of sixteen. */
+    uint8_t coordinates;
+    bool is_upper_half;
 } IntelMessage;
 
 /* In registers. */
@@ -79,10 +90,10 @@ static inline IntelLengths intel_lengths(uint32_t descriptor, uint32_t extended)
                           bit_field(descriptor, 20, 5)};
 }
 
-/* Fails for a message that the table lacks. */
+/* Fails for a message that the table lacks. It leaves `coordinates` at 0. */
 bool intel_read_descriptor(unsigned unit, uint32_t descriptor, IntelMessage *message);
 
-/* For a send with the addresses or the header as its first payload, and any data as its second. */
+/* For a send whose first payload is the header, or without one the addresses. */
 IntelLengths intel_message_lengths(const IntelMessage *message);
 
 /* Sets the unit and both descriptors of such a send. Fails if the kind lacks the shape. */

@@ -106,8 +106,8 @@ static IrRef choose_slots(IrBuilder *b, IrRef *slots, IrRef lane)
     IrRef own_image = slots[0];
     for (unsigned i = 0; i < 2 && slots[i]; i++) {
         IrRef own = slots[i];
-        if (i && own == ir_op_constant(b, IR_IADD, own_image, IR_IMAGE_SLOTS)) {
-            slots[i] = ir_op_constant(b, IR_IADD, slots[0], IR_IMAGE_SLOTS);
+        if (i && own == ir_op_constant(b, IR_IADD, own_image, ir_image_slots(b->shader))) {
+            slots[i] = ir_op_constant(b, IR_IADD, slots[0], ir_image_slots(b->shader));
             break;
         }
         slots[i] = lane ? ir_op2(b, IR_SHUFFLE, own, lane) : ir_op1(b, IR_READ_FIRST, own);

@@ -1,0 +1,19 @@
+/* The layout of the caller's arguments, for every stage: the bindings in order, then the push
+ * constants. A slot of the IR is one resource, and its number is that of its surface. */
+#ifndef INTEL_ARGUMENTS_H
+#define INTEL_ARGUMENTS_H
+
+#include "ir/ir.h"
+#include "isa/intel/resources.h"
+
+typedef struct {
+    IntelResource *resources; /* by slot */
+    uint32_t sampler_count;
+    uint32_t push, size; /* in bytes; `size` is a multiple of 16 */
+} IntelArguments;
+
+IntelArguments intel_lay_out_arguments(const IrShader *shader);
+
+lathe_kernel intel_describe_arguments(const IrShader *shader, const IntelArguments *arguments);
+
+#endif

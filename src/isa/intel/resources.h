@@ -1,0 +1,33 @@
+/* How an object tells a runtime what to make of the caller's arguments. docs/abi-intel.md has the
+ * whole contract. */
+#ifndef ISA_INTEL_RESOURCES_H
+#define ISA_INTEL_RESOURCES_H
+
+#include <stdint.h>
+
+/* An array of IntelResource. */
+#define INTEL_RESOURCES_SECTION ".misc.lathe.resources"
+
+enum {
+    INTEL_MAX_SURFACES = 240,
+    INTEL_SURFACE_STATE_SIZE = 64, /* also that of a slot of the bindless heap */
+    INTEL_SAMPLER_STATE_SIZE = 16,
+};
+
+typedef enum {
+    INTEL_RESOURCE_BUFFER,  /* a lathe_buffer_argument, to become a raw surface */
+    INTEL_RESOURCE_SURFACE, /* a RENDER_SURFACE_STATE */
+    INTEL_RESOURCE_SAMPLER, /* a SAMPLER_STATE */
+    /* A lathe_buffer_argument that names slots in device memory. The code sees two dwords in the
+     * place of the address: the heap's slot where they start, and the null one after them. */
+    INTEL_RESOURCE_TABLE,
+    INTEL_RESOURCE_VALUE, /* plain bytes, as an argument of a kernel */
+} IntelResourceKind;
+
+typedef struct {
+    uint16_t offset; /* in the arguments */
+    uint8_t kind;
+    uint8_t index; /* in the binding table, or among the samplers */
+} IntelResource;
+
+#endif
