@@ -3,16 +3,30 @@
 
 enum { MOST_BYTES = 8 * IR_MAX_COMPONENTS };
 
+static bool has_float_atomic(const IrTarget *target, IrAccess access)
+{
+    bool is_shared = access.space == IR_SPACE_SHARED;
+    if (access.atomic == IR_FADD)
+        return is_shared ? target->has_shared_atomic_fadd : target->has_atomic_fadd;
+    return is_shared || target->has_atomic_fmin;
+}
+
 bool access_is_legal(const IrTarget *target, const IrInstr *instr)
 {
     if (instr->op == IR_ATOMIC && ir_op_is(instr->access.atomic, IR_IS_FLOAT))
-        return instr->bits == 32 && (instr->access.space == IR_SPACE_SHARED ||
-                                     (instr->access.atomic == IR_FADD ? target->has_atomic_fadd
-                                                                      : target->has_atomic_fmin));
+        return instr->bits == 32 && has_float_atomic(target, instr->access);
     if (instr->op != IR_LOAD && instr->op != IR_STORE)
         return instr->bits >= 32;
     return instr->bits >= 32 ? instr->access.align >= 4
                              : instr->components == 1 && instr->access.align >= instr->bits / 8;
+}
+
+IrRef lower_global_offset(IrBuilder *b, const IrInstr *instr)
+{
+    IrInstr access = *instr;
+    access.src[0] = ir_op_constant(b, IR_IADD, instr->src[0], instr->access.offset);
+    access.access.offset = 0;
+    return ir_emit(b, &access);
 }
 
 /* ---- Small and misaligned accesses ---- */

@@ -1,13 +1,16 @@
 /* Conversions that the hardware has no single instruction for. Each still rounds only once. */
 #include "opt/legalise/legalise.h"
 
-/* The hardware has one rounding mode for 16 and 64 bits. */
+/* The hardware has one rounding mode for 16 and 64 bits, or one for all sizes. */
 static bool mode_truncates(const IrShader *shader, unsigned bits)
 {
-    return shader->float_mode.round_toward_zero & (bits == 32 ? 32 : 16 | 64);
+    unsigned alike = !shader->target->has_rounding_choice ? 16 | 32 | 64
+                     : bits == 32                         ? 32
+                                                          : 16 | 64;
+    return shader->float_mode.round_toward_zero & alike;
 }
 
-bool conversion_is_legal(const IrInstr *instr, unsigned from)
+bool conversion_is_legal(const IrTarget *target, const IrInstr *instr, unsigned from)
 {
     unsigned to = instr->bits;
     switch (instr->op) {
@@ -16,7 +19,7 @@ bool conversion_is_legal(const IrInstr *instr, unsigned from)
     case IR_F2U:
     case IR_F2I: return to == 32 && from >= 32;
     case IR_F2F: return from == 32 || to == 32;
-    case IR_F2F_RTZ: return from == 32;
+    case IR_F2F_RTZ: return from == 32 && target->has_rounding_choice;
     case IR_F2F_RTE: return false;
     default: return true;
     }
@@ -80,17 +83,18 @@ static IrRef step_if(IrBuilder *b, IrOp direction, IrRef x, IrRef condition)
     return ir_select(b, condition, ir_op_constant(b, direction, x, 1), x);
 }
 
-static IrRef double_to_float_toward_zero(IrBuilder *b, IrRef x)
+static IrRef halve_toward_zero(IrBuilder *b, IrRef x)
 {
-    IrRef rounded = ir_convert(b, IR_F2F, 32, x);
-    IrRef exact = magnitude_in(b, 64, x);
-    return step_if(b, IR_ISUB, rounded, ir_op2(b, IR_FLT, exact, magnitude_in(b, 64, rounded)));
+    unsigned from = ir_bits(b, x);
+    IrRef rounded = ir_convert(b, IR_F2F, from / 2, x);
+    IrRef exact = magnitude_in(b, from, x);
+    return step_if(b, IR_ISUB, rounded, ir_op2(b, IR_FLT, exact, magnitude_in(b, from, rounded)));
 }
 
 /* An inexact result is odd, so a second rounding to far fewer bits cannot take it for a tie. */
 static IrRef double_to_odd_float(IrBuilder *b, IrRef x)
 {
-    IrRef truncated = double_to_float_toward_zero(b, x);
+    IrRef truncated = halve_toward_zero(b, x);
     IrRef inexact = ir_op2(b, IR_FNE, ir_convert(b, IR_F2F, 64, truncated), x);
     return ir_select(b, inexact, ir_op_constant(b, IR_OR, truncated, 1), truncated);
 }
@@ -126,17 +130,7 @@ IrRef lower_conversion(IrBuilder *b, const IrInstr *instr)
     if (to == 16 && ir_bits(b, x) == 64)
         return ir_convert(b, op, 16, double_to_odd_float(b, x));
     if (op == IR_F2F_RTZ)
-        return double_to_float_toward_zero(b, x);
+        return halve_toward_zero(b, x);
     return mode_truncates(b->shader, to) ? narrow_to_nearest(b, to, x)
                                          : ir_convert(b, IR_F2F, to, x);
-}
-
-/* The 16-bit instructions have 16-bit exponents, so single precision, which holds every half with
- * room to spare, does the work. */
-IrRef lower_narrow_exponent(IrBuilder *b, const IrInstr *instr)
-{
-    IrRef wide = ir_convert(b, IR_F2F, 32, instr->src[0]);
-    if (instr->op == IR_FREXP_EXPONENT)
-        return ir_op1(b, IR_FREXP_EXPONENT, wide);
-    return ir_convert(b, IR_F2F, 16, ir_op2(b, IR_FLDEXP, wide, instr->src[1]));
 }

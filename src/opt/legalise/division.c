@@ -1,6 +1,6 @@
 /* Integer division, through a floating-point reciprocal that errs on the low side. The quotient is
  * then never too large, the remainder never wraps, and a step or two of correction finishes it. */
-#include "opt/legalise/legalise.h"
+#include "opt/legalise/words.h"
 
 #include "ir/known.h"
 
@@ -66,13 +66,34 @@ static Division divide_64(IrBuilder *b, IrRef dividend, IrRef divisor)
     return correct(b, d, divisor);
 }
 
+/* Without doubles. Each step leaves a 2^29th of the quotient, and 1 more, to the next. */
+static Division divide_64_in_words(IrBuilder *b, IrRef dividend, IrRef divisor)
+{
+    enum { STEPS = 3 };
+    Words y = words_of(b, divisor);
+    IrRef zeros = ir_op_constant(b, IR_AND, words_leading_zeros(b, y), 63);
+    Words inverse = two_words(ir_word(b, 0), words_reciprocal(b, words_shift_left(b, y, zeros)));
+    IrRef back = ir_op_constant(b, IR_XOR, zeros, 63);
+    Division d = {ir_constant(b, 64, 0), dividend};
+    for (unsigned step = 1; step <= STEPS; step++) {
+        Words part = words_multiply(b, IR_UMUL_HIGH, words_of(b, d.remainder), inverse);
+        part = words_shift_right(b, part, back, SHIFT_UNSIGNED);
+        part.at[1] = step == STEPS ? ir_word(b, 0) : part.at[1];
+        Division next = with_remainder(b, words_join(b, part), d.remainder, divisor);
+        d = (Division){ir_op2(b, IR_IADD, d.quotient, next.quotient), next.remainder};
+    }
+    return correct(b, d, divisor);
+}
+
 IrRef lower_division(IrBuilder *b, const IrInstr *instr)
 {
     bool is_signed = instr->op == IR_IDIV || instr->op == IR_IREM;
     bool wants_quotient = instr->op == IR_UDIV || instr->op == IR_IDIV;
     IrRef x = is_signed ? ir_op1(b, IR_IABS, instr->src[0]) : instr->src[0];
     IrRef y = is_signed ? ir_op1(b, IR_IABS, instr->src[1]) : instr->src[1];
-    Division d = instr->bits == 64 ? divide_64(b, x, y) : divide_32(b, x, y);
+    Division d = instr->bits == 32                ? divide_32(b, x, y)
+                 : b->shader->target->has_doubles ? divide_64(b, x, y)
+                                                  : divide_64_in_words(b, x, y);
     IrRef result = wants_quotient ? d.quotient : d.remainder;
     if (!is_signed)
         return result;

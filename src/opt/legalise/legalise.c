@@ -1,9 +1,10 @@
 /* Legalisation. Afterward:
  *
- *   - of 64-bit integer operations only adds, subtracts, shifts, compares, joins and splits are
- * left;
+ *   - of 64-bit integer operations only joins and splits are left, and with `has_wide_integers`
+ *     adds, subtracts, shifts, compares and offsets from global addresses;
+ *   - nothing is left that a field of IrTarget says the target lacks, such as doubles;
  *   - of 8- and 16-bit ones only those that do not care what lies above their bits;
- *   - there is no integer division, and each conversion is one step to or from 32 bits;
+ *   - integer division is of 32 bits, and each conversion is one step to or from 32 bits;
  *   - reductions and inclusive scans are of 32-bit integers (not products) and of 16- and 32-bit
  *     floats, and there is no exclusive scan;
  *   - memory is accessed as aligned words, or as one aligned byte or half, in one buffer at a time;
@@ -16,19 +17,29 @@
 #include "ir/rewrite.h"
 #include "opt/opt.h"
 
-static Lowering *integer_lowering(const IrInstr *instr, unsigned from)
+static Lowering *integer_lowering(const IrTarget *target, const IrInstr *instr, unsigned from)
 {
+    Lowering *in_words = from == 64 && !target->has_wide_integers ? lower_in_words : NULL;
     switch (instr->op) {
-    case IR_UDIV ... IR_IREM: return from < 32 ? lower_narrow_integer : lower_division;
+    case IR_UDIV ... IR_IREM:
+        return from < 32                            ? lower_narrow_integer
+               : from == 32 && target->has_division ? NULL
+                                                    : lower_division;
     case IR_IADD:
-    case IR_ISUB:
+    case IR_ISUB: return in_words;
     case IR_JOIN:
     case IR_HIGH_HALF: return NULL;
+    case IR_IMED3:
+    case IR_UMED3: return target->has_median ? NULL : lower_median;
+    case IR_FUNNEL:
+        return target->has_funnel || (target->has_rotate && instr->src[0] == instr->src[1])
+                   ? NULL
+                   : lower_funnel;
     case IR_SELECT: return instr->bits == 64 ? lower_wide_integer : NULL;
     case IR_IMUL:
     case IR_AND ... IR_NOT: return from == 64 ? lower_wide_integer : NULL;
     case IR_SHL ... IR_ISHR:
-    case IR_IEQ ... IR_UGE: return from < 32 ? lower_narrow_integer : NULL;
+    case IR_IEQ ... IR_UGE: return from < 32 ? lower_narrow_integer : in_words;
     case IR_ZEXT:
     case IR_SEXT: return instr->bits == 64 ? lower_wide_integer : NULL;
     case IR_TRUNC: return from == 64 && instr->bits < 32 ? lower_wide_integer : NULL;
@@ -36,32 +47,61 @@ static Lowering *integer_lowering(const IrInstr *instr, unsigned from)
     }
 }
 
+static Lowering *float_lowering(const IrTarget *target, IrOp op, unsigned from)
+{
+    if (from == 64 && !target->has_doubles)
+        return (op >= IR_FADD && op <= IR_FFMA) || op >= IR_FLDEXP ? lower_double_arithmetic
+                                                                   : lower_double_bits;
+    switch (op) {
+    case IR_FMED3: return target->has_median ? NULL : lower_median;
+    case IR_FLDEXP ... IR_FREXP_EXPONENT:
+        if (from == 64)
+            return target->has_exponents ? NULL : lower_double_arithmetic;
+        if (target->has_exponents && (from == 32 || op == IR_FREXP_FRACTION))
+            return NULL;
+        return from == 16 ? lower_narrow_exponent : lower_exponent;
+    default: return NULL;
+    }
+}
+
+static Lowering *conversion_lowering(const IrTarget *target, const IrInstr *instr, unsigned from)
+{
+    bool is_wide = instr->bits == 64 || (from == 64 && ir_op_is(instr->op, IR_IS_FLOAT));
+    return is_wide && !target->has_doubles            ? lower_wide_conversion
+           : conversion_is_legal(target, instr, from) ? NULL
+                                                      : lower_conversion;
+}
+
+static Lowering *access_lowering(const IrTarget *target, const IrInstr *instr)
+{
+    if (!access_is_legal(target, instr))
+        return instr->op <= IR_STORE ? lower_small_access : lower_float_atomic;
+    bool adds_wide = instr->access.space == IR_SPACE_GLOBAL && instr->access.offset;
+    return adds_wide && !target->has_wide_integers ? lower_global_offset : NULL;
+}
+
 /* NULL for a legal instruction. */
 static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
                                     const IrInstr *instr)
 {
+    const IrTarget *target = shader->target;
     unsigned from;
     switch (instr->op) {
     case IR_UDOT:
-    case IR_SDOT: return shader->target->has_dot ? NULL : lower_dot;
-    case IR_SUDOT: return shader->target->has_mixed_dot ? NULL : lower_dot;
+    case IR_SDOT: return target->has_dot ? NULL : lower_dot;
+    case IR_SUDOT: return target->has_mixed_dot ? NULL : lower_dot;
     case IR_SELECT ... IR_UMED3:
     case IR_AND ... IR_UGE:
     case IR_ZEXT ... IR_JOIN:
         from = ir_definition(shader, code, instr->src[0])->bits;
-        return instr->components == 1 ? integer_lowering(instr, from) : NULL;
-    case IR_FLDEXP:
-    case IR_FREXP_EXPONENT:
-        return ir_definition(shader, code, instr->src[0])->bits == 16 ? lower_narrow_exponent
-                                                                      : NULL;
-    case IR_U2F ... IR_F2F_RTZ:
+        return instr->components == 1 ? integer_lowering(target, instr, from) : NULL;
+    case IR_FEQ ... IR_FDIV:
         from = ir_definition(shader, code, instr->src[0])->bits;
-        return conversion_is_legal(instr, from) ? NULL : lower_conversion;
+        return instr->components == 1 ? float_lowering(target, instr->op, from) : NULL;
+    case IR_U2F ... IR_F2F_RTZ:
+        return conversion_lowering(target, instr, ir_definition(shader, code, instr->src[0])->bits);
     case IR_REDUCE ... IR_SCAN_EXCLUSIVE: return reduction_is_legal(instr) ? NULL : lower_reduction;
-    case IR_LOAD ... IR_COMPARE_SWAP:
-        return access_is_legal(shader->target, instr) ? NULL
-               : instr->op <= IR_STORE                ? lower_small_access
-                                                      : lower_float_atomic;
+    case IR_LOAD ... IR_COMPARE_SWAP: return access_lowering(target, instr);
     default: return NULL;
     }
 }

@@ -8,10 +8,11 @@
 typedef IrRef Lowering(IrBuilder *b, const IrInstr *instr);
 
 Lowering lower_wide_integer, lower_narrow_integer, lower_division, lower_dot;
-Lowering lower_conversion, lower_narrow_exponent;
-Lowering lower_reduction, lower_small_access, lower_float_atomic;
+Lowering lower_conversion, lower_exponent, lower_narrow_exponent, lower_median, lower_funnel;
+Lowering lower_in_words, lower_wide_conversion, lower_double_arithmetic, lower_double_bits;
+Lowering lower_reduction, lower_small_access, lower_float_atomic, lower_global_offset;
 
-bool conversion_is_legal(const IrInstr *instr, unsigned from);
+bool conversion_is_legal(const IrTarget *target, const IrInstr *instr, unsigned from);
 bool reduction_is_legal(const IrInstr *instr);
 bool access_is_legal(const IrTarget *target, const IrInstr *instr);
 
@@ -46,6 +47,11 @@ static inline IrRef high_word(IrBuilder *b, IrRef x)
 static inline IrRef negate(IrBuilder *b, IrRef x)
 {
     return ir_op2(b, IR_ISUB, ir_constant(b, ir_bits(b, x), 0), x);
+}
+
+static inline IrRef clamp_word(IrBuilder *b, IrRef x, int32_t low, int32_t high)
+{
+    return ir_op_constant(b, IR_IMIN, ir_op_constant(b, IR_IMAX, x, low), high);
 }
 
 #endif
