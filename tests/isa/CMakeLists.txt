@@ -5,3 +5,7 @@ target_compile_definitions(isa_amd PRIVATE LLVM_MC="${LLVM_MC}")
 lathe_unit_test(isa_intel SOURCES intel.c ../sim/iga.c ../sim/tools.c)
 target_include_directories(isa_intel PRIVATE ..)
 target_compile_definitions(isa_intel PRIVATE IGA="${IGA}" NAME="intel")
+
+lathe_test_program(haswell_listing SOURCES haswell_listing.c haswell_random.c ../sim/tools.c
+                   LIBRARIES cmocka)
+target_include_directories(haswell_listing PRIVATE ..)

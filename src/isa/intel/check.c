@@ -1,28 +1,6 @@
-/* The rules that one Gen12LP instruction must keep, beyond fitting its fields. */
+/* The rules that one instruction must keep, beyond fitting its fields. */
+#include "isa/intel/checker.h"
 #include "isa/intel/message.h"
-
-#define RULE(holds, text) \
-    if (!(holds))         \
-    return text
-
-#define RULES(broken)                          \
-    for (const char *found = (broken); found;) \
-    return found
-
-static unsigned size_of(const IntelOperand *operand)
-{
-    return intel_types[operand->type].size;
-}
-
-static bool is_float(const IntelOperand *operand)
-{
-    return intel_types[operand->type].is_float;
-}
-
-static bool is_modified(const IntelOperand *operand)
-{
-    return operand->negate || operand->absolute;
-}
 
 static const char *check_place(const IntelInstr *instr, const IntelOperand *operand)
 {
@@ -36,8 +14,10 @@ static const char *check_place(const IntelInstr *instr, const IntelOperand *oper
              !(intel_is_arf(operand, INTEL_CHANNEL_ENABLE) || intel_is_arf(operand, INTEL_IP)),
          "the register has one element");
     RULE(operand->offset % size_of(operand) == 0, "an operand is not aligned to its type");
-    unsigned last =
-        (operand->offset + intel_element(operand, instr->size - 1)) / INTEL_REGISTER_SIZE;
+    unsigned reach = intel_element(operand, instr->size - 1);
+    if (instr->align16)
+        reach = operand == &instr->dst || operand->vertical ? 4 * (instr->size - 1) : 0;
+    unsigned last = (operand->offset + reach) / INTEL_REGISTER_SIZE;
     RULE(last < 2, "an operand spans more than two registers");
     RULE(operand->file != INTEL_GRF || operand->number + last < INTEL_REGISTER_COUNT,
          "an operand reaches beyond r127");
@@ -75,7 +55,7 @@ static const char *check_immediate(const IntelInstr *instr, const IntelOperand *
     RULE(!is_modified(source), "an immediate takes no modifier");
     RULE(intel_format(instr) != INTEL_FORMAT_TERNARY || size_of(source) == 2,
          "with three sources, an immediate has 16 bits");
-    RULE(source->type < INTEL_UV ||
+    RULE(source->type < INTEL_UV || instr->align16 ||
              (dst->offset % 16 == 0 && dst->horizontal * size_of(dst) >= size_of(source)),
          "a vector immediate needs a destination at a multiple of 16 bytes, as wide as its "
          "elements");
@@ -94,9 +74,12 @@ static const char *check_source(const IntelInstr *instr, const IntelOperand *sou
     RULE(!intel_has_trait(instr, INTEL_UNMODIFIED) || !is_modified(source),
          "the opcode takes no source modifier");
     RULE(!intel_has_trait(instr, INTEL_LOGIC) || !source->absolute, "logic takes no (abs)");
-    RULE(source == instr->src || size_of(source) > 1 || instr->opcode == INTEL_MAD,
+    RULE(source == instr->src || size_of(source) > 1 || instr->opcode == INTEL_MAD ||
+             instr->generation == INTEL_HASWELL,
          "only the first source may be bytes");
     RULES(check_place(instr, source));
+    if (instr->align16)
+        return NULL;
     if (intel_format(instr) != INTEL_FORMAT_TERNARY)
         return check_region(instr, source);
     RULE(!source->width || source->vertical >= source->horizontal,
@@ -108,13 +91,14 @@ static const char *check_destination(const IntelInstr *instr)
 {
     const IntelOperand *dst = &instr->dst, *source = instr->src;
     unsigned size = size_of(dst), channel = intel_execution_size(instr);
-    RULE(dst->horizontal, "the destination has a stride of 0");
+    RULE(dst->horizontal || instr->align16, "the destination has a stride of 0");
     RULE(instr->size * max_u32(size, channel) <= 2 * INTEL_REGISTER_SIZE,
          "the channels fill more than two registers");
-    RULE(intel_format(instr) != INTEL_FORMAT_TERNARY || dst->offset % 8 == 0,
+    RULE(intel_format(instr) != INTEL_FORMAT_TERNARY || instr->align16 || dst->offset % 8 == 0,
          "with three sources, the destination starts at a multiple of 8 bytes");
     RULES(check_place(instr, dst));
-    if (instr->size == 1 || intel_is_arf(dst, INTEL_NULL))
+    if (instr->size == 1 || instr->align16 ||
+        (intel_is_arf(dst, INTEL_NULL) && instr->generation == INTEL_GEN12LP))
         return NULL;
     if (size == 1 && instr->opcode == INTEL_MOV && size_of(source) == 1 && !is_modified(source) &&
         !instr->saturate)
@@ -159,7 +143,8 @@ static const char *check_opcode(const IntelInstr *instr)
         RULE(!instr->condition != !instr->predicate, "sel needs either a condition or a predicate");
         break;
     case INTEL_MUL:
-        RULE(is_float(instr->src) || size_of(&instr->src[1]) < 4,
+        RULE(is_float(instr->src) || size_of(&instr->src[1]) < 4 ||
+                 instr->generation == INTEL_HASWELL,
              "the second factor of an integer product has 16 bits at most");
         RULE(is_float(instr->src) == is_float(&instr->dst), "a product does not convert");
         break;
@@ -203,8 +188,10 @@ static const char *check_send(const IntelInstr *instr)
 {
     const IntelOperand *second = &instr->src[1];
     RULE(instr->src[0].file == INTEL_GRF && (second->file == INTEL_GRF || !second->number) &&
-             (instr->dst.file == INTEL_GRF || !instr->dst.number),
+             (instr->dst.file == INTEL_GRF || intel_is_arf(&instr->dst, INTEL_NULL)),
          "a message uses an architecture register");
+    if (instr->generation == INTEL_HASWELL && !instr->align16)
+        RULES(check_region(instr, instr->src));
     RULE(!instr->ends_thread ||
              (instr->src[0].number >= INTEL_FIRST_END_REGISTER &&
               (second->file != INTEL_GRF || second->number >= INTEL_FIRST_END_REGISTER)),
@@ -239,7 +226,7 @@ static const char *check_branch(const IntelInstr *instr)
     return NULL;
 }
 
-const char *intel_check(const IntelInstr *instr)
+static const char *check_common(const IntelInstr *instr)
 {
     bool is_unordered = intel_has_trait(instr, INTEL_UNORDERED);
     RULE(instr->opcode != INTEL_ILLEGAL, "the instruction is illegal");
@@ -249,9 +236,6 @@ const char *intel_check(const IntelInstr *instr)
     RULE(!(instr->predicate || instr->condition) ||
              instr->flag % 2 * 16 + instr->first_channel + instr->size <= 32,
          "the channels reach beyond the flag register");
-    RULE(is_unordered || instr->token_use != INTEL_SET_TOKEN, "only send and math set a token");
-    RULE(!is_unordered || instr->ends_thread || instr->token_use == INTEL_SET_TOKEN,
-         "send and math must set a token");
     RULE(!(is_unordered || instr->opcode == INTEL_SYNC) || intel_function_name(instr),
          "there is no such function");
     if (intel_is_alu(instr))
@@ -259,4 +243,16 @@ const char *intel_check(const IntelInstr *instr)
     if (intel_is_branch(instr))
         return check_branch(instr);
     return intel_format(instr) == INTEL_FORMAT_SEND ? check_send(instr) : NULL;
+}
+
+const char *intel_check(const IntelInstr *instr)
+{
+    bool is_unordered = intel_has_trait(instr, INTEL_UNORDERED);
+    RULES(check_common(instr));
+    if (instr->generation == INTEL_HASWELL)
+        return intel_check_haswell(instr);
+    RULE(is_unordered || instr->token_use != INTEL_SET_TOKEN, "only send and math set a token");
+    RULE(!is_unordered || instr->ends_thread || instr->token_use == INTEL_SET_TOKEN,
+         "send and math must set a token");
+    return NULL;
 }

@@ -1,4 +1,4 @@
-/* Between the 128 bits of a Gen12LP instruction and the 64 of its compact form. */
+/* Between the 128 bits of an instruction and the 64 of its compact form. */
 #ifndef ISA_INTEL_COMPACT_H
 #define ISA_INTEL_COMPACT_H
 
@@ -13,9 +13,9 @@ static inline uint32_t intel_bits(IntelBits bits, unsigned high, unsigned low)
     return (uint32_t)((uint64_t)(bits >> low) & low_mask(high - low + 1));
 }
 
-IntelBits intel_expand(uint64_t compact, IntelFormat format);
+IntelBits intel_expand(IntelGeneration generation, uint64_t compact, IntelFormat format);
 
 /* Returns 0 if no compact instruction expands to these bits. */
-uint64_t intel_compact(IntelBits native, IntelFormat format);
+uint64_t intel_compact(IntelGeneration generation, IntelBits native, IntelFormat format);
 
 #endif

@@ -44,7 +44,7 @@ enum {
     INTEL_UNORDERED = 1, /* it finishes at a time of its own, which a token tracks */
     INTEL_FLOATS_ONLY = 2,
     INTEL_INTEGERS_ONLY = 4,
-    INTEL_LOGIC = 8,       /* negation inverts a source's bits */
+    INTEL_LOGIC = 8,
     INTEL_UNMODIFIED = 16, /* it takes no source modifiers */
     INTEL_UNSATURATED = 32,
     INTEL_FLAGLESS = 64, /* it takes no condition */
@@ -219,6 +219,18 @@ static inline bool intel_is_branch(const IntelInstr *instr)
     return intel_format(instr) >= INTEL_FORMAT_JUMP;
 }
 
+/* Whether negation inverts a source's bits. Haswell negates even in logic. */
+static inline bool intel_inverts(const IntelInstr *instr)
+{
+    return intel_has_trait(instr, INTEL_LOGIC) && instr->generation != INTEL_HASWELL;
+}
+
+/* The channel whose element an Align16 source gives to another. */
+static inline unsigned intel_swizzle(const IntelOperand *source, unsigned channel)
+{
+    return (channel & ~3U) | bit_field(source->swizzle, channel % 4 * 2, 2);
+}
+
 static inline bool intel_is_arf(const IntelOperand *operand, unsigned kind)
 {
     return operand->file == INTEL_ARF && (operand->number & 0xf0) == kind;
@@ -252,7 +264,7 @@ const char *intel_arf_name(unsigned number);
 /* Returns the length, or 0 if a field, or the compact form if that is asked for, cannot hold it. */
 unsigned intel_encode(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE]);
 
-/* The same, but compact wherever that is possible, whatever `compact` says. */
+/* The same, but compact where that is possible, whatever `compact` says. Branches never are. */
 unsigned intel_encode_shortest(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE]);
 
 /* Of Gen12LP. Returns the length, or 0 unless the bytes are just what `intel_encode` makes of

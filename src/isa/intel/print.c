@@ -1,4 +1,5 @@
-/* Instructions as text, in the syntax of Intel's assembler, iga. */
+/* Instructions as text, in the syntax of Intel's assembler, iga. It has none for Align16, so
+ * there a write mask or a swizzle follows the region, as in `r2.0<4>.xxyy:f`. */
 #include "isa/intel/isa.h"
 
 typedef struct {
@@ -29,6 +30,10 @@ static void print_predicate(Printer *printer)
     }
     PRINT("(%s%s", instr->no_mask ? "W&" : "", instr->invert ? "~" : "");
     print_flag(printer);
+    if (instr->align16 && instr->predicate >= INTEL_REPLICATE_X && instr->predicate < INTEL_ANY_4) {
+        PRINT(".%c) ", "xyzw"[instr->predicate - INTEL_REPLICATE_X]);
+        return;
+    }
     if (instr->predicate >= INTEL_ANY_VERTICAL)
         PRINT(instr->predicate % 2 ? ".all" : ".any");
     if (instr->predicate >= INTEL_ANY_2)
@@ -73,17 +78,41 @@ static void print_immediate(Printer *printer, const IntelOperand *source)
         PRINT("0x%X", (unsigned)(source->immediate & low_mask(bits)));
 }
 
+static void print_write_mask(Printer *printer)
+{
+    PRINT(".");
+    for (unsigned i = 0; i < 4; i++)
+        if (printer->instr->dst.write_mask >> i & 1)
+            PRINT("%c", "xyzw"[i]);
+}
+
+static void print_channels(Printer *printer, const IntelOperand *operand)
+{
+    if (operand == &printer->instr->dst) {
+        print_write_mask(printer);
+        return;
+    }
+    PRINT("<%d>", operand->vertical);
+    if (!operand->vertical && intel_format(printer->instr) == INTEL_FORMAT_TERNARY)
+        return;
+    PRINT(".");
+    for (unsigned i = 0; i < 4; i++)
+        PRINT("%c", "xyzw"[intel_swizzle(operand, i)]);
+}
+
 static void print_operand(Printer *printer, const IntelOperand *operand)
 {
     if (operand->file == INTEL_IMMEDIATE) {
         print_immediate(printer, operand);
     } else {
         if (operand->negate)
-            PRINT(intel_has_trait(printer->instr, INTEL_LOGIC) ? "~" : "-");
+            PRINT(intel_inverts(printer->instr) ? "~" : "-");
         if (operand->absolute)
             PRINT("(abs)");
         print_register(printer, operand, intel_types[operand->type].size);
-        if (!operand->width)
+        if (printer->instr->align16)
+            print_channels(printer, operand);
+        else if (!operand->width)
             PRINT("<%d>", operand->horizontal);
         else if (intel_format(printer->instr) == INTEL_FORMAT_TERNARY)
             PRINT("<%d;%d>", operand->vertical, operand->horizontal);
@@ -126,11 +155,16 @@ static void print_sync(Printer *printer)
 static void print_send(Printer *printer)
 {
     const IntelInstr *instr = printer->instr;
-    for (unsigned i = 0; i < 3; i++) {
+    PRINT(" ");
+    print_register(printer, &instr->dst, 0);
+    if (instr->align16)
+        print_write_mask(printer);
+    for (unsigned i = 0; i < intel_source_count(instr); i++) {
         PRINT(" ");
-        print_register(printer, i ? &instr->src[i - 1] : &instr->dst, 0);
+        print_register(printer, &instr->src[i], 0);
     }
-    PRINT(instr->indirect_extended ? " a0.%u" : " 0x%X", instr->extended);
+    if (instr->generation == INTEL_GEN12LP)
+        PRINT(instr->indirect_extended ? " a0.%u" : " 0x%X", instr->extended);
     PRINT(instr->indirect_descriptor ? " a0.%u" : " 0x%08X", instr->descriptor);
 }
 
@@ -163,11 +197,15 @@ static void print_options(Printer *printer)
     static const char uses[][5] = {[INTEL_AWAIT_DESTINATION] = ".dst", ".src", ""};
     const IntelInstr *instr = printer->instr;
     print_option(printer, instr->writes_accumulator, "AccWrEn");
+    print_option(printer, instr->align16, "Align16");
     print_option(printer, instr->atomic, "Atomic");
     print_option(printer, instr->breakpoint, "Breakpoint");
     print_option(printer, instr->compact, "Compacted");
     print_option(printer, instr->ends_thread, "EOT");
+    print_option(printer, instr->no_dependency_check, "NoDDChk");
+    print_option(printer, instr->no_dependency_clear, "NoDDClr");
     print_option(printer, instr->serialize, "Serialize");
+    print_option(printer, instr->switches_thread, "Switch");
     if (print_option(printer, instr->distance, "@"))
         PRINT("%d", instr->distance);
     if (print_option(printer, instr->token_use, "$"))

@@ -57,6 +57,9 @@ unsigned intel_source_count(const IntelInstr *instr)
         [INTEL_FORMAT_FORK] = 2};
     if (instr->opcode == INTEL_MATH && instr->function < INTEL_FLOAT_DIVIDE)
         return 1;
+    if (instr->generation == INTEL_HASWELL &&
+        (intel_format(instr) == INTEL_FORMAT_SEND || instr->opcode == INTEL_ELSE))
+        return 1;
     return counts[intel_format(instr)];
 }
 
