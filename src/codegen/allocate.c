@@ -59,24 +59,35 @@ static unsigned cost_of_taking(const Allocator *a, unsigned reg)
 {
     if (set_has(&a->free, reg))
         return 4 + set_has(&a->wished, reg);
-    return coalesce_class(a, a->holder[reg])->tuple_use ? 16 : 9;
+    return coalesce_class(a, a->holder[reg])->row ? 16 : 9;
+}
+
+/* An undefined member needs no room, unless the instruction writes there. */
+static bool is_ready(const Allocator *a, const MirOperand *members, unsigned first, unsigned i)
+{
+    return holds_member(a, members, first, i) ||
+           (members && !members[i].value && !(members->flags & MIR_TIED));
+}
+
+static unsigned cost_of_run(const Allocator *a, const MirOperand *members, unsigned first,
+                            unsigned size)
+{
+    unsigned cost = 0;
+    for (unsigned i = 0; i < size; i++)
+        cost += is_ready(a, members, first, i) ? 0 : cost_of_taking(a, first + i);
+    return cost;
 }
 
 /* The run within `allowed` that takes the fewest moves to fill, or NO_REGISTER. */
 static unsigned cheapest_run(const Allocator *a, RegisterSet allowed, const MirOperand *members,
                              unsigned size)
 {
-    unsigned align = mir_tuple_alignment(a->registers, size);
+    RegisterSet starts =
+        set_aligned(set_run_starts(allowed, size), mir_tuple_alignment(a->registers, size), 0);
     unsigned best = NO_REGISTER;
     unsigned best_cost = UINT32_MAX;
-    for (unsigned first = 0; first + size <= a->open_limit; first += align) {
-        unsigned cost = 0;
-        for (unsigned i = 0; i < size && cost < best_cost; i++) {
-            if (!set_has(&allowed, first + i))
-                cost = UINT32_MAX;
-            else if (!holds_member(a, members, first, i))
-                cost += cost_of_taking(a, first + i);
-        }
+    FOR_EACH_REGISTER (first, &starts) {
+        unsigned cost = cost_of_run(a, members, first, size);
         if (cost < best_cost) {
             best_cost = cost;
             best = first;
@@ -170,7 +181,7 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
     }
     lock_run(a, first, size);
     for (unsigned i = 0; i < size; i++)
-        if (!set_has(&a->free, first + i) && !holds_member(a, members, first, i))
+        if (!set_has(&a->free, first + i) && !is_ready(a, members, first, i))
             move_aside(a, first + i);
     for (unsigned i = 0; i < size; i++) {
         if (members[i].value && !holds_member(a, members, first, i))
@@ -197,12 +208,48 @@ static bool is_constrained(const MirOperand *use)
     return use->size > 1 || use->flags & (MIR_TIED | MIR_FIXED);
 }
 
+/* Fixes the uses that must be high where they take the fewest moves. They are chosen together, as
+ * one in the middle of the high registers could leave the other no room. */
+static void fix_high_uses(Allocator *a, MirOperand *one, const MirOperand *end)
+{
+    MirOperand *other = one + one->size;
+    while (other < end && !(other->flags & MIR_HIGH && other->kind == a->file))
+        other++;
+    unsigned other_size = other < end ? other->size : 0;
+    RegisterSet starts = set_run_starts(a->registers->high, one->size);
+    RegisterSet other_starts = set_run_starts(a->registers->high, other_size);
+    unsigned best_cost = UINT32_MAX;
+    FOR_EACH_REGISTER (first, &starts) {
+        unsigned own_cost = cost_of_run(a, one, first, one->size);
+        FOR_EACH_REGISTER (second, &other_starts) {
+            if (own_cost >= best_cost ||
+                (second < first + one->size && first < second + other_size))
+                continue;
+            unsigned cost = own_cost + cost_of_run(a, other, second, other_size);
+            if (cost >= best_cost)
+                continue;
+            best_cost = cost;
+            one->reg = first;
+            if (other_size)
+                other->reg = second;
+        }
+    }
+    if (best_cost == UINT32_MAX)
+        out_of_registers(a);
+    one->flags |= MIR_FIXED;
+    if (other_size)
+        other->flags |= MIR_FIXED;
+}
+
 /* Fixed tuples go first and single registers last, as each has more freedom than the one before. */
 static void place_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
 {
-    for (MirOperand *use = uses; use < end; use += use->size)
+    for (MirOperand *use = uses; use < end; use += use->size) {
+        if (use->kind == a->file && (use->flags & (MIR_HIGH | MIR_FIXED)) == MIR_HIGH)
+            fix_high_uses(a, use, end);
         if (use->kind == a->file && use->flags & MIR_FIXED)
             place_use(a, use);
+    }
     for (MirOperand *use = uses; use < end; use += use->size)
         if (use->kind == a->file && is_constrained(use) && !(use->flags & MIR_FIXED))
             place_use(a, use);
@@ -218,7 +265,7 @@ static inline bool place_plain_uses(Allocator *a, MirOperand *uses, const MirOpe
         if (use->kind != a->file)
             continue;
         unsigned reg = a->home[use->value];
-        if (reg == MIR_IN_MEMORY || use->flags & (MIR_TIED | MIR_FIXED) ||
+        if (reg == MIR_IN_MEMORY || use->flags & (MIR_TIED | MIR_FIXED | MIR_HIGH) ||
             (use->size > 1 && reg & (mir_tuple_alignment(a->registers, use->size) - 1)) ||
             (!use->size && reg != use[-1].reg + 1U))
             return false;
@@ -236,8 +283,9 @@ static inline void release(Allocator *a, const MirOperand *operands, const MirOp
         if (reg == MIR_IN_MEMORY)
             continue;
         set_add(&a->free, reg);
-        if (coalesce_class(a, operand->value)->has_phis)
-            set_add(&a->wished, reg);
+        MirTemp root = coalesce_root(a, operand->value);
+        if (a->preferences[root].has_phis && a->mir->spans[root].dies > a->position)
+            coalesce_reserve(a, reg, a->mir->spans[root]);
     }
 }
 
@@ -262,17 +310,18 @@ static unsigned forced_register(const MirOperand *def, const MirOperand *uses,
 }
 
 /* The instruction still reads a value that moves aside here from its old register. */
-static unsigned clear_for_def(Allocator *a, const MirInstr *instr, const MirOperand *def)
+static unsigned clear_for_def(Allocator *a, const MirInstr *instr, const MirOperand *def,
+                              unsigned first)
 {
     const MirOperand *defs = mir_operands(a->mir, instr);
     const MirOperand *uses = defs + instr->def_count;
     const MirOperand *end = defs + instr->operand_count;
-    unsigned first = forced_register(def, uses, end);
+    first = first == NO_REGISTER ? forced_register(def, uses, end) : first;
     lock_operands(a, defs, def);
     if (first == NO_REGISTER) {
         open_free_run(a, def->size);
         make_room(a, def->size);
-        first = coalesce_choose(a, def->value, def->size);
+        first = coalesce_choose(a, def);
     }
     RegisterSet barred = a->locked;
     lock_operands(a, uses, end);
@@ -292,11 +341,9 @@ static inline void place_def(Allocator *a, const MirInstr *instr, MirOperand *de
         lock_operands(a, operands + instr->def_count, operands + instr->operand_count);
     else if (def->flags & MIR_LIKES_LAST)
         coalesce_follow(a, def->value, &operands[instr->operand_count - 1]);
-    unsigned first = def->flags & (MIR_FIXED | MIR_TIED)
-                         ? NO_REGISTER
-                         : coalesce_choose(a, def->value, def->size);
-    if (first == NO_REGISTER)
-        first = clear_for_def(a, instr, def);
+    unsigned first = def->flags & (MIR_FIXED | MIR_TIED) ? NO_REGISTER : coalesce_choose(a, def);
+    if (first == NO_REGISTER || !set_has(&a->free, first))
+        first = clear_for_def(a, instr, def, first);
     a->locked = (RegisterSet){0};
     for (unsigned i = 0; i < def->size; i++) {
         def[i].reg = first + i;

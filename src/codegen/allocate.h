@@ -11,6 +11,8 @@ typedef struct {
     uint32_t harmless; /* up to here, more registers cost no occupancy, and are better than moves */
     bool takes_turns;  /* single values go round the registers */
     uint32_t max_align; /* a tuple is aligned to its size, rounded up to a power of two, or this */
+    RegisterSet high;   /* one run of usable registers, for the uses that ask for MIR_HIGH */
+    uint32_t longest_payload; /* for either part of MIR_SPLITS_ANYWHERE */
 } MirRegisterFile;
 
 /* Needs liveness. Gives every operand and phi its register, and records the moves between them.

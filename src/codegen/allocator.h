@@ -4,14 +4,36 @@
 
 #include "codegen/allocate.h"
 
-/* Temporaries that phis connect form a class, which would like to stay in one register. */
+/* Temporaries that phis connect form a class, which would like to stay in one register. The span
+ * of its root covers them all. */
 typedef struct {
-    MirTemp parent;     /* 0 in the class's root, where the other fields count */
-    uint32_t tuple_use; /* the operand where it is first wanted in a tuple, plus one */
-    uint16_t wish;      /* a register plus one */
-    bool has_phis;
-    bool displaced; /* of the temporary itself: it was moved out of another's way */
+    MirTemp parent; /* 0 in the class's root, where the other fields count */
+    uint32_t row;   /* or 0; row_of() brings this and `slot` up to date */
+    int16_t slot;
+    uint16_t wish; /* a register plus one */
+    bool has_phis : 1, is_met : 1;
+    bool evicts : 1, is_evicted : 1; /* it takes a slot that is still held; it loses its own */
+    bool displaced : 1; /* of the temporary itself: it was moved out of another's way */
 } Preference;
+
+typedef struct {
+    MirSpan span;    /* of all that it holds */
+    uint32_t wanted; /* the instruction after the last that needs it there */
+    MirTemp last;    /* the class that dies last; 0 for a copy */
+} Slot;
+
+/* Slots that would like consecutive registers. See rows.c. */
+typedef struct {
+    Slot *slots;
+    int low, size; /* the first slot's number, which falls as the row grows left */
+    int aligned;   /* this slot's register is a multiple of `align` */
+    unsigned align;
+    uint32_t parent; /* once joined: its slot 0 is the parent's slot `shift` */
+    int shift;
+    int base; /* once placed: the register of slot 0 */
+    bool is_placed, is_high;
+    bool is_fixed; /* its slots are the registers themselves */
+} Row;
 
 typedef struct {
     Mir *mir;
@@ -29,7 +51,10 @@ typedef struct {
     unsigned turn;                     /* where the search for a single register starts */
     MirTemp holder[MIR_MAX_REGISTERS]; /* of each register that is not free */
     uint16_t *home;                    /* by live temporary: a register, or MIR_IN_MEMORY */
+    MirSpan wanted[MIR_MAX_REGISTERS]; /* of each register that is wished */
     Preference *preferences;
+    LIST(Row) rows;
+    bool keeps_high; /* some row wants the high registers */
 
     /* By edge: where the target's live values and then its phi sources are, as the edge leaves. */
     uint16_t **departures;
@@ -68,17 +93,47 @@ static inline RegisterSet available(const Allocator *a)
 /* ---- coalesce.c ---- */
 
 void coalesce_prepare(Allocator *a);
-/* A free run for a tuple whose first member is `temp`, or NO_REGISTER. */
-unsigned coalesce_choose(Allocator *a, MirTemp temp, unsigned size);
+/* A free run for a definition, or NO_REGISTER. One that evicts may get a register that is held. */
+unsigned coalesce_choose(Allocator *a, const MirOperand *def);
 /* Has a temporary with no better wish take over the register of an operand that dies. */
 void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand);
 /* Notes where a temporary was defined, for the sake of those that want to be with it. */
 void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg);
 
-static inline Preference *coalesce_class(const Allocator *a, MirTemp temp)
+/* Has other values keep out of a register for a time, while there is room elsewhere. */
+void coalesce_reserve(Allocator *a, unsigned reg, MirSpan span);
+
+static inline MirTemp coalesce_root(const Allocator *a, MirTemp temp)
 {
     MirTemp parent = a->preferences[temp].parent;
-    return &a->preferences[parent ? parent : temp];
+    return parent ? parent : temp;
+}
+
+static inline Preference *coalesce_class(const Allocator *a, MirTemp temp)
+{
+    return &a->preferences[coalesce_root(a, temp)];
+}
+
+/* ---- rows.c ---- */
+
+void rows_plan(Allocator *a);
+
+/* NULL for a class in no row. */
+static inline Row *row_of(const Allocator *a, Preference *class)
+{
+    if (!class->row)
+        return NULL;
+    Row *row = &a->rows.items[class->row];
+    for (; row->parent; row = &a->rows.items[class->row]) {
+        const Row *parent = &a->rows.items[row->parent];
+        if (parent->parent) { /* halves the path */
+            row->shift += parent->shift;
+            row->parent = parent->parent;
+        }
+        class->slot = (int16_t)(class->slot + row->shift);
+        class->row = row->parent;
+    }
+    return row;
 }
 
 /* ---- spill.c ---- */

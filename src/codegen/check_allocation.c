@@ -63,6 +63,8 @@ static void check_constraints(const Checker *c, const MirInstr *instr, unsigned 
             operand->size ? operand->reg % mir_tuple_alignment(c->registers, operand->size) == 0
                           : operand->reg == operand[-1].reg + 1,
             "a tuple is scattered or misaligned", operand->value);
+    require(c, !(operand->flags & MIR_HIGH) || set_has(&c->registers->high, operand->reg),
+            "a payload is not in the high registers", operand->value);
     for (unsigned i = 0; i < min_u32(index, instr->def_count); i++) {
         const MirOperand *def = &operands[i];
         if (def->kind != c->file || !def->size)

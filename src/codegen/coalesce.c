@@ -2,8 +2,8 @@
  * it feeds, or in its slot of the tuple that will want it. All of this is preference; the allocator
  * is right whatever is chosen.
  *
- * The first member of a tuple to be placed anchors it. The others then wish for the registers
- * beside it, and unrelated values keep out of those while there is room elsewhere.
+ * The first member of a row to be defined places it. The row's other registers are then wished for,
+ * and unrelated values keep out of those while there is room elsewhere.
  */
 #include "codegen/allocator.h"
 
@@ -20,13 +20,17 @@ static MirTemp find_root(Preference *preferences, MirTemp temp)
     return root;
 }
 
-static void join_classes(Preference *preferences, MirTemp phi, MirTemp source)
+static void join_classes(Allocator *a, MirTemp phi, MirTemp source)
 {
-    MirTemp root = find_root(preferences, phi);
-    MirTemp other = find_root(preferences, source);
-    preferences[root].has_phis = true;
-    if (source && other != root)
-        preferences[other].parent = root;
+    MirTemp root = find_root(a->preferences, phi);
+    MirTemp other = find_root(a->preferences, source);
+    MirSpan *spans = a->mir->spans;
+    a->preferences[root].has_phis = true;
+    if (!source || other == root)
+        return;
+    a->preferences[other].parent = root;
+    spans[root] = (MirSpan){min_u32(spans[root].born, spans[other].born),
+                            max_u32(spans[root].dies, spans[other].dies)};
 }
 
 static void group_phis(Allocator *a)
@@ -36,7 +40,7 @@ static void group_phis(Allocator *a)
         const MirEdge *edge = &graph->edges.items[e];
         const MirNode *node = mir_node(a->mir, a->file, edge->to);
         for (uint32_t i = 0; i < node->phi_count; i++)
-            join_classes(a->preferences, graph->phis.items[node->first_phi + i].temp,
+            join_classes(a, graph->phis.items[node->first_phi + i].temp,
                          graph->sources.items[edge->first_source + i]);
     }
     for (uint32_t i = 0; i < graph->sources.count; i++)
@@ -45,100 +49,223 @@ static void group_phis(Allocator *a)
         find_root(a->preferences, graph->phis.items[i].temp);
 }
 
-static void note_tuples(Allocator *a)
-{
-    const Mir *mir = a->mir;
-    for (uint32_t i = mir->instrs.count; i-- > mir->blocks.items[0].first;) {
-        const MirInstr *instr = &mir->instrs.items[i];
-        if (!(instr->traits & MIR_USES_TUPLES))
-            continue;
-        const MirOperand *operands = mir_operands(mir, instr);
-        for (unsigned k = instr->def_count; k < instr->operand_count; k++)
-            if (operands[k].kind == a->file && operands[k].size != 1)
-                coalesce_class(a, operands[k].value)->tuple_use = instr->first_operand + k + 1;
-    }
-}
-
 void coalesce_prepare(Allocator *a)
 {
     a->preferences = NEW_ZEROED(a->mir->context, Preference, a->mir->temps.count);
     group_phis(a);
     if (!a->mir->switches->off[SWITCH_COALESCE_PAYLOADS])
-        note_tuples(a);
+        rows_plan(a);
 }
 
-/* The tuple that wants a class, and the class's place in it. */
-static const MirOperand *wanting_tuple(const Allocator *a, const Preference *class, unsigned *slot)
+static MirSpan span_of(const Allocator *a, MirTemp temp)
 {
-    const MirOperand *member = &a->mir->operands.items[class->tuple_use - 1];
-    for (*slot = 0; !member->size; member--)
-        ++*slot;
-    return member;
+    return a->mir->spans[coalesce_root(a, temp)];
 }
 
-unsigned coalesce_choose(Allocator *a, MirTemp temp, unsigned size)
+/* ---- Wishes ---- */
+
+void coalesce_reserve(Allocator *a, unsigned reg, MirSpan span)
 {
-    const Preference *class = coalesce_class(a, temp);
-    unsigned align = mir_tuple_alignment(a->registers, size);
-    unsigned wish = class->wish ? class->wish : a->mir->temps.items[temp].hint;
-    if (wish && !((wish - 1) & (align - 1))) {
-        RegisterSet room = set_without(a->free, &a->locked);
-        if (set_has_run(&room, wish - 1, size) &&
-            (wish + size - 1 <= a->open_limit || wish > a->registers->limit))
-            return wish - 1;
+    MirSpan *wanted = &a->wanted[reg];
+    if (set_has(&a->wished, reg) && wanted->dies > a->position)
+        span = (MirSpan){min_u32(span.born, wanted->born), max_u32(span.dies, wanted->dies)};
+    *wanted = span;
+    set_add(&a->wished, reg);
+}
+
+/* The moves that it would take to have a register over a span, in halves. */
+static unsigned clash(const Allocator *a, unsigned reg, MirSpan span)
+{
+    if (!set_has(&a->free, reg) && mir_spans_meet(span_of(a, a->holder[reg]), span))
+        return 2;
+    return set_has(&a->wished, reg) && a->wanted[reg].dies > a->position &&
+           mir_spans_meet(a->wanted[reg], span);
+}
+
+/* Free, not wished for, and not kept for the end of the thread. */
+static RegisterSet unclaimed(const Allocator *a)
+{
+    RegisterSet room = set_without(available(a), &a->wished);
+    return a->keeps_high ? set_without(room, &a->registers->high) : room;
+}
+
+/* ---- Rows ---- */
+
+static void settle_row(Allocator *a, Row *row, int base)
+{
+    row->base = base;
+    row->is_placed = true;
+    for (int i = 0; i < row->size; i++) {
+        unsigned reg = (unsigned)(base + row->low + i);
+        if (row->slots[i].span.dies > a->position && reg < MIR_MAX_REGISTERS)
+            coalesce_reserve(a, reg, row->slots[i].span);
     }
+}
 
+/* The start for a row that clashes least, of those that leave its slot `slot` a free run. */
+static unsigned least_clash(const Allocator *a, const Row *row, int slot, unsigned size,
+                            unsigned *least)
+{
+    const RegisterSet *allowed = row->is_high ? &a->registers->high : &a->open;
+    RegisterSet fitting = set_aligned(set_run_starts(*allowed, row->size), row->align,
+                                      (unsigned)(row->low - row->aligned));
+    RegisterSet starts = set_run_starts(set_without(a->free, &a->locked), size);
+    unsigned best = NO_REGISTER;
+    *least = UINT32_MAX;
+    FOR_EACH_REGISTER (reg, &starts) {
+        unsigned first = reg - (unsigned)(slot - row->low);
+        if (first >= MIR_MAX_REGISTERS || !set_has(&fitting, first))
+            continue;
+        unsigned cost = 0;
+        for (int i = 0; i < row->size && cost < *least; i++)
+            cost +=
+                row->slots[i].span.dies > a->position ? clash(a, first + i, row->slots[i].span) : 0;
+        best = cost < *least ? first : best;
+        *least = min_u32(cost, *least);
+        if (!cost)
+            break;
+    }
+    return best;
+}
+
+/* Returns the register of `slot`, where `size` values are being defined, or NO_REGISTER. */
+static unsigned place_row(Allocator *a, Row *row, int slot, unsigned size)
+{
+    RegisterSet starts = set_aligned(set_run_starts(unclaimed(a), row->size), row->align,
+                                     (unsigned)(row->low - row->aligned));
+    unsigned first = row->is_high ? NO_REGISTER : set_next(&starts, 0);
+    for (unsigned cost = first == NO_REGISTER; cost;) {
+        first = least_clash(a, row, slot, size, &cost);
+        if (cost && (a->open_limit >= a->registers->harmless || !spill_raise_limit(a)))
+            break;
+    }
+    if (first == NO_REGISTER)
+        return first;
+    settle_row(a, row, (int)first - row->low);
+    return (unsigned)(row->base + slot);
+}
+
+/* Whether as many as `count` of a row's values stand in their slots. */
+static bool is_anchored(const Allocator *a, const Row *row, unsigned count)
+{
+    for (int slot = row->low; slot < row->low + row->size && count; slot++) {
+        unsigned reg = (unsigned)(row->base + slot);
+        if (reg >= MIR_MAX_REGISTERS || !set_has(&a->open, reg) || set_has(&a->free, reg))
+            continue;
+        Preference *class = coalesce_class(a, a->holder[reg]);
+        count -= row_of(a, class) == row && class->slot == slot;
+    }
+    return !count;
+}
+
+/* ---- Definitions ---- */
+
+static bool can_take(const Allocator *a, unsigned first, unsigned size)
+{
+    RegisterSet room = set_without(a->free, &a->locked);
+    return first < MIR_MAX_REGISTERS && set_has_run(&room, first, size) &&
+           !(first & (mir_tuple_alignment(a->registers, size) - 1)) &&
+           (first + size <= a->open_limit || first >= a->registers->limit ||
+            set_has(&a->registers->high, first));
+}
+
+/* The instruction's sources may hold a few of the free registers. */
+static bool can_evict(const Allocator *a, unsigned reg)
+{
+    enum { SPARE = 4 };
     RegisterSet room = available(a);
-    RegisterSet unwished = set_without(room, &a->wished);
-    if (class->tuple_use) {
-        unsigned slot;
-        unsigned whole = wanting_tuple(a, class, &slot)->size;
-        unsigned first = set_find_run(unwished, max_u32(whole, slot + size),
-                                      max_u32(align, mir_tuple_alignment(a->registers, whole)));
-        if (first != NO_REGISTER && !(slot & (align - 1)))
-            return first + slot;
+    return reg < MIR_MAX_REGISTERS && set_has(&a->open, reg) && !set_has(&a->locked, reg) &&
+           set_count(&room) >= SPARE;
+}
+
+static unsigned choose_in_row(Allocator *a, Preference *class, unsigned index, unsigned size)
+{
+    Row *row = row_of(a, class);
+    int slot = class->slot - (int)index;
+    if (row->is_placed || row->is_fixed) {
+        unsigned first = (unsigned)(row->base + slot);
+        while (first + size > a->open_limit && first + size <= a->registers->harmless &&
+               spill_raise_limit(a))
+            continue;
+        if (can_take(a, first, size) || (class->evicts && size == 1 && can_evict(a, first)))
+            return first;
+        if (row->is_fixed || is_anchored(a, row, size))
+            return NO_REGISTER;
     }
+    unsigned align = mir_tuple_alignment(a->registers, size);
+    bool fits = slot >= row->low && align <= row->align && !((slot - row->aligned) & (align - 1));
+    return fits ? place_row(a, row, slot, size) : NO_REGISTER;
+}
+
+/* A run that is wished for, but not before the values die; failing that, any. */
+static unsigned choose_claimed(Allocator *a, const MirOperand *def)
+{
+    RegisterSet room = available(a);
+    RegisterSet early = a->keeps_high ? set_without(room, &a->registers->high) : room;
+    MirSpan span = {a->position, 0};
+    for (unsigned i = 0; i < def->size; i++)
+        span.dies = max_u32(span.dies, span_of(a, def[i].value).dies);
+    RegisterSet wished = set_both(room, &a->wished);
+    FOR_EACH_REGISTER (reg, &wished) {
+        if (a->wanted[reg].dies <= a->position)
+            set_remove(&a->wished, reg);
+        else if (mir_spans_meet(a->wanted[reg], span))
+            set_remove(&early, reg);
+    }
+    unsigned align = mir_tuple_alignment(a->registers, def->size);
+    unsigned first = set_find_run(early, def->size, align);
+    if (first == NO_REGISTER && a->open_limit < a->registers->harmless && spill_raise_limit(a))
+        first = set_find_run(unclaimed(a), def->size, align);
+    return first != NO_REGISTER ? first : set_find_run(room, def->size, align);
+}
+
+unsigned coalesce_choose(Allocator *a, const MirOperand *def)
+{
+    unsigned size = def->size;
+    unsigned in_row = size;
+    for (unsigned i = size; i--;) {
+        const Preference *class = coalesce_class(a, def[i].value);
+        if (class->wish && can_take(a, class->wish - 1U - i, size))
+            return class->wish - 1U - i;
+        in_row = class->row ? i : in_row;
+    }
+    unsigned hint = a->mir->temps.items[def->value].hint;
+    if (hint && can_take(a, hint - 1, size))
+        return hint - 1;
+    if (in_row < size) {
+        unsigned first = choose_in_row(a, coalesce_class(a, def[in_row].value), in_row, size);
+        if (first != NO_REGISTER)
+            return first;
+    }
+
     /* Taking turns leaves the later passes free to reorder neighbours. */
-    unsigned first = size == 1 ? set_next(&unwished, a->turn) : NO_REGISTER;
-    first = first != NO_REGISTER ? first : set_find_run(unwished, size, align);
+    RegisterSet room = unclaimed(a);
+    unsigned first = size == 1 ? set_next(&room, a->turn) : NO_REGISTER;
+    if (first == NO_REGISTER)
+        first = set_find_run(room, size, mir_tuple_alignment(a->registers, size));
     a->turn = size == 1 && a->registers->takes_turns ? first + 1 : a->turn;
-    return first != NO_REGISTER ? first : set_find_run(room, size, align);
+    return first != NO_REGISTER ? first : choose_claimed(a, def);
 }
 
 void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand)
 {
-    if (operand->kind == a->file && operand->flags & MIR_LAST_USE &&
-        !coalesce_class(a, temp)->tuple_use)
+    if (operand->kind == a->file && operand->flags & MIR_LAST_USE && !coalesce_class(a, temp)->row)
         a->mir->temps.items[temp].hint = operand->reg + 1;
-}
-
-static void anchor_tuple(Allocator *a, const Preference *class, unsigned reg)
-{
-    unsigned slot;
-    const MirOperand *members = wanting_tuple(a, class, &slot);
-    unsigned first = reg - slot;
-    if (reg < slot || first % mir_tuple_alignment(a->registers, members->size) ||
-        first + members->size > a->open_limit)
-        return;
-    for (unsigned i = 0; i < members->size; i++) {
-        Preference *sibling = coalesce_class(a, members[i].value);
-        if (members[i].value && !sibling->wish) {
-            sibling->wish = first + i + 1;
-            set_add(&a->wished, first + i);
-        }
-    }
 }
 
 void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg)
 {
     Preference *class = coalesce_class(a, temp);
-    set_remove(&a->wished, reg);
-    set_add(&a->touched, reg);
-    if (class->tuple_use && class->wish == reg + 1)
-        a->mir->switches->fired[SWITCH_COALESCE_PAYLOADS]++;
-    bool is_first = !class->wish;
-    if (is_first || class->has_phis)
+    Row *row = row_of(a, class);
+    if (row && !row->is_placed)
+        settle_row(a, row, (int)reg - class->slot);
+    if (class->has_phis)
         class->wish = reg + 1;
-    if (is_first && class->tuple_use)
-        anchor_tuple(a, class, reg);
+    set_add(&a->touched, reg);
+    if (!set_has(&a->wished, reg))
+        return;
+    uint32_t dies = span_of(a, temp).dies;
+    a->wanted[reg].born = max_u32(a->wanted[reg].born, dies);
+    if (dies >= a->wanted[reg].dies)
+        set_remove(&a->wished, reg);
 }

@@ -120,7 +120,7 @@ static void place_phis(Allocator *a, const MirNode *node, uint32_t first_edge)
             continue;
         unsigned reg;
         do
-            reg = coalesce_choose(a, phis[i].temp, 1);
+            reg = coalesce_choose(a, &(MirOperand){.value = phis[i].temp, .size = 1});
         while (reg == NO_REGISTER && (spill_raise_limit(a) || spill_furthest(a)));
         place_phi(a, phis[i].temp, reg);
     }

@@ -55,8 +55,10 @@ static void add_edge(Liveness *l, const MirEdge *edge)
 }
 
 /* Returns the registers that the instruction needs. */
-static inline uint32_t step_back(Liveness *l, MirInstr *instr)
+static inline uint32_t step_back(Liveness *l, uint32_t position, uint32_t block_end)
 {
+    MirInstr *instr = &l->mir->instrs.items[position];
+    MirSpan *spans = l->mir->spans;
     MirOperand *operands = mir_operands(l->mir, instr);
     uint32_t after = l->count;
     for (unsigned i = 0; i < instr->def_count; i++) {
@@ -66,11 +68,18 @@ static inline uint32_t step_back(Liveness *l, MirInstr *instr)
         bool unused = !drop(l, def->value);
         def->flags = (def->flags & ~MIR_LAST_USE) | unused;
         after += unused;
+        spans[def->value].born = position;
+        if (unused)
+            spans[def->value].dies = position + 1;
     }
     for (unsigned i = instr->def_count; i < instr->operand_count; i++) {
         MirOperand *use = &operands[i];
-        if (use->kind == l->file)
-            use->flags = (use->flags & ~MIR_LAST_USE) | add(l, use->value);
+        if (use->kind != l->file)
+            continue;
+        bool is_last = add(l, use->value);
+        use->flags = (use->flags & ~MIR_LAST_USE) | is_last;
+        if (is_last && spans[use->value].dies < block_end)
+            spans[use->value].dies = position;
     }
     uint32_t pressure = max_u32(after, l->count);
     instr->pressure[l->file] = min_u32(pressure, UINT16_MAX);
@@ -85,12 +94,19 @@ static void walk_block(Liveness *l, uint32_t index)
     for (unsigned i = 0; i < 2 && node->out[i]; i++)
         add_edge(l, &l->graph->edges.items[node->out[i]]);
 
+    MirSpan *spans = l->mir->spans;
+    for (uint32_t i = 0; i < l->count; i++)
+        spans[l->members[i]].dies = max_u32(spans[l->members[i]].dies, block->end);
+
     uint32_t pressure = l->count;
     for (uint32_t i = block->end; i-- > block->first;)
         if (l->mir->instrs.items[i].traits & 1U << l->file)
-            pressure = max_u32(pressure, step_back(l, &l->mir->instrs.items[i]));
-    for (uint32_t i = 0; i < node->phi_count; i++)
-        drop(l, l->graph->phis.items[node->first_phi + i].temp);
+            pressure = max_u32(pressure, step_back(l, i, block->end));
+    for (uint32_t i = 0; i < node->phi_count; i++) {
+        MirTemp phi = l->graph->phis.items[node->first_phi + i].temp;
+        drop(l, phi);
+        spans[phi].born = block->first;
+    }
     node->pressure = pressure;
     l->graph->pressure = max_u32(l->graph->pressure, pressure);
 }
@@ -133,6 +149,7 @@ static Liveness liveness_of(Mir *mir, MirFile file)
 
 void mir_find_liveness(Mir *mir)
 {
+    mir->spans = NEW_ZEROED(mir->context, MirSpan, mir->temps.count);
     mir->live_members = NEW_ARRAY(mir->context, MirTemp, mir->temps.count);
     mir->live_index = NEW_ZEROED(mir->context, uint32_t, mir->temps.count);
     mir->live_index[0] = UINT32_MAX; /* the undefined value never joins the set */

@@ -30,6 +30,7 @@ enum {
     MIR_FIXED = 1 << 2, /* a tuple that must start at its `reg` */
     MIR_EARLY = 1 << 3, /* a definition that overlaps no use */
     MIR_LIKES_LAST = 1 << 4, /* a definition that is best put where the last use dies */
+    MIR_HIGH = 1 << 5, /* on each member of at most two uses: in the file's `high` registers */
 };
 
 typedef struct {
@@ -55,6 +56,8 @@ enum {
     MIR_USES_TUPLES = 1 << 10,
     MIR_IS_NEAR_LOAD = 1 << 11, /* tens of cycles */
     MIR_IS_FAR_LOAD = 1 << 12,  /* hundreds */
+    /* Its last two uses are one list. Allocation may move the boundary, which their sizes show. */
+    MIR_SPLITS_ANYWHERE = 1 << 15,
     MIR_ORDERS_MEMORY = MIR_WRITES_SHARED | MIR_WRITES_GLOBAL,
 };
 
@@ -74,6 +77,11 @@ typedef struct {
     uint16_t hint;     /* a register that it would like, plus one */
     bool is_constant;
 } MirTempInfo;
+
+/* From the instruction that defines a value to the last at which it lives, in program order. */
+typedef struct {
+    uint32_t born, dies;
+} MirSpan;
 
 /* A register, or MIR_MAX_REGISTERS plus a temporary for that one's spill slot. */
 typedef uint32_t MirPlace;
@@ -134,6 +142,7 @@ typedef struct {
     LIST(MirTempInfo) temps;
     LIST(MirBlock) blocks;
     MirGraph graphs[MIR_FILE_COUNT];
+    MirSpan *spans;                      /* by temporary, from liveness */
     uint32_t *live_members, *live_index; /* liveness's own */
 } Mir;
 
@@ -150,6 +159,11 @@ static inline const MirNode *mir_node(const Mir *mir, MirFile file, uint32_t blo
 static inline bool mir_is_loop_header(const Mir *mir, uint32_t block)
 {
     return block && mir->blocks.items[block].loop == block;
+}
+
+static inline bool mir_spans_meet(MirSpan a, MirSpan b)
+{
+    return a.born < b.dies && b.born < a.dies;
 }
 
 /* ---- Building ---- */
@@ -202,7 +216,7 @@ static inline MirOperand *mir_add_def(Mir *mir, MirInstr *instr, MirFile file, u
 static inline MirOperand *mir_add_use(Mir *mir, MirInstr *instr, const MirOperand *members,
                                       unsigned size)
 {
-    instr->traits |= size > 1 ? MIR_USES_TUPLES : 0;
+    instr->traits |= size > 1 || members->flags & MIR_HIGH ? MIR_USES_TUPLES : 0;
     for (unsigned i = 0; i < size; i++) {
         MirOperand *use = mir_add_operand(mir, instr, members[i]);
         use->size = i ? 0 : size;
@@ -233,7 +247,7 @@ void mir_end_loop(Mir *mir);
 /* Drops the instructions and phis whose results nothing uses. */
 void mir_remove_dead_code(Mir *mir);
 
-/* Fills in live sets, pressures and MIR_LAST_USE. */
+/* Fills in live sets, spans, pressures and MIR_LAST_USE. */
 void mir_find_liveness(Mir *mir);
 /* The same for a block whose instructions have changed their order. */
 void mir_update_liveness(Mir *mir, uint32_t block);

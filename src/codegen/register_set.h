@@ -78,8 +78,8 @@ static inline bool set_has_run(const RegisterSet *set, unsigned first, unsigned 
     return true;
 }
 
-/* The lowest run of `size` members that starts at a multiple of `align`, a power of two. */
-static inline unsigned set_find_run(RegisterSet set, unsigned size, unsigned align)
+/* The members at which a run of `size` members starts. */
+static inline RegisterSet set_run_starts(RegisterSet set, unsigned size)
 {
     for (unsigned length = 1; length < size;) {
         unsigned step = min_u32(length, size - length);
@@ -89,11 +89,23 @@ static inline unsigned set_find_run(RegisterSet set, unsigned size, unsigned ali
         }
         length += step;
     }
-    uint64_t starts = align == 1 ? UINT64_MAX : UINT64_MAX / low_mask(align);
+    return set;
+}
+
+/* The members that are `phase` past a multiple of `align`, a power of two. */
+static inline RegisterSet set_aligned(RegisterSet set, unsigned align, unsigned phase)
+{
+    uint64_t kept = align == 1 ? UINT64_MAX : UINT64_MAX / low_mask(align) << (phase & (align - 1));
     for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
-        if (set.words[i] & starts)
-            return 64 * i + lowest_bit(set.words[i] & starts);
-    return NO_REGISTER;
+        set.words[i] &= kept;
+    return set;
+}
+
+/* The lowest run of `size` members that starts at a multiple of `align`. */
+static inline unsigned set_find_run(RegisterSet set, unsigned size, unsigned align)
+{
+    set = set_aligned(set_run_starts(set, size), align, 0);
+    return set_next(&set, 0);
 }
 
 #endif
