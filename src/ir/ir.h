@@ -66,6 +66,11 @@ static inline bool ir_is_derivative(IrOp op)
     return op >= IR_DDX && op <= IR_DDY_FINE;
 }
 
+static inline bool ir_is_float_dot(IrOp op)
+{
+    return op >= IR_FDOT2 && op <= IR_FDOT_AFFINE;
+}
+
 /* ---- References ---- */
 
 /* Id 0 is always a `nop`, and stands for "none". */
@@ -275,6 +280,8 @@ static inline unsigned ir_source_components(const IrInstr *instr, unsigned sourc
     if (ir_op_is(instr->op, IR_IS_IMAGE))
         return source ? min_u32(count_bits(instr->image.operands >> 2) - 4 * (source - 1), 4)
                       : count_bits(instr->image.operands & 3);
+    if (ir_is_float_dot(instr->op))
+        return instr->op == IR_FDOT_AFFINE ? 3 + source : 2U + instr->op - IR_FDOT2;
     bool whole = ir_op_is(instr->op, IR_IS_ALU) || instr->op == IR_PHI ||
                  (instr->op == IR_STORE && source == 2);
     return whole ? instr->components : 1;
@@ -310,9 +317,13 @@ unsigned ir_edges_at(const IrCode *code, IrId id, IrPhiEdge edges[2]);
 typedef struct {
     uint32_t subgroup_size;
     uint32_t max_shared_bytes, max_private_bytes, max_invocations;
-    /* Components of one instruction, where `is_vector_op` holds: 0, 2 or 4. It is asked only about
-     * operations whose sources all have the result's size. */
+    /* Components of one instruction, where `is_vector_op` holds: 0, 2 or 4. Without write masks
+     * it is asked only about operations whose sources all have the result's size. */
     uint8_t packed_16_bit_width, vector_32_bit_width;
+    /* Every value of up to 32 bits takes one lane of a register, and an instruction may write any
+     * of the lanes: so values that are computed apart can share a register for free. */
+    bool has_write_masks;
+    bool has_float_dots;
     bool (*is_vector_op)(IrOp op, unsigned bits);
     /* The widest load or store worth making, at most 16; the same for a uniform load from a
      * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */

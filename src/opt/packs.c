@@ -1,98 +1,147 @@
 /* Finds packs by a walk in dominance order. Instructions meet in a hash set keyed on opcode, size
- * and the homes of their sources. A home is the register that a value is in: swizzles within it are
- * free.
+ * and the homes of their sources.
  *
- * No key changes once it is made. An ALU instruction joins a pack before any user is seen, and a
- * pack's home is its first member's. Phis may be packed later, when their users meet, so a key
- * names only a phi's marker.
+ * An ALU instruction joins a pack before any user is seen, and takes the home of the first member.
+ * Phis may be packed later, when their users meet, so a key names only a phi's marker.
  *
- * A second walk lets multiply-adds whose addends meet gather one factor. That pays in a product of
- * matrices, where each gathered factor serves many.
+ * With write masks, values that are computed apart can be placed in one register. An instruction
+ * that meets nobody in the set therefore asks the nearest few of its opcode whether their sources
+ * can be placed with its own. Every merge then gains, and none needs weighing.
+ *
+ * Without them, a second walk lets multiply-adds whose addends meet gather one factor. That pays in
+ * a product of matrices, where each gathered factor serves many.
  */
-#include "opt/packs.h"
-
-#include "ir/dominance.h"
+#include "opt/packer.h"
 
 enum { CANDIDATES = 8, PHI_DEPTH = 16, EARLY_DEPTH = 2 };
-#define HOME_OF_CONSTANTS IR_REF_POOLED
-#define HOME_OF_HALVES 0x10U
 
-typedef struct {
-    IrRef lanes; /* a digest */
-    uint32_t payer;
-} Gathering;
+/* ---- Homes ---- */
 
-typedef struct {
-    const IrShader *shader;
-    const IrCode *code;
-    const IrInstr *instrs;
-    const uint32_t *uses;
-    const IrSubtree *dominance;
-    PackPlan plan;
-    IrId *marker; /* of a phi */
-    IrId *next;   /* in a bucket, nearest first */
-    IrId *buckets;
-    uint32_t bucket_mask;
-    bool may_gather;
-    Gathering *gatherings; /* by the id of the first lane */
-} Packer;
-
-static Pack *pack_of(const Packer *p, IrId id)
+static IrRef home_of_uniform(const IrShader *shader, const IrInstr *load, unsigned component)
 {
-    return &p->plan.packs.items[p->plan.pack_of[id]];
+    enum { VECTOR_BITS = 12 };
+    uint32_t at = ir_pooled(shader, load->src[0])->constant + load->access.offset + 4 * component;
+    uint32_t object =
+        load->access.space == IR_SPACE_PUSH ? 0 : ir_pooled(shader, load->src[1])->constant + 1;
+    return ir_ref((object << VECTOR_BITS ^ at / 16) % IR_MAX_INSTRUCTIONS) | HOME_OF_UNIFORM;
 }
 
-static unsigned width_of(const Packer *p, IrId id)
-{
-    return opt_vector_width(p->shader->target, &p->instrs[id]);
-}
-
-static IrRef source_of(const Packer *p, IrId id, uint32_t source)
-{
-    IrRef ref = ir_sources(p->code, &p->instrs[id])[source];
-    const IrInstr *def = &p->instrs[ir_id(ref)];
-    return def->op == IR_VEC ? def->src[ref & 3] : ref;
-}
-
-static IrRef home_of(const Packer *p, IrRef ref)
+IrRef opt_home_of(const IrShader *shader, const IrCode *code, IrRef ref)
 {
     if (ir_is_constant(ref))
         return HOME_OF_CONSTANTS;
-    if (p->plan.pack_of[ir_id(ref)])
-        return ir_ref(pack_of(p, ir_id(ref))->members[0]);
-    IrRef word = opt_word_of_half(p->shader, p->code, ref);
-    if (word)
-        return word | HOME_OF_HALVES;
-    unsigned lanes = opt_register_lanes(p->shader->target, p->instrs[ir_id(ref)].bits);
-    return ref & ~(max_u32(lanes, 1) - 1);
+    const IrInstr *def = &code->instrs.items[ir_id(ref)];
+    if (shader->target->has_write_masks) {
+        if (def->op == IR_ATTRIBUTE)
+            return ir_ref(ir_pooled(shader, def->src[0])->constant / 4) | HOME_OF_ATTRIBUTE;
+        if (opt_is_uniform_load(shader, def))
+            return home_of_uniform(shader, def, ref & 15);
+    } else if ((def->op == IR_TRUNC || def->op == IR_HIGH_HALF) && def->bits == 16 &&
+               def->components == 1 && ir_definition(shader, code, def->src[0])->bits == 32) {
+        return def->src[0] | HOME_OF_HALVES;
+    }
+    return ref & ~(max_u32(opt_register_lanes(shader->target, def->bits), 1) - 1);
 }
 
-static bool is_scalar_phi(const Packer *p, IrRef ref)
+IrRef packer_find_home(const Packer *p, IrRef ref)
 {
-    return p->instrs[ir_id(ref)].op == IR_PHI && width_of(p, ir_id(ref)) > 1;
+    unsigned signs = opt_strip_signs(p->shader->target, p->code, &ref);
+    IrRef home = p->nodes[ir_id(ref)].home;
+    return (home ? home : opt_home_of(p->shader, p->code, ref)) | signs;
+}
+
+static IrId without_signs(const Packer *p, IrRef ref)
+{
+    opt_strip_signs(p->shader->target, p->code, &ref);
+    return ir_id(ref);
+}
+
+/* Moves `guest`, and all that share its register, into that of `host`. */
+static void rehouse(Packer *p, IrId host, IrId guest)
+{
+    PackNode *nodes = p->nodes;
+    unsigned mates = nodes[host].mates + nodes[guest].mates;
+    IrId after_host = nodes[host].mate;
+    nodes[host].mate = nodes[guest].mate;
+    nodes[guest].mate = after_host;
+    for (unsigned i = 0; i < mates; i++, guest = nodes[guest].mate) {
+        nodes[guest].home = nodes[host].home;
+        nodes[guest].mates = mates;
+    }
+}
+
+static bool is_scalar_phi(const Packer *p, IrId id)
+{
+    return p->instrs[id].op == IR_PHI && p->nodes[id].width > 1;
+}
+
+static bool has_room(const Packer *p, IrId id)
+{
+    return p->nodes[id].mates < p->nodes[id].width;
+}
+
+static bool phis_may_merge(const Packer *p, IrId x, IrId y)
+{
+    return x != y && is_scalar_phi(p, x) && is_scalar_phi(p, y) &&
+           p->nodes[x].marker == p->nodes[y].marker && p->instrs[x].bits == p->instrs[y].bits &&
+           has_room(p, x) && !p->plan.pack_of[y];
+}
+
+/* The members of a pack are computed where its leader stands. */
+static IrId place_of(const Packer *p, IrId id)
+{
+    return p->plan.pack_of[id] ? packer_pack(p, id)->leader : id;
+}
+
+static bool may_be_neighbours(const Packer *p, IrId x, IrId y)
+{
+    const IrInstr *first = &p->instrs[x];
+    const IrInstr *second = &p->instrs[y];
+    return phis_may_merge(p, x, y) ||
+           (p->has_write_masks && opt_is_placeable(first) && opt_is_placeable(second) &&
+            first->bits == second->bits &&
+            p->nodes[place_of(p, x)].marker == p->nodes[place_of(p, y)].marker);
+}
+
+PackFit packer_fit(const Packer *p, const IrRef *others, unsigned count, IrRef ref)
+{
+    IrRef homes[4];
+    IrRef own = packer_home(p, ref);
+    for (unsigned i = 0; i < count; i++) {
+        homes[i] = packer_home(p, others[i]);
+        if (homes[i] == own)
+            return PACK_TOGETHER;
+    }
+    if (ir_is_constant(ref) || (own ^ homes[0]) & IR_REF_SWIZZLE)
+        return PACK_APART;
+    IrId id = without_signs(p, ref);
+    unsigned mates = p->nodes[id].mates;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned first = 0;
+        while (homes[first] != homes[i])
+            first++;
+        mates += first == i ? p->nodes[without_signs(p, others[i])].mates : 0;
+    }
+    return mates <= 4 && may_be_neighbours(p, without_signs(p, others[0]), id) ? PACK_BY_PLACING
+                                                                               : PACK_APART;
 }
 
 /* ---- Merging ---- */
 
-static bool has_room(const Packer *p, IrId id)
+static void merge(Packer *p, IrId earlier, IrId later, unsigned depth);
+
+void packer_share(Packer *p, IrRef x, IrRef y)
 {
-    return pack_of(p, id)->count < width_of(p, id);
+    if (packer_fit(p, &x, 1, y) != PACK_BY_PLACING)
+        return;
+    IrId host = without_signs(p, x);
+    if (is_scalar_phi(p, host))
+        merge(p, host, without_signs(p, y), PHI_DEPTH);
+    else
+        rehouse(p, host, without_signs(p, y));
 }
 
-static bool phis_may_merge(const Packer *p, IrRef x, IrRef y)
-{
-    return x != y && is_scalar_phi(p, x) && is_scalar_phi(p, y) &&
-           p->marker[ir_id(x)] == p->marker[ir_id(y)] &&
-           p->instrs[ir_id(x)].bits == p->instrs[ir_id(y)].bits && has_room(p, ir_id(x)) &&
-           !p->plan.pack_of[ir_id(y)];
-}
-
-static bool sources_meet(const Packer *p, IrRef x, IrRef y)
-{
-    return home_of(p, x) == home_of(p, y) || phis_may_merge(p, x, y);
-}
-
-/* Adds `later` to the pack of `earlier`, and packs the phis that they read. */
+/* Adds `later` to the pack of `earlier`, and brings their sources together. */
 static void merge(Packer *p, IrId earlier, IrId later, unsigned depth)
 {
     PackPlan *plan = &p->plan;
@@ -101,58 +150,101 @@ static void merge(Packer *p, IrId earlier, IrId later, unsigned depth)
         *LIST_ADD(p->shader->context, plan->packs) =
             (Pack){.members = {earlier}, .leader = earlier, .count = 1, .cluster = index};
     }
-    Pack *pack = pack_of(p, earlier);
+    Pack *pack = packer_pack(p, earlier);
     pack->members[pack->count++] = later;
     pack->leader = min_u32(pack->leader, later);
     plan->pack_of[later] = plan->pack_of[earlier];
+    plan->merged += p->has_write_masks;
+    rehouse(p, earlier, later);
     for (uint32_t i = 0; depth && i < p->instrs[later].source_count; i++) {
-        IrRef x = source_of(p, earlier, i);
-        IrRef y = source_of(p, later, i);
-        if (phis_may_merge(p, x, y))
+        IrRef x = packer_source(p, earlier, i);
+        IrRef y = packer_source(p, later, i);
+        if (phis_may_merge(p, ir_id(x), ir_id(y)))
             merge(p, ir_id(x), ir_id(y), depth - 1);
+        else if (p->has_write_masks && p->instrs[later].op != IR_PHI)
+            packer_share(p, x, y);
     }
 }
 
-/* Whether the value exists at `place`, or can be computed there. */
+static bool dominates(const Packer *p, IrId earlier, IrId later)
+{
+    return p->dominance ? ir_dominates(p->dominance, earlier, later) : earlier <= later;
+}
+
 static bool is_at_hand(const Packer *p, IrRef ref, IrId place, unsigned depth)
 {
-    IrId id = p->plan.pack_of[ir_id(ref)] ? pack_of(p, ir_id(ref))->leader : ir_id(ref);
+    IrId id = place_of(p, ir_id(ref));
     const IrInstr *def = &p->instrs[id];
     if (id < place)
-        return ir_dominates(p->dominance, ir_id(ref), place);
-    if (!depth || !ir_op_is(def->op, IR_IS_ALU) || def->components > 1 || width_of(p, id) > 1)
+        return dominates(p, p->has_write_masks ? id : ir_id(ref), place);
+    if (p->has_write_masks && (def->op == IR_ATTRIBUTE || opt_is_uniform_load(p->shader, def)))
+        return true;
+    const Dot *dot = opt_planned_dot(&p->plan, def);
+    if (!depth ||
+        (!dot && (!ir_op_is(def->op, IR_IS_ALU) || def->components > 1 || p->nodes[id].width > 1)))
         return false;
-    for (uint32_t i = 0; i < def->source_count; i++)
-        if (!is_at_hand(p, def->src[i], place, depth - 1))
+    for (uint32_t i = 0; i < (dot ? 8 : def->source_count); i++)
+        if (!is_at_hand(p, dot ? dot->sides[i / 4][i % 4] : def->src[i], place, depth - 1))
             return false;
     return true;
 }
 
+bool packer_is_at_hand(const Packer *p, IrRef ref, IrId place)
+{
+    return !ir_id(ref) || is_at_hand(p, ref, place, EARLY_DEPTH + p->has_write_masks);
+}
+
+/* A source of one operation on vectors is the same in all lanes, or differs in all. A lane that
+ * breaks that pattern begins the next operation, which would be torn if it joined this one. */
+static bool continues_pattern(const Packer *p, const Pack *pack, uint32_t index, IrRef source)
+{
+    if (pack->count < 2 || ir_is_constant(source))
+        return true;
+    unsigned repeats = 0;
+    for (unsigned lane = 0; lane < pack->count; lane++)
+        repeats += packer_source(p, pack->members[lane], index) == source;
+    return repeats ? repeats == pack->count
+                   : packer_source(p, pack->members[0], index) !=
+                         packer_source(p, pack->members[1], index);
+}
+
+static bool sources_meet(const Packer *p, IrId earlier, uint32_t index, IrRef source, PackFit least)
+{
+    IrRef first = packer_source(p, earlier, index);
+    bool meet = packer_home(p, first) == packer_home(p, source) ||
+                phis_may_merge(p, ir_id(first), ir_id(source)) ||
+                (least == PACK_BY_PLACING && packer_fit(p, &first, 1, source));
+    if (!meet || !p->has_write_masks || p->instrs[earlier].op == IR_PHI)
+        return meet;
+    return continues_pattern(p, packer_pack(p, earlier), index, source) &&
+           packer_is_at_hand(p, source, earlier);
+}
+
 /* `swapped` crosses the first two. */
-static bool all_sources_meet(const Packer *p, IrId earlier, IrId later, bool swapped)
+static bool all_sources_meet(const Packer *p, IrId earlier, IrId later, bool swapped, PackFit least)
 {
     bool may_gather = p->may_gather && p->instrs[later].op == IR_FFMA;
     for (uint32_t i = 0; i < p->instrs[later].source_count; i++) {
-        IrRef source = source_of(p, later, i ^ (swapped && i < 2));
-        if (sources_meet(p, source_of(p, earlier, i), source))
+        IrRef source = packer_source(p, later, i ^ (swapped && i < 2));
+        if (sources_meet(p, earlier, i, source, least))
             continue;
-        if (!may_gather || i == 2 || !is_at_hand(p, source, earlier, EARLY_DEPTH))
+        if (!may_gather || i == 2 || !packer_is_at_hand(p, source, earlier))
             return false;
         may_gather = false;
     }
     return true;
 }
 
-static bool try_merge(Packer *p, IrId earlier, IrId later)
+static bool try_merge(Packer *p, IrId earlier, IrId later, PackFit least)
 {
     const IrInstr *x = &p->instrs[earlier];
-    IrInstr *y = &p->code->instrs.items[later];
+    IrInstr *y = &p->instrs[later];
     if (x->op != y->op || x->bits != y->bits || !has_room(p, earlier) ||
-        !(x->op == IR_PHI ? p->marker[earlier] == p->marker[later]
-                          : ir_dominates(p->dominance, earlier, later)))
+        !(x->op == IR_PHI ? p->nodes[earlier].marker == p->nodes[later].marker
+                          : dominates(p, earlier, later)))
         return false;
-    if (!all_sources_meet(p, earlier, later, false)) {
-        if (!ir_op_is(y->op, IR_IS_COMMUTES) || !all_sources_meet(p, earlier, later, true))
+    if (!all_sources_meet(p, earlier, later, false, least)) {
+        if (!ir_op_is(y->op, IR_IS_COMMUTES) || !all_sources_meet(p, earlier, later, true, least))
             return false;
         IrRef first = y->src[0];
         y->src[0] = y->src[1];
@@ -167,164 +259,110 @@ static uint32_t hash_of(const Packer *p, IrId id)
     const IrInstr *instr = &p->instrs[id];
     uint32_t hash = instr->op + instr->bits * IR_OP_COUNT;
     for (uint32_t i = p->may_gather && instr->op == IR_FFMA ? 2 : 0; i < instr->source_count; i++) {
-        IrRef source = source_of(p, id, i);
-        uint32_t home = is_scalar_phi(p, source) ? p->marker[ir_id(source)] : home_of(p, source);
+        IrRef source = packer_source(p, id, i);
+        uint32_t home = is_scalar_phi(p, ir_id(source)) ? p->nodes[ir_id(source)].marker
+                                                        : packer_home(p, source);
         hash += (home ^ home >> IR_REF_ID_SHIFT) * 0x9e3779b1;
     }
     return hash ^ hash >> 16;
 }
 
-static void offer(Packer *p, IrId id)
+static bool merge_by_placing(Packer *p, IrId id)
+{
+    IrId *last = &p->last_alike[p->instrs[id].op];
+    bool may_place = false;
+    for (uint32_t i = 0; i < p->instrs[id].source_count; i++) {
+        IrId source = without_signs(p, packer_source(p, id, i));
+        may_place |= p->nodes[source].mates < 4 &&
+                     (opt_is_placeable(&p->instrs[source]) || is_scalar_phi(p, source));
+    }
+    IrId alike = may_place ? *last : 0;
+    for (unsigned tried = 0; alike && tried < CANDIDATES / 2; tried++) {
+        if (try_merge(p, alike, id, PACK_BY_PLACING))
+            return true;
+        alike = p->nodes[alike].last_alike;
+    }
+    p->nodes[id].last_alike = *last;
+    *last = id;
+    return false;
+}
+
+void packer_offer(Packer *p, IrId id)
 {
     IrId *link = &p->buckets[hash_of(p, id) & p->bucket_mask];
     IrId *bucket = link;
-    for (unsigned tried = 0; *link && tried < CANDIDATES; tried++, link = &p->next[*link]) {
-        if (try_merge(p, *link, id)) {
+    for (unsigned tried = 0; *link && tried < CANDIDATES; tried++, link = &p->nodes[*link].next) {
+        if (try_merge(p, *link, id, PACK_TOGETHER)) {
             if (!has_room(p, id))
-                *link = p->next[*link];
+                *link = p->nodes[*link].next;
             return;
         }
     }
-    p->next[id] = *bucket;
+    if (p->has_write_masks && merge_by_placing(p, id))
+        return;
+    p->nodes[id].next = *bucket;
     *bucket = id;
 }
 
-static void find_markers(Packer *p)
+/* Returns whether there is any control flow. */
+static bool make_nodes(Packer *p)
 {
+    const IrTarget *target = p->shader->target;
     IrId marker = 0;
+    p->nodes[0] = (PackNode){.home = HOME_OF_CONSTANTS, .mates = 4};
     for (IrId id = 1; id < p->code->instrs.count; id++) {
-        IrOp op = p->instrs[id].op;
-        marker = ir_op_is(op, IR_IS_CONTROL) ? id : marker;
-        p->marker[id] = marker;
+        const IrInstr *instr = &p->instrs[id];
+        marker = ir_op_is(instr->op, IR_IS_CONTROL) ? id : marker;
+        PackNode *node = &p->nodes[id];
+        *node = (PackNode){.marker = marker, .mate = id, .mates = 1};
+        if (!p->uses[id] || instr->components != 1)
+            continue;
+        node->width = opt_vector_width(target, instr);
+        if (node->width > 1)
+            node->home = ir_ref(id);
+        else if (without_signs(p, ir_ref(id)) == id)
+            node->home = opt_home_of(p->shader, p->code, ir_ref(id));
+        if (instr->op == IR_FFMA && target->has_float_dots)
+            packer_mark_link(p, id);
     }
+    return marker;
 }
 
 static void find_packs(Packer *p)
 {
     p->buckets = NEW_ZEROED(p->shader->context, IrId, p->bucket_mask + 1);
     for (IrId id = 1; id < p->code->instrs.count; id++) {
-        bool is_loop_phi = p->instrs[id].op == IR_PHI && p->instrs[p->marker[id]].op == IR_LOOP;
-        if (width_of(p, id) > 1 && p->uses[id] && !is_loop_phi && !p->plan.pack_of[id])
-            offer(p, id);
-    }
-}
-
-/* ---- Counting the gain ---- */
-
-static Pack *root_of(Packer *p, const Pack *pack)
-{
-    Pack *packs = p->plan.packs.items;
-    uint32_t at = pack->cluster;
-    while (packs[at].cluster != at)
-        at = packs[at].cluster = packs[packs[at].cluster].cluster;
-    return &packs[at];
-}
-
-static void unite(Packer *p, const Pack *a, const Pack *b)
-{
-    Pack *from = root_of(p, a);
-    Pack *to = root_of(p, b);
-    if (from == to)
-        return;
-    to->gain += from->gain;
-    from->cluster = to->cluster;
-}
-
-/* Packs that gather the same lanes pay once, and so stand or fall together. */
-static int32_t cost_of_gathering(Packer *p, const Pack *pack, IrRef first, IrRef lanes)
-{
-    Gathering *known = &p->gatherings[ir_id(first)];
-
-    if (known->payer && known->lanes == lanes) {
-        unite(p, pack, &p->plan.packs.items[known->payer]);
-        return 0;
-    }
-    *known = (Gathering){lanes, pack - p->plan.packs.items};
-    return pack->count - 1;
-}
-
-/* A negation that its user takes for free saves nothing by being packed. */
-static void weigh_pack(Packer *p, const Pack *pack)
-{
-    const IrInstr *first = &p->instrs[pack->members[0]];
-    bool is_free =
-        first->op == IR_PHI || (first->op == IR_FNEG && p->shader->target->has_source_modifiers);
-    int32_t gain = is_free ? 0 : pack->count - 1;
-    for (uint32_t i = 0; i < first->source_count; i++) {
-        IrRef source = source_of(p, pack->members[0], i);
-        bool scattered = false;
-        IrRef lanes = 0;
-        for (unsigned lane = 0; lane < pack->count; lane++) {
-            IrRef own = source_of(p, pack->members[lane], i);
-            scattered |= home_of(p, own) != home_of(p, source);
-            lanes = lanes * 31 + own;
-            if (p->plan.pack_of[ir_id(own)])
-                unite(p, pack, pack_of(p, ir_id(own)));
-        }
-        gain -= scattered ? cost_of_gathering(p, pack, source, lanes) : 0;
-    }
-    root_of(p, pack)->gain += gain;
-}
-
-/* Whether a scalar user must first shift an upper lane down. */
-static bool needs_extract(const IrInstr *user)
-{
-    return !ir_op_is(user->op, IR_IS_FLOAT) && user->op != IR_VEC && user->op != IR_JOIN;
-}
-
-static void weigh_extracts(Packer *p)
-{
-    bool *paid = NEW_ZEROED(p->shader->context, bool, p->code->instrs.count);
-    for (IrId id = 1; id < p->code->instrs.count; id++) {
-        const IrInstr *user = &p->instrs[id];
-        if (p->plan.pack_of[id] || !p->uses[id] || !needs_extract(user))
+        const PackNode *node = &p->nodes[id];
+        if (node->width < 2 || node->is_link || p->plan.pack_of[id])
             continue;
-        for (uint32_t i = 0; i < user->source_count; i++) {
-            IrId source = ir_id(ir_sources(p->code, user)[i]);
-            if (!p->plan.pack_of[source] || pack_of(p, source)->members[0] == source)
-                continue;
-            root_of(p, pack_of(p, source))->gain -= !paid[source] && p->instrs[source].bits < 32;
-            paid[source] = true;
-        }
+        if (p->instrs[id].op == IR_FFMA && p->shader->target->has_float_dots)
+            packer_plan_sum(p, id);
+        else if (p->instrs[id].op != IR_PHI || p->instrs[node->marker].op != IR_LOOP)
+            packer_offer(p, id);
     }
 }
 
-static void drop_losing_packs(Packer *p)
-{
-    p->gatherings = NEW_ZEROED(p->shader->context, Gathering, p->code->instrs.count);
-    for (uint32_t i = 1; i < p->plan.packs.count; i++)
-        weigh_pack(p, &p->plan.packs.items[i]);
-    weigh_extracts(p);
-    for (uint32_t i = 1; i < p->plan.packs.count; i++) {
-        Pack *pack = &p->plan.packs.items[i];
-        if (root_of(p, pack)->gain > 0)
-            p->plan.merged += pack->count - 1;
-        else
-            while (pack->count)
-                p->plan.pack_of[pack->members[--pack->count]] = 0;
-    }
-}
-
-PackPlan opt_plan_packs(const IrShader *shader, const uint32_t *uses)
+PackPlan opt_plan_packs(const IrShader *shader, uint32_t *uses)
 {
     Context *context = shader->context;
     uint32_t count = shader->code.instrs.count;
     Packer p = {.shader = shader,
                 .code = &shader->code,
                 .instrs = shader->code.instrs.items,
-                .uses = uses,
-                .dominance = ir_find_dominance(shader),
                 .plan.pack_of = NEW_ZEROED(context, uint32_t, count),
-                .marker = NEW_ARRAY(context, IrId, count),
-                .next = NEW_ARRAY(context, IrId, count),
-                .bucket_mask = (1U << highest_bit(count)) - 1};
-
+                .nodes = NEW_ARRAY(context, PackNode, count),
+                .bucket_mask = (1U << highest_bit(count)) - 1,
+                .has_write_masks = shader->target->has_write_masks};
+    p.uses = uses;
     *LIST_ADD(context, p.plan.packs) = (Pack){0};
-    find_markers(&p);
+    if (make_nodes(&p))
+        p.dominance = ir_find_dominance(shader);
     find_packs(&p);
+    if (p.has_write_masks)
+        return p.plan;
     p.may_gather = true;
     find_packs(&p);
     if (p.plan.packs.count > 1)
-        drop_losing_packs(&p);
+        packer_drop_losing_packs(&p);
     return p.plan;
 }

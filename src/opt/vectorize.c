@@ -30,12 +30,6 @@ static uint8_t merged_flags(uint8_t a, uint8_t b)
 
 /* ---- Trees ---- */
 
-static IrRef home_of(const IrShader *shader, const IrCode *code, IrRef ref, unsigned lanes)
-{
-    IrRef word = opt_word_of_half(shader, code, ref);
-    return ir_is_constant(ref) ? IR_REF_POOLED : word ? word : ref & ~(lanes - 1);
-}
-
 static Lanes sources_of(const IrBuilder *b, const Lanes *lanes, unsigned source)
 {
     Lanes sources = {.count = lanes->count};
@@ -44,13 +38,33 @@ static Lanes sources_of(const IrBuilder *b, const Lanes *lanes, unsigned source)
     return sources;
 }
 
+/* One move for each home, but none for what can be computed in its place. */
+static int cost_of_masked_moves(const IrBuilder *b, const Lanes *lanes)
+{
+    IrRef homes[4];
+    int moves = 0;
+    bool has_one_home = true;
+    for (unsigned lane = 0; lane < lanes->count; lane++) {
+        IrRef ref = lanes->items[lane];
+        unsigned signs = opt_strip_signs(b->shader->target, &b->code, &ref);
+        homes[lane] = opt_home_of(b->shader, &b->code, ref) | signs;
+        has_one_home &= homes[lane] == homes[0];
+        unsigned first = 0;
+        while (homes[first] != homes[lane])
+            first++;
+        moves += first == lane && (signs || !opt_is_placeable(ir_def(b, ref)));
+    }
+    return has_one_home ? 0 : moves;
+}
+
 static int cost_of_gathering(const IrBuilder *b, const Lanes *lanes)
 {
-    unsigned width = opt_register_lanes(b->shader->target, ir_bits(b, lanes->items[0]));
-    IrRef home = home_of(b->shader, &b->code, lanes->items[0], width);
+    if (b->shader->target->has_write_masks)
+        return cost_of_masked_moves(b, lanes);
+    IrRef home = opt_home_of(b->shader, &b->code, lanes->items[0]);
     int cost = 0;
     for (unsigned lane = 1; lane < lanes->count; lane++)
-        cost += home_of(b->shader, &b->code, lanes->items[lane], width) != home;
+        cost += opt_home_of(b->shader, &b->code, lanes->items[lane]) != home;
     return cost;
 }
 
@@ -60,7 +74,8 @@ static bool are_alike(const IrBuilder *b, const Lanes *lanes)
     for (unsigned lane = 0; lane < lanes->count; lane++) {
         const IrInstr *def = ir_def(b, lanes->items[lane]);
         if (def->op != first->op || !ir_op_is(def->op, IR_IS_ALU) || !(def->flags & IR_ONE_USE) ||
-            opt_vector_width(b->shader->target, def) < lanes->count || (lane && def == first))
+            opt_vector_width(b->shader->target, def) < lanes->count || (lane && def == first) ||
+            ir_bits(b, def->src[0]) != ir_bits(b, first->src[0]))
             return false;
     }
     return true;
@@ -83,7 +98,7 @@ static int least_cost(const IrBuilder *b, const Lanes *lanes, unsigned depth)
 
 static bool should_grow(const IrBuilder *b, const Lanes *lanes, unsigned depth)
 {
-    return least_cost(b, lanes, depth) < cost_of_gathering(b, lanes);
+    return are_alike(b, lanes) && least_cost(b, lanes, depth) < cost_of_gathering(b, lanes);
 }
 
 static IrRef gather(IrBuilder *b, const Lanes *lanes, unsigned depth)
@@ -102,25 +117,38 @@ static IrRef gather(IrBuilder *b, const Lanes *lanes, unsigned depth)
     return ir_emit(b, &instr);
 }
 
-static bool gathers(const IrInstr *instr)
+static bool gathers(const IrTarget *target, const IrInstr *instr)
 {
+    if (target->has_write_masks)
+        return instr->op == IR_VEC || instr->op == IR_OUTPUT;
     return instr->op == IR_VEC ||
            (instr->op == IR_JOIN && instr->bits == 32 && instr->components == 1);
 }
 
-/* Grows a tree for each register that a `vec` or a `join` fills. */
+/* Replaces scalars that fill one register. A write mask lets the constants among them be. */
+static void grow_tree(IrBuilder *b, IrRef *scalars, unsigned count)
+{
+    Lanes lanes = {0};
+    IrRef *places[4];
+    for (unsigned i = 0; i < count; i++) {
+        if (!b->shader->target->has_write_masks || !ir_is_constant(scalars[i])) {
+            places[lanes.count] = &scalars[i];
+            lanes.items[lanes.count++] = scalars[i];
+        }
+    }
+    if (lanes.count < 2 || !should_grow(b, &lanes, TREE_DEPTH))
+        return;
+    IrRef vector = gather(b, &lanes, TREE_DEPTH);
+    for (unsigned lane = 0; lane < lanes.count; lane++)
+        *places[lane] = ir_component(b, vector, lane);
+}
+
+/* Grows a tree for each register that the instruction fills. */
 static IrRef grow_trees(IrBuilder *b, IrInstr *instr)
 {
     unsigned width = opt_register_lanes(b->shader->target, ir_bits(b, instr->src[0]));
-    for (unsigned first = 0; width > 1 && first + 1 < instr->source_count; first += width) {
-        Lanes lanes = {.count = min_u32(width, instr->source_count - first)};
-        memcpy(lanes.items, instr->src + first, lanes.count * sizeof(IrRef));
-        if (!should_grow(b, &lanes, TREE_DEPTH))
-            continue;
-        IrRef vector = gather(b, &lanes, TREE_DEPTH);
-        for (unsigned lane = 0; lane < lanes.count; lane++)
-            instr->src[first + lane] = ir_component(b, vector, lane);
-    }
+    for (unsigned first = 0; width > 1 && first + 1 < instr->source_count; first += width)
+        grow_tree(b, instr->src + first, min_u32(width, instr->source_count - first));
     return instr->op == IR_VEC ? ir_vec(b, instr->src, instr->components) : ir_emit(b, instr);
 }
 
@@ -129,6 +157,16 @@ static IrRef grow_trees(IrBuilder *b, IrInstr *instr)
 static const Pack *pack_of(const Vectorizer *v, IrId id)
 {
     return &v->plan.packs.items[v->plan.pack_of[id]];
+}
+
+static IrRef early_source(Vectorizer *v, IrRef old, IrId place);
+
+static IrRef early_vector(Vectorizer *v, const IrRef *old, unsigned count, IrId place)
+{
+    IrRef lanes[4];
+    for (unsigned lane = 0; lane < count; lane++)
+        lanes[lane] = early_source(v, old[lane], place);
+    return ir_vec(&v->r.b, lanes, count);
 }
 
 /* The new value of a member's source, which is computed now if it stands after `place`. */
@@ -143,10 +181,13 @@ static IrRef early_source(Vectorizer *v, IrRef old, IrId place)
     if (id < place)
         return ir_rewrite_source(r, old, 1);
     IrInstr instr = *ir_old(r, id);
+    const Dot *dot = opt_planned_dot(&v->plan, &instr);
     instr.flags &= IR_EXACT | IR_NO_WRAP;
+    instr.source_count = dot ? 2 : instr.source_count;
     for (uint32_t i = 0; i < instr.source_count; i++)
-        instr.src[i] = early_source(v, instr.src[i], place);
-    return ir_emit(&r->b, &instr);
+        instr.src[i] = dot ? early_vector(v, dot->sides[i], ir_source_components(&instr, i), place)
+                           : early_source(v, instr.src[i], place);
+    return ir_component(&r->b, ir_emit_draft(&r->b, &instr), old & 15);
 }
 
 static IrRef build_pack(Vectorizer *v, const Pack *pack)
@@ -160,10 +201,10 @@ static IrRef build_pack(Vectorizer *v, const Pack *pack)
     for (unsigned i = 0; i < instr.source_count; i++) {
         IrRef lanes[4];
         for (unsigned lane = 0; lane < pack->count; lane++)
-            lanes[lane] = early_source(v, ir_old(r, pack->members[lane])->src[i], pack->leader);
-        instr.src[i] = ir_vec(&r->b, lanes, pack->count);
+            lanes[lane] = ir_old(r, pack->members[lane])->src[i];
+        instr.src[i] = early_vector(v, lanes, pack->count, pack->leader);
     }
-    return ir_emit(&r->b, &instr);
+    return ir_emit_draft(&r->b, &instr);
 }
 
 static IrRef visit(IrRewrite *r, IrId id)
@@ -172,7 +213,9 @@ static IrRef visit(IrRewrite *r, IrId id)
     if (v->plan.pack_of[id])
         return id == pack_of(v, id)->leader ? build_pack(v, pack_of(v, id))
                                             : early_source(v, ir_ref(id), id);
-    if (!gathers(ir_old(r, id)))
+    if (opt_planned_dot(&v->plan, ir_old(r, id)))
+        return early_source(v, ir_ref(id), id);
+    if (!gathers(r->b.shader->target, ir_old(r, id)))
         return ir_rewrite_copy(r, id);
     IrInstr instr = ir_rewrite_instr(r, id);
     return grow_trees(&r->b, &instr);
@@ -218,10 +261,11 @@ static Prospects find_prospects(const IrShader *shader)
 {
     const IrInstr *instrs = shader->code.instrs.items;
     Prospects found = {0};
-    for (IrId id = 1; id < shader->code.instrs.count; id++) {
+    for (IrId id = 1; id < shader->code.instrs.count && !found.roots; id++) {
         const IrInstr *instr = &instrs[id];
         found.candidates += opt_vector_width(shader->target, instr) > 1 && instr->op != IR_PHI;
-        for (unsigned i = 1; found.candidates > 1 && gathers(instr) && i < instr->source_count;
+        for (unsigned i = 1;
+             found.candidates > 1 && gathers(shader->target, instr) && i < instr->source_count;
              i++) {
             const IrInstr *def = &instrs[ir_id(instr->src[i])];
             found.roots += def->op == instrs[ir_id(instr->src[i - 1])].op &&
