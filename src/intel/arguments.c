@@ -1,12 +1,15 @@
 #include "intel/arguments.h"
 
+#include "base/text.h"
+#include "ir/image.h"
+#include "isa/intel/sampler.h"
+
 _Static_assert((int)IR_MAX_SLOTS <= (int)INTEL_MAX_SURFACES, "each slot has its own surface");
 
 static IntelResourceKind kind_of_slot(const IrBinding *binding, uint32_t slot)
 {
     bool is_second = binding->kind == LATHE_BINDING_COMBINED_IMAGE && (slot - binding->slot) % 2;
-    return !binding->count                                       ? INTEL_RESOURCE_TABLE
-           : binding->kind == LATHE_BINDING_BUFFER               ? INTEL_RESOURCE_BUFFER
+    return binding->kind == LATHE_BINDING_BUFFER                 ? INTEL_RESOURCE_BUFFER
            : binding->kind == LATHE_BINDING_SAMPLER || is_second ? INTEL_RESOURCE_SAMPLER
                                                                  : INTEL_RESOURCE_SURFACE;
 }
@@ -18,22 +21,70 @@ static uint32_t size_of(IntelResourceKind kind)
                                             : sizeof(lathe_buffer_argument);
 }
 
+static bool indexes_samplers(const IrShader *shader)
+{
+    const IrCode *code = &shader->code;
+    for (IrId id = 1; id < code->instrs.count; id++) {
+        const IrInstr *instr = &code->instrs.items[id];
+        if (ir_op_is(instr->op, IR_IS_IMAGE) && ir_has_operand(instr, IR_OPERAND_SAMPLER) &&
+            !ir_is_constant(ir_image_operands(code, instr).at[IR_OPERAND_SAMPLER]))
+            return true;
+    }
+    return false;
+}
+
+/* A message reaches only the first samplers without a header, so they are packed, unless the code
+ * computes their numbers: those are then the slots'. */
+static void number_samplers(const IrShader *shader, IntelArguments *arguments)
+{
+    bool packs = shader->slot_count > INTEL_SAMPLERS_IN_REACH && !indexes_samplers(shader);
+    for (uint32_t slot = 0; slot < shader->slot_count; slot++) {
+        IntelResource *resource = &arguments->resources[slot];
+        if (resource->kind == INTEL_RESOURCE_SAMPLER) {
+            resource->index = packs ? arguments->sampler_count : slot;
+            arguments->sampler_count = resource->index + 1U;
+        }
+    }
+}
+
 IntelArguments intel_lay_out_arguments(const IrShader *shader)
 {
-    IntelArguments arguments = {NEW_ZEROED(shader->context, IntelResource, shader->slot_count),
-                                .push = 0};
+    IntelResource *resources = NEW_ZEROED(shader->context, IntelResource, shader->slot_count);
+    IntelArguments arguments = {resources, .pushed = round_up(shader->push_bytes, 4)};
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
         const IrBinding *binding = &shader->bindings.items[i];
-        uint32_t slots = max_u32(binding->count * ir_slots_of(shader, binding->kind), 1);
+        uint32_t slots = binding->count * ir_slots_of(shader, binding->kind);
         for (uint32_t slot = binding->slot; slot < binding->slot + slots; slot++) {
-            IntelResourceKind kind = kind_of_slot(binding, slot);
-            uint32_t index = kind == INTEL_RESOURCE_SAMPLER ? arguments.sampler_count++ : slot;
-            arguments.resources[slot] = (IntelResource){arguments.push, kind, index};
-            arguments.push += size_of(kind);
+            resources[slot] = (IntelResource){arguments.push, kind_of_slot(binding, slot), slot};
+            arguments.push += size_of(resources[slot].kind);
         }
     }
     arguments.size = arguments.push + round_up(shader->push_bytes, 16);
+    for (uint32_t i = 0; i < shader->bindings.count; i++) {
+        const IrBinding *binding = &shader->bindings.items[i];
+        if (binding->count)
+            continue;
+        resources[binding->slot] = (IntelResource){arguments.size, INTEL_RESOURCE_TABLE, 0};
+        arguments.size += sizeof(lathe_buffer_argument);
+        arguments.pushed = arguments.size - arguments.push;
+    }
+    number_samplers(shader, &arguments);
     return arguments;
+}
+
+/* The runtime reads no escapes, and finds the code by the same name. */
+const char *intel_kernel_name(const IrShader *shader)
+{
+    Text name = {0};
+    text_add(shader->context, &name, "", 0);
+    for (const char *at = shader->name; *at; at++) {
+        uint8_t byte = (uint8_t)*at;
+        if (byte < ' ' || byte > '~' || byte == '\'' || byte == '\\' || byte == '%')
+            text_append(shader->context, &name, "%%%02X", byte);
+        else
+            text_add(shader->context, &name, at, 1);
+    }
+    return name.items;
 }
 
 static lathe_binding describe_binding(const IrShader *shader, const IrBinding *binding,
@@ -59,7 +110,7 @@ lathe_kernel intel_describe_arguments(const IrShader *shader, const IntelArgumen
         const IrBinding *binding = &shader->bindings.items[i];
         bindings[i] = describe_binding(shader, binding, &arguments->resources[binding->slot]);
     }
-    lathe_kernel kernel = {.name = shader->name,
+    lathe_kernel kernel = {.name = intel_kernel_name(shader),
                            .bindings = bindings,
                            .binding_count = shader->bindings.count,
                            .push_offset = arguments->push,

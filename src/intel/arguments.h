@@ -1,5 +1,6 @@
 /* The layout of the caller's arguments, for every stage: the bindings in order, then the push
- * constants. A slot of the IR is one resource, and its number is that of its surface. */
+ * constants, then the tables. A slot of the IR is one resource, and its number is that of its
+ * surface. */
 #ifndef INTEL_ARGUMENTS_H
 #define INTEL_ARGUMENTS_H
 
@@ -9,10 +10,14 @@
 typedef struct {
     IntelResource *resources; /* by slot */
     uint32_t sampler_count;
+    uint32_t pushed; /* the bytes from `push` on that the code reads: push constants and tables */
     uint32_t push, size; /* in bytes; `size` is a multiple of 16 */
 } IntelArguments;
 
 IntelArguments intel_lay_out_arguments(const IrShader *shader);
+
+/* The entry point's name, with %XX for each byte that a zebin's metadata cannot hold. */
+const char *intel_kernel_name(const IrShader *shader);
 
 lathe_kernel intel_describe_arguments(const IrShader *shader, const IntelArguments *arguments);
 

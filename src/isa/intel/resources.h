@@ -12,7 +12,13 @@ enum {
     INTEL_MAX_SURFACES = 240,
     INTEL_SURFACE_STATE_SIZE = 64, /* also that of a slot of the bindless heap */
     INTEL_SAMPLER_STATE_SIZE = 16,
+    INTEL_TABLE_BOUNDS_SIZE = 8,
 };
+
+/* From the specification of zebin: types of relocation, types of note, and what the notes hold. */
+enum { INTEL_RELOCATE_WHOLE = 1, INTEL_RELOCATE_LOW, INTEL_RELOCATE_HIGH };
+enum { INTEL_NOTE_PRODUCT_FAMILY = 1, INTEL_NOTE_CORE_FAMILY };
+enum { INTEL_PRODUCT_TIGER_LAKE = 29, INTEL_CORE_GEN12LP = 18 };
 
 typedef enum {
     INTEL_RESOURCE_BUFFER,  /* a lathe_buffer_argument, to become a raw surface */
