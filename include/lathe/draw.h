@@ -63,10 +63,11 @@ typedef struct {
 
 /* Sample s of texel x, y in layer or slice z of a level lies at
  *
- *     offset + z * layer_pitch + y * row_pitch + (x * samples + s) * lathe_format_bytes(format)
+ *     offset + z * layer_pitch + y * row_pitch + x * texel_pitch + s * sample_pitch
  */
 typedef struct {
-    uint64_t size, layer_pitch;
+    uint64_t size, layer_pitch, sample_pitch;
+    uint32_t texel_pitch;
     lathe_image_level levels[LATHE_MAX_LEVELS];
 } lathe_image_layout;
 
@@ -103,7 +104,7 @@ typedef struct {
 typedef struct {
     uint64_t address;
     uint32_t size;   /* in bytes */
-    uint32_t format; /* VkFormat */
+    uint32_t format; /* VkFormat; on Intel, 0 for a plain buffer in a table */
     uint32_t stride; /* 0 takes the format's size */
 } lathe_buffer_view;
 
@@ -128,8 +129,9 @@ typedef struct {
 /* One level and layer of an image, or any rows of texels; `address` is 0 for none. */
 typedef struct {
     uint64_t address;
-    uint32_t format;    /* VkFormat */
-    uint32_t row_pitch; /* 0 for rows with no gap */
+    uint32_t format;       /* VkFormat */
+    uint32_t row_pitch;    /* 0 for rows with no gap */
+    uint64_t sample_pitch; /* 0 if a pixel's samples stand side by side */
 } lathe_attachment;
 
 typedef struct {

@@ -57,8 +57,8 @@ void device_map_image(Device *device, Image *image)
     Buffer buffer = {.bytes = {job_allocate(device->job, layout.size, 1), layout.size}};
     device_map_buffer(device, &buffer);
     shape->address = buffer.address;
-    image->sample_pitch = lathe_format_bytes(shape->format);
-    image->texel_pitch = image->sample_pitch * shape->samples;
+    image->sample_pitch = layout.sample_pitch;
+    image->texel_pitch = layout.texel_pitch;
     for (uint32_t level = 0; level < shape->levels; level++) {
         image->levels[level].memory = buffer.bytes.data + layout.levels[level].offset;
         image->levels[level].row_pitch = layout.levels[level].row_pitch;
@@ -110,19 +110,22 @@ static void write_buffer(const Buffer *buffer, char *into)
     memcpy(into, &argument, sizeof argument);
 }
 
+static void describe_buffer(Device *device, const Buffer *buffer, uint32_t format, char *into)
+{
+    lathe_buffer_view view = {buffer->address, (uint32_t)buffer->bytes.size, format, 0};
+    lathe_descriptor made;
+    check(device, lathe_simulator_describe_buffer(device->simulator, device->target, &view, &made));
+    memcpy(into, made.words, made.size);
+}
+
 static void write_texel_buffer(Device *device, const Resource *resource, char *into)
 {
-    const Buffer *buffer = &resource->buffer;
-    if (!buffer->bytes.size)
+    if (!resource->buffer.bytes.size)
         return;
     if (!resource->texel_format)
         job_fail(device->job, "the texel buffer at binding %u:%u has no format", resource->slot.set,
                  resource->slot.binding);
-    lathe_buffer_view view = {buffer->address, (uint32_t)buffer->bytes.size, resource->texel_format,
-                              0};
-    lathe_descriptor made;
-    check(device, lathe_simulator_describe_buffer(device->simulator, device->target, &view, &made));
-    memcpy(into, made.words, made.size);
+    describe_buffer(device, &resource->buffer, resource->texel_format, into);
 }
 
 static void write_image(Device *device, const Image *image, bool is_storage, char *into)
@@ -136,12 +139,12 @@ static void write_image(Device *device, const Image *image, bool is_storage, cha
     memcpy(into, made.words, made.size);
 }
 
-static void write_sampler(Device *device, lathe_sampler sampler, char *end)
+static void write_sampler(Device *device, lathe_sampler sampler, char *into)
 {
     lathe_descriptor made;
     check(device,
           lathe_simulator_describe_sampler(device->simulator, device->target, &sampler, &made));
-    memcpy(end - made.size, made.words, made.size);
+    memcpy(into, made.words, made.size);
 }
 
 static void write_elements(Device *device, const lathe_binding *binding, uint32_t count, char *into)
@@ -150,14 +153,16 @@ static void write_elements(Device *device, const lathe_binding *binding, uint32_
     for (uint32_t i = 0; i < count; i++, into += binding->stride) {
         const Resource *resource =
             resources_for_element(device->resources, (Slot){binding->set, binding->binding, i});
-        if (kind == LATHE_BINDING_BUFFER)
+        if (kind == LATHE_BINDING_BUFFER && binding->stride == sizeof(lathe_buffer_argument))
             write_buffer(&resource->buffer, into);
+        else if (kind == LATHE_BINDING_BUFFER)
+            describe_buffer(device, &resource->buffer, 0, into);
         else if (kind == LATHE_BINDING_TEXEL_BUFFER)
             write_texel_buffer(device, resource, into);
         else if (kind != LATHE_BINDING_SAMPLER)
             write_image(device, resource->image, kind == LATHE_BINDING_STORAGE_IMAGE, into);
         if (kind == LATHE_BINDING_SAMPLER || kind == LATHE_BINDING_COMBINED_IMAGE)
-            write_sampler(device, resource_sampler(resource), into + binding->stride);
+            write_sampler(device, resource_sampler(resource), into + binding->sampler_offset);
     }
 }
 
@@ -263,7 +268,8 @@ void device_dispatch(Device *device, const Shader *shader, const uint32_t groups
 static lathe_attachment layer_of(const Image *image, uint32_t layer)
 {
     return (lathe_attachment){image->view.image.address + layer * image->levels[0].layer_pitch,
-                              image->view.image.format, (uint32_t)image->levels[0].row_pitch};
+                              image->view.image.format, (uint32_t)image->levels[0].row_pitch,
+                              image->sample_pitch};
 }
 
 void device_draw(Device *device, const Shader *vertex, const Shader *fragment, const Draw *draw)

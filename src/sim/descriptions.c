@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "sim/amd/descriptors.h"
+#include "sim/intel/states.h"
 #include "sim/simulator.h"
 
 enum { MAX_EXTENT = 16384, MAX_LAYERS = 8192, MAX_STRIDE = 16383, IMAGE_ALIGNMENT = 256 };
@@ -33,18 +34,27 @@ void lathe_format_unpack(uint32_t format, const void *bytes, lathe_texel *texel)
         *texel = texel_read(texel_format(format), bytes);
 }
 
-/* Returns NULL, and keeps the cause, if there is a complaint or no such target. */
-static const AmdProcessor *accept(lathe_simulator *simulator, const char *target,
-                                  const char *complaint)
+/* Keeps the complaint, if there is one. */
+static bool accept(lathe_simulator *simulator, const char *complaint)
 {
-    const AmdProcessor *processor = amd_processors;
-    while (processor->identity.name && strcmp(processor->identity.name, target) != 0)
-        processor++;
-    if (processor->identity.name && !complaint)
-        return processor;
-    (void)snprintf(simulator->context.message, sizeof simulator->context.message, "%s%s",
-                   complaint ? complaint : "there is no target ", complaint ? "" : target);
-    return NULL;
+    if (complaint)
+        (void)snprintf(simulator->context.message, sizeof simulator->context.message, "%s",
+                       complaint);
+    return !complaint;
+}
+
+/* `amd` is NULL for Intel's. */
+static bool find_target(lathe_simulator *simulator, const char *target, const AmdProcessor **amd)
+{
+    *amd = amd_processors;
+    while ((*amd)->identity.name && strcmp((*amd)->identity.name, target) != 0)
+        ++*amd;
+    *amd = (*amd)->identity.name ? *amd : NULL;
+    if (*amd || !strcmp(target, "tgl"))
+        return true;
+    (void)snprintf(simulator->context.message, sizeof simulator->context.message,
+                   "there is no target %s", target);
+    return false;
 }
 
 static const char *complete_image(lathe_image *image)
@@ -78,11 +88,14 @@ bool lathe_simulator_lay_out(lathe_simulator *simulator, const char *target,
                              const lathe_image *image, lathe_image_layout *layout)
 {
     lathe_image whole = *image;
-    const AmdProcessor *processor = accept(simulator, target, complete_image(&whole));
+    const AmdProcessor *amd;
     *layout = (lathe_image_layout){0};
-    if (processor)
-        amd_lay_out_image(processor->generation, &whole, layout);
-    return processor;
+    if (!accept(simulator, complete_image(&whole)) || !find_target(simulator, target, &amd))
+        return false;
+    if (!amd)
+        return accept(simulator, intel_lay_out_image(&whole, layout));
+    amd_lay_out_image(amd->generation, &whole, layout);
+    return true;
 }
 
 static bool complete_range(uint32_t first, uint32_t *count, uint32_t limit)
@@ -110,11 +123,15 @@ bool lathe_simulator_describe_image(lathe_simulator *simulator, const char *targ
                                     const lathe_image_view *view, lathe_descriptor *descriptor)
 {
     lathe_image_view whole = *view;
-    const AmdProcessor *processor = accept(simulator, target, complete_view(&whole));
-    *descriptor = (lathe_descriptor){.size = 8 * sizeof(uint32_t)};
-    if (processor)
-        amd_write_image(processor->generation, &whole, descriptor->words);
-    return processor;
+    const AmdProcessor *amd;
+    *descriptor = (lathe_descriptor){0};
+    if (!accept(simulator, complete_view(&whole)) || !find_target(simulator, target, &amd))
+        return false;
+    descriptor->size = amd ? 8 * sizeof(uint32_t) : INTEL_SURFACE_STATE_SIZE;
+    if (!amd)
+        return accept(simulator, intel_write_image(&whole, descriptor->words));
+    amd_write_image(amd->generation, &whole, descriptor->words);
+    return true;
 }
 
 bool lathe_simulator_describe_sampler(lathe_simulator *simulator, const char *target,
@@ -124,32 +141,45 @@ bool lathe_simulator_describe_sampler(lathe_simulator *simulator, const char *ta
     bool is_known = (sampler->mag_filter | sampler->min_filter | sampler->mipmap_mode) <= 1 &&
                     max_u32(max_u32(modes[0], modes[1]), modes[2]) <= ADDRESS_MIRROR_ONCE &&
                     sampler->compare_op < 8 && sampler->border_color / 2 <= BORDER_WHITE;
-    const AmdProcessor *processor = accept(
-        simulator, target, is_known ? NULL : "the sampler has an unknown filter, mode or border");
+    const AmdProcessor *amd;
     *descriptor = (lathe_descriptor){.size = 4 * sizeof(uint32_t)};
-    if (processor)
-        amd_write_sampler(processor->generation, sampler, descriptor->words);
-    return processor;
+    if (!accept(simulator, is_known ? NULL : "the sampler has an unknown filter, mode or border") ||
+        !find_target(simulator, target, &amd))
+        return false;
+    if (amd)
+        amd_write_sampler(amd->generation, sampler, descriptor->words);
+    else
+        intel_write_sampler(sampler, descriptor->words);
+    return true;
 }
 
-bool lathe_simulator_describe_buffer(lathe_simulator *simulator, const char *target,
-                                     const lathe_buffer_view *view, lathe_descriptor *descriptor)
+static const char *write_amd_buffer(AmdGeneration generation, const lathe_buffer_view *view,
+                                    uint32_t *words)
 {
     uint32_t bytes = lathe_format_bytes(view->format);
     StructuredBuffer buffer = {.base = view->address,
                                .stride = view->stride ? view->stride : bytes,
                                .check = CHECK_INDEX,
                                .format = texel_format(view->format)};
-    const AmdProcessor *processor = accept(
-        simulator, target,
-        !bytes || buffer.format.number == TEXEL_SRGB ? "the simulator has no buffers of this format"
-        : buffer.stride > MAX_STRIDE                 ? "a buffer's stride is at most 16383"
-                                                     : NULL);
-    *descriptor = (lathe_descriptor){.size = 4 * sizeof(uint32_t)};
-    if (!processor)
-        return false;
+    if (buffer.stride > MAX_STRIDE)
+        return "a buffer's stride is at most 16383";
     buffer.records = view->size < bytes ? 0 : (view->size - bytes) / max_u32(buffer.stride, 1) + 1;
     texel_own_swizzle(buffer.format, buffer.swizzle);
-    amd_write_buffer(processor->generation, &buffer, descriptor->words);
-    return true;
+    amd_write_buffer(generation, &buffer, words);
+    return NULL;
+}
+
+bool lathe_simulator_describe_buffer(lathe_simulator *simulator, const char *target,
+                                     const lathe_buffer_view *view, lathe_descriptor *descriptor)
+{
+    TexelFormat format = texel_format(view->format);
+    const AmdProcessor *amd;
+    *descriptor = (lathe_descriptor){0};
+    if (!find_target(simulator, target, &amd))
+        return false;
+    if (format.packing ? format.number == TEXEL_SRGB : amd || view->format)
+        return accept(simulator, "the simulator has no buffers of this format");
+    descriptor->size = amd ? 4 * sizeof(uint32_t) : INTEL_SURFACE_STATE_SIZE;
+    return accept(simulator, amd ? write_amd_buffer(amd->generation, view, descriptor->words)
+                                 : intel_write_buffer(view, descriptor->words));
 }

@@ -55,7 +55,7 @@ class Stage(ctypes.Structure):
 
 class Target(ctypes.Structure):
     _fields_ = [("address", c_uint64), ("format", c_uint32), ("row_pitch", c_uint32),
-                ("blends", c_bool), ("blend_state", c_uint32 * 7)]
+                ("sample_pitch", c_uint64), ("blends", c_bool), ("blend_state", c_uint32 * 7)]
 
 
 class Draw(ctypes.Structure):

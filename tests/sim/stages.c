@@ -70,10 +70,10 @@ const char *simulate_draw(File vertex, File fragment, lathe_draw draw)
     draw.fragment.object_size = fragment.size;
     draw.width = draw.height = SIDE;
     draw.colors[0].attachment =
-        (lathe_attachment){lathe_simulator_map(simulator, colours, sizeof colours), RGBA32, 0};
+        (lathe_attachment){lathe_simulator_map(simulator, colours, sizeof colours), RGBA32, 0, 0};
     if (draw.depth.compare_op)
         draw.depth.attachment =
-            (lathe_attachment){lathe_simulator_map(simulator, depths, sizeof depths), D32, 0};
+            (lathe_attachment){lathe_simulator_map(simulator, depths, sizeof depths), D32, 0, 0};
     bool ok = lathe_simulator_draw(simulator, &draw, NULL);
     (void)snprintf(error, sizeof error, "%s", lathe_simulator_error(simulator));
     lathe_simulator_destroy(simulator);

@@ -1,6 +1,6 @@
 /* The rules that one instruction must keep, beyond fitting its fields. */
 #include "isa/intel/checker.h"
-#include "isa/intel/message.h"
+#include "isa/intel/sampler.h"
 
 static const char *check_place(const IntelInstr *instr, const IntelOperand *operand)
 {
@@ -198,7 +198,12 @@ static const char *check_send(const IntelInstr *instr)
          "the payload that ends a thread must lie in r112 to r127");
     if (instr->indirect_descriptor || instr->indirect_extended)
         return NULL;
-    return intel_check_payloads(instr, intel_lengths(instr->descriptor, instr->extended));
+    IntelLengths lengths = intel_lengths(instr->descriptor, instr->extended);
+    const char *broken = intel_check_payloads(instr, lengths);
+    if (broken || instr->function != INTEL_SAMPLER || instr->generation != INTEL_GEN12LP)
+        return broken;
+    return intel_read_sampler_descriptor(instr->descriptor, lengths.first + lengths.second,
+                                         &(IntelSamplerMessage){0});
 }
 
 static const char *check_branch(const IntelInstr *instr)

@@ -1,14 +1,8 @@
 #include "sim/amd/descriptors.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
-
-/* One that a generation lacks has no bits. A field may run on into the next word. */
-typedef struct {
-    uint8_t word, shift, bits;
-} Field;
+#include "sim/fields.h"
 
 typedef struct {
     Field format, number, width, height, first_level, last_level, last_mip, min_lod;
@@ -44,46 +38,23 @@ static const Field
 
 enum {
     FIRST_IMAGE_TYPE = 8, /* plus an AmdDim */
-    SELECT_ONE = 1,
-    SELECT_X = 4,
     BORDER_SWIZZLE_ZYXW = 4,
-    LOD_UNIT = 256,
     ROW_ALIGNMENT = 256,
 };
 
 /* The hardware's number for each AddressMode. */
 static const uint8_t address_codes[] = {0, 1, 2, 6, 3};
 
-static uint32_t get(const uint32_t *words, Field field)
-{
-    uint64_t high = field.shift + field.bits > 32 ? words[field.word + 1] : 0;
-    return (uint32_t)((words[field.word] | high << 32) >> field.shift & low_mask(field.bits));
-}
-
-static void put(uint32_t *words, Field field, uint64_t value)
-{
-    uint64_t bits = (value & low_mask(field.bits)) << field.shift;
-    words[field.word] |= (uint32_t)bits;
-    if (bits >> 32)
-        words[field.word + 1] |= (uint32_t)(bits >> 32);
-}
-
 static void put_swizzle(uint32_t *words, const uint8_t swizzle[4])
 {
     for (unsigned i = 0; i < 4; i++)
-        put(words, selects,
-            (swizzle[i] < SWIZZLE_ZERO ? SELECT_X + swizzle[i] : swizzle[i] - SWIZZLE_ZERO)
-                << 3 * i);
+        put(words, selects, select_of_swizzle(swizzle[i]) << 3 * i);
 }
 
 static void get_swizzle(const uint32_t *words, uint8_t swizzle[4])
 {
-    for (unsigned i = 0; i < 4; i++) {
-        unsigned select = get(words, selects) >> 3 * i & 7;
-        swizzle[i] = (uint8_t)(select >= SELECT_X     ? select - SELECT_X
-                               : select == SELECT_ONE ? SWIZZLE_ONE
-                                                      : SWIZZLE_ZERO);
-    }
+    for (unsigned i = 0; i < 4; i++)
+        swizzle[i] = swizzle_of_select(get(words, selects) >> 3 * i & 7);
 }
 
 /* ---- Images ---- */
@@ -94,6 +65,8 @@ static void lay_out(AmdGeneration generation, const lathe_image *image, unsigned
                     lathe_image_layout *layout)
 {
     layout->layer_pitch = 0;
+    layout->sample_pitch = texel_bytes;
+    layout->texel_pitch = texel_bytes * image->samples;
     for (unsigned i = 0; i < image->levels; i++) {
         unsigned index = generation == AMD_GFX9 ? i : image->levels - 1 - i;
         uint32_t width = divide_up(image->width, generation == AMD_GFX9 ? 1 : 1U << index);
@@ -132,13 +105,9 @@ static AmdDim view_dim(AmdGeneration generation, const lathe_image_view *view)
 
 static void put_view_swizzle(uint32_t *words, TexelFormat format, const uint32_t components[4])
 {
-    enum { IDENTITY, ZERO, ONE, RED }; /* VkComponentSwizzle */
     uint8_t own[4], swizzle[4];
     texel_own_swizzle(format, own);
-    for (unsigned i = 0; i < 4; i++)
-        swizzle[i] = components[i] == IDENTITY ? own[i]
-                     : components[i] >= RED    ? own[components[i] - RED]
-                                               : (uint8_t)(SWIZZLE_ZERO + components[i] - ZERO);
+    view_swizzle(own, components, swizzle);
     put_swizzle(words, swizzle);
 }
 
@@ -212,11 +181,6 @@ static Field lod_limit(AmdGeneration generation, unsigned index)
 {
     uint8_t bits = generation == AMD_GFX12 ? 13 : 12;
     return (Field){1, (uint8_t)(index * bits), bits};
-}
-
-static uint64_t fixed_lod(float lod, double least, double most)
-{
-    return (uint64_t)lround(clamp_real(lod, least, most) * LOD_UNIT);
 }
 
 void amd_write_sampler(AmdGeneration generation, const lathe_sampler *sampler, uint32_t words[4])

@@ -163,17 +163,9 @@ static void read_position(const ImageAccess *access, size_t lane, SamplePoint *p
 static float quad_lod(const ImageAccess *access, size_t lane)
 {
     SamplePoint points[3] = {0};
-    float changes[2][3];
     for (unsigned i = 0; i < 3; i++)
         read_position(access, lane / QUAD_PIXELS * QUAD_PIXELS + i, &points[i]);
-    for (unsigned i = 0; i < 2; i++) {
-        SamplePoint *other = &points[i + 1];
-        if (other->face != points[0].face)
-            cube_move_to_face(other->face, points[0].face, other->position);
-        for (unsigned axis = 0; axis < 3; axis++)
-            changes[i][axis] = other->position[axis] - points[0].position[axis];
-    }
-    return image_lod(&access->image, changes[0], changes[1]);
+    return image_quad_lod(&access->image, points);
 }
 
 static float find_lod(const ImageAccess *access, size_t lane)
@@ -220,20 +212,6 @@ static uint8_t *locate(const ImageAccess *access, size_t lane)
                         word_of(access->sample, lane));
 }
 
-static Texel find_size(const ImageAccess *access, size_t lane)
-{
-    const Image *image = &access->image;
-    uint32_t level = access->words[0][lane];
-    Texel size = {.u = {0, 0, 0, image->level_count}};
-    if (level >= image->level_count)
-        return size;
-    const lathe_image_level *mip = &image->layout.levels[image->first_level + level];
-    size.u[0] = mip->width;
-    size.u[1] = image->axes == 1 ? image->layer_count : mip->height;
-    size.u[2] = image->axes == 3 ? mip->depth : image->axes == 2 ? image->layer_count : 1;
-    return size;
-}
-
 static void run_atomic(const ImageAccess *access, size_t lane)
 {
     const Wave *wave = access->wave;
@@ -263,7 +241,7 @@ static void run_lane(const ImageAccess *access, size_t lane)
         write_result(access, lane,
                      !image->bytes ? (Texel){0}
                      : access->instr.opcode == AMD_IMAGE_GET_RESINFO
-                         ? find_size(access, lane)
+                         ? image_size(image, access->words[0][lane])
                          : image_read(image, locate(access, lane)));
     }
 }

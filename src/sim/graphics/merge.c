@@ -25,12 +25,12 @@ typedef struct {
     Texel source, second, destination, constant;
 } Operands;
 
-static uint8_t *locate(const Pipeline *pipeline, const Attachment *attachment, const Quad *quad,
-                       unsigned pixel, unsigned sample)
+static uint8_t *locate(const Attachment *attachment, const Quad *quad, unsigned pixel,
+                       unsigned sample)
 {
     size_t x = quad->x + pixel % 2, y = quad->y + pixel / 2;
-    return attachment->bytes + y * attachment->row_pitch +
-           (x * pipeline->samples + sample) * texel_shapes[attachment->format.packing].bytes;
+    return attachment->bytes + y * attachment->row_pitch + x * attachment->texel_pitch +
+           sample * attachment->sample_pitch;
 }
 
 static bool passes_depth(const Pipeline *pipeline, uint8_t *bytes, double depth)
@@ -58,8 +58,7 @@ void merge_test_depth(const Pipeline *pipeline, Quad *quad, const Fragment *frag
                 fragments && pipeline->shaders.writes_depth
                     ? fragments[pixel].depth
                     : plane_at(quad->primitive->depth, x + at[0] / 16.0, y + at[1] / 16.0);
-            if (!passes_depth(pipeline, locate(pipeline, &pipeline->depth, quad, pixel, sample),
-                              depth))
+            if (!passes_depth(pipeline, locate(&pipeline->depth, quad, pixel, sample), depth))
                 quad->coverage[pixel] &= (uint8_t) ~(1U << sample);
         }
     }
@@ -149,6 +148,6 @@ void merge_quad(const Pipeline *pipeline, Quad *quad, const Fragment *fragments)
         for (unsigned pixel = 0; pixel < QUAD_PIXELS && written && attachment->bytes; pixel++)
             for (unsigned left = quad->coverage[pixel]; left; left &= left - 1)
                 write_colour(pipeline, index, written, &fragments[pixel],
-                             locate(pipeline, attachment, quad, pixel, lowest_bit(left)));
+                             locate(attachment, quad, pixel, lowest_bit(left)));
     }
 }

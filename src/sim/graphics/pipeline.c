@@ -21,12 +21,18 @@ static Attachment find_attachment(Context *context, const SimMemory *memory,
         return attachment;
     REQUIRE(context, attachment.format.packing, "an attachment has the unknown format %u",
             given.format);
-    size_t row = (size_t)pipeline->draw->width * pipeline->samples *
-                 texel_shapes[attachment.format.packing].bytes;
+    size_t bytes = texel_shapes[attachment.format.packing].bytes;
+    bool has_planes = given.sample_pitch > bytes;
+    attachment.sample_pitch = has_planes ? given.sample_pitch : bytes;
+    attachment.texel_pitch = has_planes ? bytes : bytes * pipeline->samples;
+    size_t row = pipeline->draw->width * attachment.texel_pitch;
     attachment.row_pitch = given.row_pitch ? given.row_pitch : row;
+    size_t last_plane = has_planes ? (pipeline->samples - 1) * given.sample_pitch : 0;
     SimRegion region = sim_region_below(memory, given.address);
-    attachment.bytes = sim_region_bytes(&region, given.address,
-                                        attachment.row_pitch * (pipeline->draw->height - 1) + row);
+    if (given.sample_pitch <= region.size)
+        attachment.bytes = sim_region_bytes(
+            &region, given.address,
+            last_plane + attachment.row_pitch * (pipeline->draw->height - 1) + row);
     REQUIRE(context, attachment.bytes && region.writable && attachment.row_pitch >= row,
             "an attachment's memory does not hold the framebuffer");
     return attachment;

@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
     uint8_t *bytes; /* NULL if there is none */
     TexelFormat format;
-    size_t row_pitch;
+    size_t row_pitch, texel_pitch, sample_pitch;
 } Attachment;
 
 enum { MAX_WAVE_QUADS = 16 };

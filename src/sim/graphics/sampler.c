@@ -16,14 +16,26 @@ uint8_t *image_locate(const Image *image, uint32_t level, uint32_t x, uint32_t y
         z >= (image->axes == 3 ? mip->depth : image->layer_count))
         return NULL;
     return image->bytes + mip->offset + (image->first_layer + z) * image->layout.layer_pitch +
-           (size_t)y * mip->row_pitch +
-           ((size_t)x * image->samples + sample) * texel_shapes[image->format.packing].bytes;
+           (size_t)y * mip->row_pitch + (size_t)x * image->layout.texel_pitch +
+           sample * image->layout.sample_pitch;
 }
 
 Texel image_read(const Image *image, const uint8_t *bytes)
 {
     Texel texel = bytes ? texel_read(image->format, bytes) : (Texel){0};
     return texel_swizzle(image->format, image->swizzle, texel);
+}
+
+Texel image_size(const Image *image, uint32_t level)
+{
+    Texel size = {.u = {0, 0, 0, image->level_count}};
+    if (level >= image->level_count)
+        return size;
+    const lathe_image_level *mip = &image->layout.levels[image->first_level + level];
+    size.u[0] = mip->width;
+    size.u[1] = image->axes == 1 ? image->layer_count : mip->height;
+    size.u[2] = image->axes == 3 ? mip->depth : image->axes == 2 ? image->layer_count : 1;
+    return size;
 }
 
 static int32_t extent(const Image *image, uint32_t level, unsigned axis)
@@ -58,14 +70,42 @@ static void cube_direction(unsigned face, const float position[2], double direct
         direction[faces[face].axes[i]] = faces[face].signs[i] * (2.0 * position[i] - 1);
 }
 
-void cube_move_to_face(unsigned from, unsigned to, float position[2])
+static void cube_place(unsigned face, const double direction[3], float position[2])
+{
+    for (unsigned i = 0; i < 2; i++) {
+        double across = faces[face].signs[i] * direction[faces[face].axes[i]];
+        position[i] = (float)(across / fabs(direction[face / 2]) / 2 + 0.5);
+    }
+}
+
+/* Where a point of one face lies in the plane of another. */
+static void cube_move_to_face(unsigned from, unsigned to, float position[2])
 {
     double direction[3];
     cube_direction(from, position, direction);
+    cube_place(to, direction, position);
+}
+
+void cube_choose_face(SamplePoint *point)
+{
+    double direction[] = {point->position[0], point->position[1], point->position[2]};
+    unsigned major = fabs(direction[1]) >= fabs(direction[0]);
+    major = fabs(direction[2]) >= fabs(direction[major]) ? 2 : major;
+    point->face = 2 * major + (direction[major] < 0);
+    cube_place(point->face, direction, point->position);
+}
+
+float image_quad_lod(const Image *image, SamplePoint points[3])
+{
+    float changes[2][3];
     for (unsigned i = 0; i < 2; i++) {
-        double across = faces[to].signs[i] * direction[faces[to].axes[i]];
-        position[i] = (float)(across / fabs(direction[to / 2]) / 2 + 0.5);
+        SamplePoint *other = &points[i + 1];
+        if (other->face != points[0].face)
+            cube_move_to_face(other->face, points[0].face, other->position);
+        for (unsigned axis = 0; axis < 3; axis++)
+            changes[i][axis] = other->position[axis] - points[0].position[axis];
     }
+    return image_lod(image, changes[0], changes[1]);
 }
 
 /* Moves a texel that lies beyond an edge of its face along `axis` to the next face. */

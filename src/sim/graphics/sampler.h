@@ -58,8 +58,14 @@ Texel image_read(const Image *image, const uint8_t *bytes);
 /* Before any bias, from the change of the position along the screen's axes. */
 float image_lod(const Image *image, const float along_x[3], const float along_y[3]);
 
-/* Where a point of one face lies in the plane of another. */
-void cube_move_to_face(unsigned from, unsigned to, float position[2]);
+/* The same from a quad's first pixel, the one on its right and the one below, which it may move. */
+float image_quad_lod(const Image *image, SamplePoint points[3]);
+
+/* Each axis of a level, then the layers; the count of levels is last. Zeros for no such level. */
+Texel image_size(const Image *image, uint32_t level);
+
+/* Turns a position that is a direction into a face and a place on it. */
+void cube_choose_face(SamplePoint *point);
 
 /* With the sampler's bias and every limit. */
 float sampler_level(const Image *image, const Sampler *sampler, const SamplePoint *point);

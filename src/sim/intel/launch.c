@@ -82,19 +82,31 @@ static uint32_t argument_index(const Launch *launch, const Tree *entry)
     return index;
 }
 
+static IntelResourceKind kind_of_pointer(const Launch *launch, const Tree *entry)
+{
+    if (tree_is(entry, "addrspace", "image"))
+        return INTEL_RESOURCE_SURFACE;
+    if (tree_is(entry, "addrspace", "sampler"))
+        return INTEL_RESOURCE_SAMPLER;
+    if (!tree_is(entry, "addrspace", "global") && !tree_is(entry, "addrspace", "constant"))
+        FAIL("argument %u points to memory that the simulator does not model",
+             argument_index(launch, entry));
+    return INTEL_RESOURCE_BUFFER;
+}
+
 /* The dispatch has the arguments as a C struct would. Values may come in several pieces. */
 static void lay_out_arguments(Launch *launch)
 {
+    static const uint8_t pointer_sizes[] = {sizeof(uint64_t), INTEL_SURFACE_STATE_SIZE,
+                                            INTEL_SAMPLER_STATE_SIZE};
     uint32_t sizes[MAX_ARGUMENTS] = {0}, alignments[MAX_ARGUMENTS] = {0}, count = 0, end = 0;
     FOR_EACH_CHILD (entry, part(launch, "payload_arguments")) {
         bool is_pointer = tree_is(entry, "arg_type", "arg_bypointer");
         if (!is_pointer && !tree_is(entry, "arg_type", "arg_byvalue"))
             continue;
         uint32_t index = argument_index(launch, entry),
-                 size = is_pointer ? 8 : NUMBER(entry, "size");
-        if (is_pointer && !tree_is(entry, "addrspace", "global") &&
-            !tree_is(entry, "addrspace", "constant"))
-            FAIL("argument %u is not a buffer, and the simulator models no other pointer", index);
+                 size = is_pointer ? pointer_sizes[kind_of_pointer(launch, entry)]
+                                   : NUMBER(entry, "size");
         sizes[index] =
             min_u32(max_u32(sizes[index], NUMBER(entry, "source_offset") + size), REGISTER_BYTES);
         alignments[index] = max_u32(alignments[index], min_u32(size & -size, 16));
@@ -108,6 +120,19 @@ static void lay_out_arguments(Launch *launch)
     }
 }
 
+/* A zebin of ours says where its arguments are. */
+static void read_resources(Launch *launch)
+{
+    Slice resources = launch->device.kernel.resources;
+    IntelResource resource;
+    for (size_t i = 0; i < resources.size / sizeof resource && i < MAX_ARGUMENTS; i++) {
+        memcpy(&resource, resources.data + i * sizeof resource, sizeof resource);
+        launch->argument_offsets[i] = resource.offset;
+        if (resource.kind == INTEL_RESOURCE_TABLE)
+            bindings_add(&launch->device.bindings, resource);
+    }
+}
+
 static const void *find_argument(const Launch *launch, const Tree *entry, uint32_t size)
 {
     const lathe_dispatch *dispatch = launch->device.dispatch;
@@ -116,7 +141,7 @@ static const void *find_argument(const Launch *launch, const Tree *entry, uint32
     if (start + size > dispatch->argument_size)
         FAIL("argument %u ends at byte %zu, but the dispatch gives %zu bytes", index, start + size,
              dispatch->argument_size);
-    return (const char *)dispatch->arguments + start;
+    return launch->device.bindings.arguments + start;
 }
 
 static void fill_argument(const Launch *launch, const Tree *entry, uint8_t *bytes, uint32_t size)
@@ -141,6 +166,7 @@ static void fill_argument(const Launch *launch, const Tree *entry, uint8_t *byte
         {"global_size", global, 12},
         {"global_id_offset", zeros, 12},
         {"buffer_offset", zeros, 4},
+        {"sampler_snap_wa", zeros, 4},
         {"work_dimensions", &dimensions, 4},
         {"private_base_stateless", &launch->private_memory.address, 8},
     };
@@ -177,19 +203,40 @@ static void fill_payload(Launch *launch)
     }
 }
 
-/* A buffer reaches from its pointer to the end of what was mapped. */
-static void fill_binding_table(Launch *launch)
+/* A bare pointer reaches to the end of what was mapped. */
+static void bind_pointer(Launch *launch, const Tree *entry, unsigned index)
 {
-    FOR_EACH_CHILD (entry, part(launch, "binding_table_indices")) {
-        uint32_t index = NUMBER(entry, "bti_value");
-        uint64_t address;
-        if (index >= INTEL_BINDLESS)
-            FAIL("the binding table has no entry %u", index);
-        memcpy(&address, find_argument(launch, entry, sizeof address), sizeof address);
-        SimRegion region = sim_region_below(launch->device.memory, address);
-        uint8_t *bytes = sim_region_bytes(&region, address, 0);
-        launch->device.surfaces[index] =
-            (SimRegion){0, bytes ? region.address + region.size - address : 0, bytes, true};
+    uint64_t address;
+    memcpy(&address, find_argument(launch, entry, sizeof address), sizeof address);
+    SimRegion region = sim_region_below(launch->device.memory, address);
+    uint64_t size =
+        sim_region_bytes(&region, address, 0) ? region.address + region.size - address : 0;
+    bindings_add_buffer(&launch->device.bindings, index, address,
+                        size < UINT32_MAX - 3 ? size : UINT32_MAX - 3);
+}
+
+static void bind_arguments(Launch *launch)
+{
+    uint32_t surfaces[MAX_ARGUMENTS] = {0}; /* one more than each argument's entry */
+    FOR_EACH_CHILD (entry, part(launch, "binding_table_indices"))
+        surfaces[argument_index(launch, entry)] = NUMBER(entry, "bti_value") + 1;
+    FOR_EACH_CHILD (entry, part(launch, "payload_arguments")) {
+        if (!tree_is(entry, "arg_type", "arg_bypointer"))
+            continue;
+        IntelResourceKind kind = kind_of_pointer(launch, entry);
+        uint32_t argument = argument_index(launch, entry);
+        uint32_t index = kind == INTEL_RESOURCE_SAMPLER ? NUMBER(entry, "sampler_index")
+                                                        : surfaces[argument] - 1;
+        if (index == UINT32_MAX)
+            continue;
+        if (launch->argument_offsets[argument] > UINT16_MAX)
+            FAIL("argument %u lies beyond 64 KiB", argument);
+        if (kind == INTEL_RESOURCE_BUFFER && !launch->device.kernel.resources.data)
+            bind_pointer(launch, entry, index);
+        else
+            bindings_add(&launch->device.bindings,
+                         (IntelResource){launch->argument_offsets[argument], kind,
+                                         min_u32(index, UINT8_MAX)});
     }
 }
 
@@ -212,13 +259,12 @@ static void start_thread(Launch *launch, unsigned index)
     sim_poison(thread->accumulators, sizeof thread->accumulators / 4);
     sim_poison(thread->scratch, device->scratch_size / 4);
 
-    /* The index stands for the hardware's thread id, by which code finds its private memory. */
     const uint32_t header[8] = {0,
                                 device->group[0],
                                 BARRIER_ID | (uint32_t)device->has_barrier << 31,
+                                thread_state_pointers(thread),
                                 0,
-                                0,
-                                index,
+                                thread_scratch_pointer(thread),
                                 device->group[1],
                                 device->group[2]};
     memcpy(thread->registers, launch->payload, sizeof launch->payload);
@@ -287,9 +333,15 @@ SimMachine intel_launch(Context *context, SimMemory *memory, const lathe_dispatc
                                        dispatch->kernel);
     read_environment(launch);
     allocate_thread_memory(launch);
-    lay_out_arguments(launch);
+    device->kernel.code = intel_relocate(&device->kernel.object, device->kernel.code, memory);
+    bindings_begin(&device->bindings, context, memory, dispatch->arguments,
+                   dispatch->argument_size);
+    if (device->kernel.resources.data)
+        read_resources(launch);
+    else
+        lay_out_arguments(launch);
     fill_payload(launch);
-    fill_binding_table(launch);
+    bind_arguments(launch);
     device->steps = NEW_ZEROED(context, Step *, device->kernel.code.size / INTEL_COMPACT_SIZE + 1);
     device->threads = NEW_ARRAY(context, Thread, device->thread_count);
     for (unsigned i = 0; i < device->thread_count; i++)

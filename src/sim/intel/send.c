@@ -4,16 +4,21 @@
 #include <math.h>
 
 #include "base/float.h"
-#include "sim/intel/thread.h"
+#include "sim/intel/surfaces.h"
 
 enum { MAX_PAYLOAD = 48 * INTEL_REGISTER_SIZE, BARRIER_ID_MASK = 0x7f << 24 };
+enum { HEADER_OFFSET = 2, HEADER_SCRATCH_SIZE, HEADER_SCRATCH = 5 }; /* dwords */
 
 typedef struct {
     Thread *thread;
     IntelMessage message;
     const IntelMessageInfo *info;
-    uint8_t payload[MAX_PAYLOAD]; /* both parts, joined */
-    const uint8_t *data;          /* after the addresses or the header */
+    union { /* both parts, joined */
+        uint8_t payload[MAX_PAYLOAD];
+        uint32_t words[MAX_PAYLOAD / 4];
+    };
+    const uint8_t *addresses, *data;
+    Surface surface; /* if the message has one */
     uint8_t *response;
 } Send;
 
@@ -30,12 +35,16 @@ uint32_t thread_descriptor(const Thread *thread)
     return instr->indirect_descriptor ? (uint32_t)load(thread->addresses, 4) : instr->descriptor;
 }
 
-IntelLengths thread_lengths(const Thread *thread)
+uint32_t thread_extended_descriptor(const Thread *thread)
 {
     const IntelInstr *instr = &thread->step->instr;
-    return intel_lengths(thread_descriptor(thread), instr->indirect_extended
-                                                        ? thread->addresses[2 * instr->extended]
-                                                        : instr->extended);
+    return instr->indirect_extended ? (uint32_t)load(&thread->addresses[2 * instr->extended], 4)
+                                    : instr->extended;
+}
+
+IntelLengths thread_lengths(const Thread *thread)
+{
+    return intel_lengths(thread_descriptor(thread), thread_extended_descriptor(thread));
 }
 
 /* NULL beyond the end of a buffer in the binding table, where reads give 0 and writes are lost. */
@@ -51,18 +60,17 @@ static uint8_t *reach(const Send *send, uint64_t address, unsigned size, unsigne
                     alignment);
     if (send->info->traits & INTEL_A64) {
         region = sim_region_below(device->memory, address);
+        if (!region.writable && region.bytes && send->info->action != INTEL_LOAD)
+            thread_fail(thread, "the memory at 0x%" PRIx64 " is read-only", address);
         space = "mapped memory";
     } else if (surface == INTEL_SHARED_MEMORY) {
         region = device->shared;
         address = (uint16_t)address; /* Intel's compiler keeps a tag in the upper bits */
         space = "shared memory";
-    } else if (send->info->traits & INTEL_SURFACE) {
-        if (surface >= INTEL_BINDLESS)
-            thread_fail(thread,
-                        "the simulator does not model bindless or 32-bit stateless surfaces");
-        if (!device->surfaces[surface].writable)
-            thread_fail(thread, "entry %u of the binding table is not set", surface);
-        return sim_region_bytes(&device->surfaces[surface], address, size);
+    } else if (send->info->traits & INTEL_SURFACE && surface <= INTEL_BINDLESS) {
+        const Image *buffer = &send->surface.image;
+        return sim_region_bytes(&(SimRegion){0, buffer->layout.size, buffer->bytes, true}, address,
+                                size);
     }
     uint8_t *bytes = sim_region_bytes(&region, address, size);
     if (!bytes)
@@ -94,9 +102,6 @@ static void transfer_block(const Send *send, uint32_t channels)
         address = load(send->payload, 8);
     if (traits & INTEL_SCRATCH)
         address = (uint64_t)message->offset * INTEL_REGISTER_SIZE;
-    if (traits & INTEL_SCRATCH &&
-        memcmp(send->payload + 20, &(uint32_t){send->thread->index}, 4) != 0)
-        thread_fail(send->thread, "the header of a scratch message lacks r0.5");
     bool needs_owords =
         message->kind == INTEL_A64_BLOCK_READ || message->kind == INTEL_A64_BLOCK_WRITE;
     for (unsigned at = 0; at < message->size * message->count; at += 4)
@@ -134,11 +139,10 @@ static uint64_t update_integer(const IntelMessage *message, uint64_t old, uint64
     }
 }
 
-static void update(const Send *send, uint64_t address, unsigned lane)
+static void update(const Send *send, uint8_t *memory, unsigned lane)
 {
     const IntelMessage *message = &send->message;
     unsigned size = message->size;
-    uint8_t *memory = reach(send, address, size, size);
     uint64_t old = memory ? load(memory, size) : 0, first = load(send->data + lane * size, size);
     uint64_t second = load(send->data + (message->lanes + lane) * size, size);
     uint64_t value = send->info->traits & INTEL_FLOAT_UPDATE
@@ -155,9 +159,13 @@ static void serve_lane(const Send *send, unsigned lane)
 {
     const IntelMessage *message = &send->message;
     unsigned width = send->info->traits & INTEL_A64 ? 8 : 4, row = 0;
-    uint64_t address = load(send->payload + lane * width, width);
+    uint64_t address = load(send->addresses + lane * width, width);
+    if (message->has_header)
+        address = (uint32_t)(address + send->words[HEADER_OFFSET]);
+    if (message->kind == INTEL_DWORD_READ || message->kind == INTEL_DWORD_WRITE)
+        address *= 4;
     if (send->info->action == INTEL_UPDATE) {
-        update(send, address, lane);
+        update(send, reach(send, address, message->size, message->size), lane);
         return;
     }
     bool moves_bytes = message->kind == INTEL_BYTE_READ || message->kind == INTEL_BYTE_WRITE ||
@@ -168,6 +176,17 @@ static void serve_lane(const Send *send, unsigned lane)
             transfer(send, address + i * message->size,
                      (row++ * message->lanes + lane) * max_u32(message->size, 4), message->size,
                      moves_bytes ? 1 : 4);
+}
+
+static void serve_texel(const Send *send, unsigned lane)
+{
+    if (send->info->action == INTEL_UPDATE)
+        update(send,
+               thread_locate_texel(send->thread, &send->message, &send->surface, lane, send->words),
+               lane);
+    else
+        thread_move_texel(send->thread, &send->message, &send->surface, lane, send->words,
+                          send->response);
 }
 
 static void signal_barrier(const Send *send)
@@ -182,7 +201,7 @@ static void signal_barrier(const Send *send)
     thread->has_signalled = true;
 }
 
-static void read_message(Send *send)
+static void join_payloads(Send *send)
 {
     Thread *thread = send->thread;
     const IntelInstr *instr = &thread->step->instr;
@@ -190,8 +209,36 @@ static void read_message(Send *send)
     const char *broken = intel_check_payloads(instr, given);
     if (broken)
         thread_fail(thread, "%s", broken);
+    size_t split = given.first * INTEL_REGISTER_SIZE;
+    memcpy(send->payload, thread->registers + instr->src[0].number * INTEL_REGISTER_SIZE, split);
+    memcpy(send->payload + split, thread->registers + instr->src[1].number * INTEL_REGISTER_SIZE,
+           given.second * INTEL_REGISTER_SIZE);
+    if (instr->dst.file == INTEL_GRF)
+        send->response = thread->registers + instr->dst.number * INTEL_REGISTER_SIZE;
+}
+
+/* A typed message has as many coordinates as its length leaves room for. */
+static void count_coordinates(Send *send, unsigned length)
+{
+    IntelMessage *message = &send->message;
+    unsigned data = intel_message_lengths(message).second;
+    if (length <= data || length - data > 4)
+        thread_fail(send->thread, "a typed message has one to four coordinates");
+    if (message->is_upper_half != send->thread->step->instr.first_channel / 8 % 2)
+        thread_fail(send->thread, "a typed message names another half than its channels are in");
+    message->coordinates = length - data;
+}
+
+static void read_message(Send *send)
+{
+    Thread *thread = send->thread;
+    const IntelInstr *instr = &thread->step->instr;
+    IntelLengths given = thread_lengths(thread);
     if (!intel_read_descriptor(instr->function, thread_descriptor(thread), &send->message))
         thread_fail(thread, "the simulator does not know this message");
+    send->info = &intel_messages[send->message.kind];
+    if (send->info->traits & INTEL_TYPED)
+        count_coordinates(send, given.first + given.second);
     IntelLengths needed = intel_message_lengths(&send->message);
     if (given.first + given.second != needed.first + needed.second ||
         given.response != needed.response)
@@ -202,14 +249,34 @@ static void read_message(Send *send)
     if (send->message.lanes > 1 && instr->size > send->message.lanes)
         thread_fail(thread, "the message has fewer lanes than the send has channels");
 
-    size_t split = given.first * INTEL_REGISTER_SIZE;
-    memcpy(send->payload, thread->registers + instr->src[0].number * INTEL_REGISTER_SIZE, split);
-    memcpy(send->payload + split, thread->registers + instr->src[1].number * INTEL_REGISTER_SIZE,
-           given.second * INTEL_REGISTER_SIZE);
-    send->info = &intel_messages[send->message.kind];
+    send->addresses = send->payload;
     send->data = send->payload + needed.first * INTEL_REGISTER_SIZE;
-    if (instr->dst.file == INTEL_GRF)
-        send->response = thread->registers + instr->dst.number * INTEL_REGISTER_SIZE;
+    if (send->info->traits & INTEL_OPTIONAL_HEADER && send->message.has_header) {
+        send->addresses = send->data;
+        send->data += send->message.lanes * 4;
+    }
+}
+
+/* A header on the stateless surface says where the thread's scratch memory is, and how large. */
+static void find_memory(Send *send)
+{
+    const Thread *thread = send->thread;
+    unsigned traits = send->info->traits, surface = send->message.surface;
+    if (!(traits & (INTEL_SURFACE | INTEL_SCRATCH)) || send->info->action == INTEL_SIGNAL ||
+        (surface == INTEL_SHARED_MEMORY && !(traits & INTEL_TYPED)))
+        return;
+    if (traits & INTEL_TYPED || (traits & INTEL_SURFACE && surface <= INTEL_BINDLESS)) {
+        thread_find_surface(thread, surface, &send->surface);
+        if (!(traits & INTEL_TYPED) && send->surface.image.format.packing)
+            thread_fail(thread, "an untyped message needs a raw buffer");
+    } else if (!send->message.has_header) {
+        thread_fail(thread,
+                    "the simulator models the 32-bit stateless surface only as scratch memory");
+    } else if (send->words[HEADER_SCRATCH] / SCRATCH_UNIT !=
+                   thread_scratch_pointer(thread) / SCRATCH_UNIT ||
+               bit_field(send->words[HEADER_SCRATCH_SIZE] ^ thread_state_pointers(thread), 0, 4)) {
+        thread_fail(thread, "the header of a scratch message lacks r0.3 or r0.5");
+    }
 }
 
 void thread_send(Thread *thread, uint32_t channels)
@@ -218,7 +285,13 @@ void thread_send(Thread *thread, uint32_t channels)
     Send send = {.thread = thread, .response = discarded};
     if (!channels && !thread->step->instr.ends_thread)
         return;
+    join_payloads(&send);
+    if (thread->step->instr.function == INTEL_SAMPLER) {
+        thread_sample(thread, channels, send.words, send.response);
+        return;
+    }
     read_message(&send);
+    find_memory(&send);
     if (send.message.kind == INTEL_END_OF_THREAD)
         thread->has_ended = true;
     else if (send.message.kind == INTEL_BARRIER)
@@ -227,5 +300,5 @@ void thread_send(Thread *thread, uint32_t channels)
         transfer_block(&send, channels);
     else if (send.info->action != INTEL_SIGNAL)
         FOR_EACH_CHANNEL (lane, channels)
-            serve_lane(&send, lane);
+            (send.info->traits & INTEL_TYPED ? serve_texel : serve_lane)(&send, lane);
 }

@@ -2,6 +2,7 @@
 #ifndef SIM_INTEL_THREAD_H
 #define SIM_INTEL_THREAD_H
 
+#include "sim/intel/bindings.h"
 #include "sim/intel/scoreboard.h"
 #include "sim/intel/zebin.h"
 #include "sim/memory.h"
@@ -54,12 +55,28 @@ struct Device {
     IntelKernel kernel;
     Step **steps; /* for each 8 bytes of code, once it has run */
     Step *unguarded;
-    SimRegion surfaces[INTEL_BINDLESS], shared;
+    Bindings bindings;
+    SimRegion shared;
     uint32_t scratch_size, group[3];
     bool has_barrier;
     unsigned thread_count;
     Thread *threads;
 };
+
+enum { SCRATCH_UNIT = 1024 };
+
+/* What every stage has in r0.3: where its samplers are, and the logarithm of its scratch size. */
+static inline uint32_t thread_state_pointers(const Thread *thread)
+{
+    return SAMPLER_POINTER |
+           highest_bit(2 * max_u32(divide_up(thread->device->scratch_size, SCRATCH_UNIT), 1) - 1);
+}
+
+/* And in r0.5: where its scratch memory is, and the hardware's id of the thread. */
+static inline uint32_t thread_scratch_pointer(const Thread *thread)
+{
+    return (thread->index + 1) << 21 | thread->index;
+}
 
 /* Stops the dispatch with a message located at the thread's instruction. */
 __attribute__((format(printf, 2, 3))) _Noreturn void thread_fail(const Thread *thread,
@@ -105,6 +122,7 @@ void thread_branch(Thread *thread, uint32_t channels);
 void thread_wake(Thread *thread);
 
 uint32_t thread_descriptor(const Thread *thread);
+uint32_t thread_extended_descriptor(const Thread *thread);
 IntelLengths thread_lengths(const Thread *thread);
 void thread_send(Thread *thread, uint32_t channels);
 

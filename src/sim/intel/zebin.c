@@ -1,8 +1,7 @@
 #include "sim/intel/zebin.h"
 
 #include "base/text.h"
-
-enum { NOTE_PRODUCT_FAMILY = 1, NOTE_CORE_FAMILY = 2, TIGER_LAKE = 29, GEN12LP = 18 };
+#include "isa/intel/resources.h"
 
 bool intel_is_zebin(Slice file)
 {
@@ -49,8 +48,8 @@ static void check_header(const SimElf *object)
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
         header->e_shentsize != sizeof(Elf64_Shdr))
         REFUSE(object->context, "the zebin is not a 64-bit little-endian ELF file");
-    if (read_note(object, NOTE_PRODUCT_FAMILY) != TIGER_LAKE &&
-        read_note(object, NOTE_CORE_FAMILY) != GEN12LP)
+    if (read_note(object, INTEL_NOTE_PRODUCT_FAMILY) != INTEL_PRODUCT_TIGER_LAKE &&
+        read_note(object, INTEL_NOTE_CORE_FAMILY) != INTEL_CORE_GEN12LP)
         REFUSE(object->context, "the zebin's notes name neither Tiger Lake nor Gen12LP");
 }
 
@@ -87,8 +86,7 @@ IntelKernel intel_load_kernel(Context *context, Slice file, const char *name)
     kernel.code = find_kernel_section(&object, ".text", kernel.name);
     if (!kernel.code.size || kernel.code.size > INT32_MAX)
         REFUSE(context, "the zebin has no code for the kernel %s, or 2 GiB of it", kernel.name);
-    if (find_kernel_section(&object, ".rel.text", kernel.name).size ||
-        find_kernel_section(&object, ".rela.text", kernel.name).size)
-        REFUSE(context, "the simulator does not apply relocations");
+    kernel.object = object;
+    kernel.resources = find_section(&object, INTEL_RESOURCES_SECTION);
     return kernel;
 }
