@@ -2,7 +2,7 @@
 #ifndef AMD_GRAPHICS_H
 #define AMD_GRAPHICS_H
 
-#include "lathe/lathe.h"
+#include "ir/stage.h"
 
 /* Scalar registers at the start of a vertex shader. User data begins at AMD_VERTEX_USER_DATA. */
 enum {
@@ -13,7 +13,6 @@ enum {
     AMD_VERTEX_ARGUMENTS = 10,
     AMD_VERTEX_RING = 12,        /* the first's address, or the second's descriptor */
     AMD_VERTEX_DRAW_VALUES = 16, /* in the order of the opcodes from IR_VIEW_INDEX on */
-    AMD_DRAW_VALUE_COUNT = 4,
 };
 
 /* The same of a fragment shader, whose user data begins at 0. */
@@ -52,15 +51,13 @@ typedef enum {
 enum { AMD_MAX_PARAMETERS = 32 };
 
 typedef struct {
-    lathe_state state;
+    IrStage stage;
     uint8_t draw_values; /* a bit for each that is read */
-    bool writes_memory;
     /* Vertex */
     bool uses_instance, writes_viewport;
     uint8_t positions;
     /* Fragment */
-    uint16_t inputs; /* a bit for each AmdFragmentInput */
-    uint64_t varyings_at_vertices;
+    uint16_t inputs;                                         /* a bit for each AmdFragmentInput */
     uint8_t colour_formats[LATHE_MAX_COLOURS], depth_format; /* AmdExportFormats */
 } AmdGraphics;
 

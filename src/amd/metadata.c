@@ -206,7 +206,7 @@ static void put_pipelines(Writer *w, const AmdProgram *program, const char *symb
     }
     number_entry(w, ".user_data_limit", USER_DATA_ENTRIES);
     put_text(w, "lathe.varyings");
-    msgpack_pack_uint64(&w->packer, program->graphics.state.varyings);
+    msgpack_pack_uint64(&w->packer, program->graphics.stage.state.varyings);
     list_entry(w, "amdpal.version", (uint32_t[]){2, 6}, 2);
 }
 

@@ -28,8 +28,8 @@ static const Offsets offsets[2] = {
 
 /* What a user data register can be asked to hold. */
 enum { ENTRY_ARGUMENTS = 0, ENTRY_SCRATCH = 2, ENTRY_ATTRIBUTE_RING = 4 };
-static const uint32_t draw_values[AMD_DRAW_VALUE_COUNT] = {0x1000000b, 0x10000003, 0x10000004,
-                                                           0x10000005};
+static const uint32_t draw_values[IR_DRAW_VALUE_COUNT] = {0x1000000b, 0x10000003, 0x10000004,
+                                                          0x10000005};
 
 enum { SUBGROUP_SIZE = 128 };
 
@@ -73,9 +73,9 @@ static void set_vertex_user_data(Builder *b)
     set_entries(b, BY_SGPR + AMD_VERTEX_ARGUMENTS, ENTRY_ARGUMENTS, 2);
     if (amd_sets_up_scratch(b->program))
         set_entries(b, BY_SGPR + AMD_VERTEX_RING, ENTRY_SCRATCH, 2);
-    else if (b->program->isa.generation >= AMD_GFX11 && graphics->state.varyings)
+    else if (b->program->isa.generation >= AMD_GFX11 && graphics->stage.state.varyings)
         set_entries(b, BY_SGPR + AMD_VERTEX_RING, ENTRY_ATTRIBUTE_RING, 4);
-    for (unsigned i = 0; i < AMD_DRAW_VALUE_COUNT; i++)
+    for (unsigned i = 0; i < IR_DRAW_VALUE_COUNT; i++)
         if (graphics->draw_values >> i & 1)
             set(b, BY_SGPR + AMD_VERTEX_DRAW_VALUES + i, draw_values[i]);
 }
@@ -102,7 +102,7 @@ static uint32_t vertex_output_control(const AmdGraphics *graphics)
 {
     enum { POINT_SIZE = 1 << 16, LAYER = 1 << 18, VIEWPORT = 1 << 19, OTHERS = 1 << 21 };
     enum { FIRST_DISTANCES = 1 << 22, SECOND_DISTANCES = 1 << 23, SIDE_BUS = 1 << 24 };
-    const lathe_state *state = &graphics->state;
+    const lathe_state *state = &graphics->stage.state;
     uint32_t distances = state->clip_distances + state->cull_distances;
     uint32_t others = (state->writes_point_size ? POINT_SIZE : 0) |
                       (state->writes_layer ? LAYER : 0) |
@@ -115,7 +115,7 @@ static uint32_t vertex_output_control(const AmdGraphics *graphics)
 static void set_vertex_outputs(Builder *b)
 {
     enum { ONE_COMPONENT = 1, FOUR_COMPONENTS_EACH = 0x4444 };
-    uint32_t parameters = count_bits(b->graphics->state.varyings);
+    uint32_t parameters = count_bits(b->graphics->stage.state.varyings);
     uint32_t none = b->is_gfx12 ? 1 << 10 : 1 << 7;
     set(b, b->at->out_config, parameters ? (parameters - 1) << !b->is_gfx12 : none);
     set(b, b->at->index_format_and_positions, ONE_COMPONENT);
@@ -139,14 +139,14 @@ static void set_fragment_inputs(Builder *b)
     set_entries(b, USER_DATA_PS + AMD_FRAGMENT_ARGUMENTS, ENTRY_ARGUMENTS, 2);
     set(b, b->at->inputs_and_addresses, graphics->inputs);
     set(b, b->at->inputs_and_addresses + 1U, graphics->inputs);
-    set(b, b->at->barycentrics, graphics->state.per_sample ? POSITION_AT_SAMPLE : 0);
+    set(b, b->at->barycentrics, graphics->stage.state.per_sample ? POSITION_AT_SAMPLE : 0);
 
     uint32_t count = 0;
-    for (uint64_t left = graphics->state.varyings; left; left &= left - 1, count++) {
+    for (uint64_t left = graphics->stage.state.varyings; left; left &= left - 1, count++) {
         unsigned varying = lowest_bit(left);
         set(b, b->at->input_controls + count,
-            count | (graphics->state.flat_varyings >> varying & 1 ? FLAT : 0) |
-                (graphics->varyings_at_vertices >> varying & 1 ? FLAT | AS_STORED : 0) |
+            count | (graphics->stage.state.flat_varyings >> varying & 1 ? FLAT : 0) |
+                (graphics->stage.varyings_at_vertices >> varying & 1 ? FLAT | AS_STORED : 0) |
                 (varying == LATHE_VARYING_POINT_COORD ? POINT_COORD : 0));
     }
     set(b, b->at->in_control,
@@ -171,9 +171,9 @@ static uint32_t depth_control(const AmdProgram *program)
         LAYOUT_SHIFT = 13,
         TESTED_COVERAGE = 1 << 23
     };
-    const lathe_state *state = &program->graphics.state;
+    const lathe_state *state = &program->graphics.stage.state;
     const IrInterface *interface = &program->shader->interface;
-    bool writes_memory = program->graphics.writes_memory;
+    bool writes_memory = program->graphics.stage.writes_memory;
     return (state->writes_depth ? DEPTH : 0) | (state->writes_stencil ? STENCIL : 0) |
            (state->early_tests || !writes_memory ? EARLY_THEN_LATE : 0) |
            (state->discards ? KILLS : 0) | (state->writes_sample_mask ? MASK : 0) |

@@ -45,7 +45,7 @@ void job_report_kernel(Job *job, const AmdProgram *program)
                              .argument_size = program->arguments.explicit_size};
     memcpy(kernel->workgroup_size, shader->workgroup_size, sizeof kernel->workgroup_size);
 
-    job->result->state = program->graphics.state;
+    job->result->state = program->graphics.stage.state;
 
     const MirGraph *graphs = program->mir.graphs;
     job->result->statistics = (lathe_statistics){

@@ -355,6 +355,7 @@ typedef struct {
 typedef struct {
     uint32_t set, binding, count, slot;
     lathe_binding_kind kind;
+    bool is_uniform; /* a uniform buffer, which a driver may read before the shader starts */
 } IrBinding;
 
 enum { IR_SLOT_BYTES = 16 };

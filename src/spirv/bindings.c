@@ -41,6 +41,11 @@ static lathe_binding_kind kind_of_handle(const Type *type)
                                                           : LATHE_BINDING_IMAGE;
 }
 
+static bool is_uniform_buffer(const Variable *variable, const Type *block)
+{
+    return variable->storage == SpvStorageClassUniform && !block->is_buffer_block;
+}
+
 /* Adds what is common to all members of the block. */
 static void add_block_access(Reader *r, Variable *variable, const Type *block)
 {
@@ -54,7 +59,7 @@ static void add_block_access(Reader *r, Variable *variable, const Type *block)
         any |= block->members[i].access;
     }
     r->buffer_access |= any & ~IR_ACCESS_READ_ONLY;
-    if (variable->storage == SpvStorageClassUniform && !block->is_buffer_block)
+    if (is_uniform_buffer(variable, block))
         all = IR_ACCESS_READ_ONLY;
     variable->access |= all;
 }
@@ -64,7 +69,9 @@ static Declaration declare(Reader *r, Variable *variable)
     spirv_seek(r, variable->id->at);
     const Type *type = variable->id->type->element;
     const Type *element = type_innermost(type);
-    IrBinding binding = {.count = descriptor_count(type), .kind = LATHE_BINDING_BUFFER};
+    IrBinding binding = {.count = descriptor_count(type),
+                         .kind = LATHE_BINDING_BUFFER,
+                         .is_uniform = is_uniform_buffer(variable, element)};
     bool is_bound = false;
     for (uint32_t at = variable->id->decorations; at; at = r->decorations.items[at - 1].next) {
         const Decoration *decoration = &r->decorations.items[at - 1];
@@ -126,6 +133,7 @@ static IrBinding merge(const Declaration *aliases, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t length = aliases[i].binding.count;
         binding.count = length && binding.count ? max_u32(length, binding.count) : 0;
+        binding.is_uniform &= aliases[i].binding.is_uniform;
         kept &= aliases[i].variable->access | ~IR_ACCESS_READ_ONLY;
     }
     for (uint32_t i = 0; i < count; i++)

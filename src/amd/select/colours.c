@@ -3,7 +3,7 @@
 
 #include "base/texel_format.h"
 
-enum { VK_FORMAT_LAST_SMALL_PACKED = 8, VK_FORMAT_R32G32B32A32_UINT = 107 };
+enum { VK_FORMAT_LAST_SMALL_PACKED = 8 };
 
 typedef struct {
     Export items[LATHE_MAX_COLOURS + 1];
@@ -45,10 +45,7 @@ static Output pack_colour(Selector *s, Output colour, AmdExportFormat format)
 static Output prepare_colour(Selector *s, unsigned port, unsigned location)
 {
     AmdGraphics *graphics = graphics_of(s);
-    uint32_t format = s->program->options->colour_formats[location];
-    if (!format)
-        format = VK_FORMAT_R32G32B32A32_UINT + s->shader->interface.numbers[location];
-    graphics->state.colour_formats[location] = format;
+    uint32_t format = graphics->stage.state.colour_formats[location];
     graphics->colour_formats[port == location ? location : 1] = export_format(format);
     return pack_colour(s, s->stage->outputs[port], export_format(format));
 }
@@ -89,8 +86,9 @@ static void add_swizzled_colours(Selector *s, Exports *exports, Output colours[2
 
 static void add_colours(Selector *s, Exports *exports)
 {
-    if (!graphics_of(s)->state.dual_source) {
-        for (unsigned left = s->stage->ports & low_mask(LATHE_MAX_COLOURS); left; left &= left - 1)
+    if (!graphics_of(s)->stage.state.dual_source) {
+        for (unsigned left = graphics_of(s)->stage.ports & low_mask(LATHE_MAX_COLOURS); left;
+             left &= left - 1)
             add_colour(s, exports, lowest_bit(left),
                        prepare_colour(s, lowest_bit(left), lowest_bit(left)));
         return;
@@ -108,14 +106,11 @@ static void add_depth(Selector *s, Exports *exports)
 {
     static const uint8_t formats[] = {AMD_EXPORT_ONE_WORD, AMD_EXPORT_TWO_WORDS, AMD_EXPORT_WORDS};
     AmdGraphics *graphics = graphics_of(s);
-    Output depth = {.written = s->stage->ports >> IR_PORT_DEPTH & 7};
+    Output depth = {.written = graphics_of(s)->stage.ports >> IR_PORT_DEPTH & 7};
     if (!depth.written)
         return;
     for (unsigned i = 0; i < 3; i++)
         depth.units[i] = s->stage->outputs[IR_PORT_DEPTH + i].units[0];
-    graphics->state.writes_depth = depth.written & 1;
-    graphics->state.writes_stencil = depth.written & 2;
-    graphics->state.writes_sample_mask = depth.written & 4;
     graphics->depth_format = formats[highest_bit(depth.written)];
     exports->items[exports->count++] = make_export(s, AMD_EXPORT_MRTZ, depth);
 }
@@ -129,10 +124,9 @@ static void export_nothing(Selector *s)
 
 static void export_outputs(Selector *s)
 {
-    lathe_state *state = &graphics_of(s)->state;
+    const lathe_state *state = &graphics_of(s)->stage.state;
     Exports exports;
     exports.count = 0;
-    state->dual_source = s->stage->ports >> IR_PORT_SECOND_COLOUR & 1;
     /* The helpers that a wave starts with cover nothing, so their exports do no harm. */
     if (state->discards)
         drop_helpers(s);
@@ -152,7 +146,7 @@ void end_fragment_shader(Selector *s)
 {
     if (s->reachable)
         export_outputs(s);
-    if (!graphics_of(s)->state.discards)
+    if (!graphics_of(s)->stage.state.discards)
         return;
     emit_immediate(s, AMD_S_ENDPGM, 0);
     emit_immediate(s, AMD_PSEUDO_LABEL, s->stage->skip);

@@ -32,30 +32,19 @@ void note_fragment_input(Selector *s, const IrInstr *instr)
 {
     AmdGraphics *graphics = graphics_of(s);
     graphics->inputs |= 1U << input_of(s, instr) & low_mask(AMD_INPUT_COUNT);
-    graphics->state.per_sample |= instr->op == IR_SAMPLE_ID;
-    graphics->state.discards |= instr->op == IR_DEMOTE;
     s->stage->tracks_lanes |= instr->op == IR_DEMOTE || instr->op == IR_IS_HELPER;
     if (needs_quads(s, instr))
         s->stage->last_in_quads = (IrId)(instr - s->instrs);
-    if (instr->op < IR_FLAT || instr->op > IR_INTERPOLATE)
-        return;
-    uint64_t varying = 1ULL << constant_value(s, instr->src[0]) / 4;
-    graphics->state.varyings |= varying;
-    graphics->state.flat_varyings |= instr->op == IR_FLAT ? varying : 0;
-    graphics->varyings_at_vertices |= instr->op == IR_AT_VERTEX ? varying : 0;
 }
 
 static void infer_state(Selector *s)
 {
     enum { PERSPECTIVE = 7, ANY_BARYCENTRICS = PERSPECTIVE | PERSPECTIVE << AMD_INPUT_LINEAR };
-    enum { AT_SAMPLES = 1 << AMD_INPUT_SAMPLE | 1 << (AMD_INPUT_SAMPLE + AMD_INPUT_LINEAR) };
     AmdGraphics *graphics = graphics_of(s);
     /* The hardware needs some pair, and one with perspective to find w. */
     bool reads_w = graphics->inputs >> (AMD_INPUT_POSITION + 3) & 1;
     if (!(graphics->inputs & (reads_w ? PERSPECTIVE : ANY_BARYCENTRICS)))
         graphics->inputs |= 1U << AMD_INPUT_CENTRE;
-    graphics->state.per_sample |= s->shader->interface.per_sample || graphics->inputs & AT_SAMPLES;
-    graphics->state.early_tests = s->shader->interface.early_tests;
 }
 
 void begin_fragment_shader(Selector *s)
@@ -64,14 +53,15 @@ void begin_fragment_shader(Selector *s)
     Stage *stage = s->stage;
     const AmdGraphics *graphics = graphics_of(s);
     infer_state(s);
-    stage->tracks_lanes |= stage->last_in_quads && graphics->writes_memory;
-    stage->tracks_lanes |= is_at_least(s, AMD_GFX11) && stage->ports >> IR_PORT_SECOND_COLOUR & 1;
+    stage->tracks_lanes |= stage->last_in_quads && graphics->stage.writes_memory;
+    stage->tracks_lanes |=
+        is_at_least(s, AMD_GFX11) && graphics->stage.ports >> IR_PORT_SECOND_COLOUR & 1;
     /* Before the inputs are defined, so that a spill of one keeps the helpers' too. */
     if (stage->tracks_lanes)
         emit_fixed(s, mask_opcode(s, AMD_S_MOV_B32), LIVE, raw_unit(AMD_EXEC), constant_unit(0));
     if (stage->last_in_quads)
         enter_quads(s);
-    if (graphics->state.varyings)
+    if (graphics->stage.state.varyings)
         emit_fixed(s, AMD_S_MOV_B32, AMD_M0, raw_unit(AMD_FRAGMENT_PRIMITIVE_MASK),
                    constant_unit(0));
 
@@ -115,7 +105,7 @@ static AmdInterpolationFields find_parameter(const Selector *s, const IrInstr *i
 {
     uint64_t place = constant_value(s, instr->src[0]);
     return (AmdInterpolationFields){
-        .attribute = count_bits(graphics_of(s)->state.varyings & low_mask(place / 4)),
+        .attribute = count_bits(graphics_of(s)->stage.state.varyings & low_mask(place / 4)),
         .channel = place % 4};
 }
 

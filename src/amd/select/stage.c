@@ -89,36 +89,10 @@ void end_exports(Selector *s)
 
 /* ---- The stage as a whole ---- */
 
-static uint8_t written_components(const Selector *s, const IrInstr *output)
-{
-    uint8_t written = 0;
-    for (unsigned i = 0; i < 4; i++)
-        written |= (definition(s, output->src[i])->op != IR_UNDEF) << i;
-    return written;
-}
-
-static bool writes_memory(const IrInstr *instr)
-{
-    if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE)
-        return false;
-    return ir_op_is(instr->op, IR_IS_MEMORY | IR_IS_IMAGE) && ir_op_is(instr->op, IR_IS_EFFECT);
-}
-
 void note_stage_instr(Selector *s, const IrInstr *instr)
 {
-    AmdGraphics *graphics = graphics_of(s);
-    graphics->writes_memory |= writes_memory(instr);
-    if (instr->op == IR_OUTPUT) {
-        s->stage->ports |= (uint64_t)(written_components(s, instr) != 0) << instr->port;
-    } else if (instr->op >= IR_VIEW_INDEX && instr->op <= IR_DRAW_INDEX) {
-        graphics->draw_values |= 1U << (instr->op - IR_VIEW_INDEX);
-    } else if (instr->op == IR_ATTRIBUTE) {
-        uint64_t place = constant_value(s, instr->src[0]);
-        s->stage->components[place / 4] |= 1U << place % 4;
-    } else if (s->shader->stage == LATHE_STAGE_FRAGMENT) {
+    if (s->shader->stage == LATHE_STAGE_FRAGMENT)
         note_fragment_input(s, instr);
-    }
-    graphics->uses_instance |= instr->op == IR_INSTANCE_INDEX;
 }
 
 Stage *prepare_stage(Selector *s)
@@ -133,6 +107,12 @@ Stage *prepare_stage(Selector *s)
 
 void begin_stage(Selector *s)
 {
+    AmdGraphics *graphics = graphics_of(s);
+    AmdArguments *arguments = &s->program->arguments;
+    ir_survey_stage(s->program->shader, s->program->options, &arguments->explicit_size,
+                    &graphics->stage);
+    arguments->size = arguments->explicit_size;
+    graphics->draw_values = graphics->stage.opcodes & low_mask(IR_DRAW_VALUE_COUNT);
     if (has_priority_hazard(s))
         emit_immediate(s, AMD_S_SETPRIO, RAISED_PRIORITY);
     s->stage->skip = new_skip(s);
@@ -140,7 +120,7 @@ void begin_stage(Selector *s)
         begin_vertex_shader(s);
     else
         begin_fragment_shader(s);
-    if (count_bits(graphics_of(s)->state.varyings) > AMD_MAX_PARAMETERS)
+    if (count_bits(graphics_of(s)->stage.state.varyings) > AMD_MAX_PARAMETERS)
         context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
                      "the shader has more than %d varyings, built-in ones included",
                      AMD_MAX_PARAMETERS);
@@ -149,7 +129,7 @@ void begin_stage(Selector *s)
 static void hold_output(Selector *s, const IrInstr *instr)
 {
     Output *output = &s->stage->outputs[instr->port];
-    output->written = written_components(s, instr);
+    output->written = graphics_of(s)->stage.written[instr->port];
     for (unsigned i = 0; i < 4; i++)
         output->units[i] = get(s, instr->src[i]).lo;
 }
@@ -175,7 +155,6 @@ void end_stage(Selector *s)
     /* After a loop that never ends, only the skips come here. */
     if (!s->reachable) {
         mir_add_block(s->mir);
-        s->stage->ports = 0;
         memset(s->stage->outputs, 0, sizeof s->stage->outputs);
     }
     if (s->shader->stage == LATHE_STAGE_VERTEX)

@@ -13,12 +13,10 @@ typedef struct {
 
 struct Stage {
     Output outputs[IR_PORT_COUNT];
-    uint64_t ports; /* those that have an output */
-    Unit draw_values[AMD_DRAW_VALUE_COUNT];
+    Unit draw_values[IR_DRAW_VALUE_COUNT];
     uint32_t skip; /* where a wave goes that has no lanes left */
 
     /* Vertex */
-    uint8_t components[LATHE_MAX_LOCATIONS]; /* of each attribute: those that are read */
     Unit attributes[LATHE_MAX_LOCATIONS][4];
     Unit vertex_index, instance_index, ring[4], ring_offset;
 

@@ -11,7 +11,7 @@
 
 enum { SCRATCH = AMD_SPARE_MASK, BASE_VERTEX = 1, BASE_INSTANCE = 2 };
 enum { ATTRIBUTE_WORDS = sizeof(lathe_attribute_argument) / 4, PARAMETER_BYTES = 16 };
-enum { FLOAT_ONE = 0x3f800000, VK_FORMAT_R32_UINT = 98, NO_SKIP = UINT8_MAX };
+enum { FLOAT_ONE = 0x3f800000, NO_SKIP = UINT8_MAX };
 
 /* The second source of s_bfe. */
 static Unit field(unsigned first, unsigned width)
@@ -69,59 +69,21 @@ static void export_primitives(Selector *s, AmdOperand wave_info)
 
 /* ---- Attributes ---- */
 
-static lathe_attribute describe_attribute(const Selector *s, uint32_t location)
-{
-    const IrInterface *interface = &s->shader->interface;
-    const lathe_options *options = s->program->options;
-    unsigned components = max_u32(interface->attribute_components[location],
-                                  highest_bit(s->stage->components[location]) + 1);
-    lathe_attribute attribute = {.location = location,
-                                 .format = VK_FORMAT_R32_UINT + 3 * (components - 1) +
-                                           interface->numbers[location]};
-    for (size_t i = 0; i < options->attribute_count; i++) {
-        const lathe_attribute_format *given = &options->attributes[i];
-        if (given->location != location)
-            continue;
-        attribute.format = given->format ? given->format : attribute.format;
-        attribute.per_instance = given->per_instance;
-    }
-    if (!amd_buffer_format(s->program->isa.generation, attribute.format))
-        context_fail(s->program->context, LATHE_UNSUPPORTED,
-                     "attribute %u: %s cannot fetch the VkFormat %u", location,
-                     s->program->processor->identity.name, attribute.format);
-    return attribute;
-}
-
-static void list_attributes(Selector *s)
-{
-    AmdArguments *arguments = &s->program->arguments;
-    lathe_state *state = &graphics_of(s)->state;
-    lathe_attribute *attributes =
-        NEW_ARRAY(s->program->context, lathe_attribute, LATHE_MAX_LOCATIONS);
-    state->attributes = attributes;
-    for (uint32_t location = 0; location < LATHE_MAX_LOCATIONS; location++) {
-        if (!s->stage->components[location])
-            continue;
-        lathe_attribute *attribute = &attributes[state->attribute_count++];
-        *attribute = describe_attribute(s, location);
-        attribute->offset = round_up(arguments->explicit_size, IR_SLOT_BYTES);
-        arguments->size = arguments->explicit_size =
-            attribute->offset + sizeof(lathe_attribute_argument);
-        graphics_of(s)->uses_instance |= attribute->per_instance;
-    }
-}
-
 /* The descriptor's last word picks just the channels that are read, and puts them side by side. */
 static void fetch_attribute(Selector *s, const lathe_attribute *attribute, Unit *descriptor)
 {
     enum { CHANNEL_X = 4, CHANNEL_BITS = 3, FORMAT_SHIFT = 12 };
     enum { RESOURCE_LEVEL = 1 << 24, CHECKS_INDEX = 1 << 28 };
     TexelFormat format = texel_format(attribute->format);
-    unsigned fetched =
-        s->stage->components[attribute->location] & low_mask(texel_shapes[format.packing].channels);
-    uint32_t word = amd_buffer_format(s->program->isa.generation, attribute->format)
-                        << FORMAT_SHIFT |
-                    CHECKS_INDEX | (is_at_least(s, AMD_GFX11) ? 0 : RESOURCE_LEVEL);
+    unsigned fetched = graphics_of(s)->stage.read[attribute->location] &
+                       low_mask(texel_shapes[format.packing].channels);
+    uint32_t code = amd_buffer_format(s->program->isa.generation, attribute->format);
+    if (!code)
+        context_fail(s->program->context, LATHE_UNSUPPORTED,
+                     "attribute %u: %s cannot fetch the VkFormat %u", attribute->location,
+                     s->program->processor->identity.name, attribute->format);
+    uint32_t word =
+        code << FORMAT_SHIFT | CHECKS_INDEX | (is_at_least(s, AMD_GFX11) ? 0 : RESOURCE_LEVEL);
     unsigned count = 0;
     for (unsigned i = 0; i < 4; i++)
         if (fetched >> i & 1)
@@ -144,7 +106,7 @@ static void fetch_attribute(Selector *s, const lathe_attribute *attribute, Unit 
 static void fetch_attributes(Selector *s)
 {
     enum { AT_ONCE = 4 };
-    const lathe_state *state = &graphics_of(s)->state;
+    const lathe_state *state = &graphics_of(s)->stage.state;
     for (size_t first = 0; first < state->attribute_count; first += AT_ONCE) {
         Unit words[AT_ONCE][ATTRIBUTE_WORDS];
         unsigned count = min_u32(state->attribute_count - first, AT_ONCE);
@@ -157,32 +119,18 @@ static void fetch_attributes(Selector *s)
 
 /* ---- The start ---- */
 
-static bool has_output(const Selector *s, IrPort port)
-{
-    return s->stage->ports >> port & 1;
-}
-
 static bool uses_ring(const Selector *s)
 {
-    return is_at_least(s, AMD_GFX11) && graphics_of(s)->state.varyings;
+    return is_at_least(s, AMD_GFX11) && graphics_of(s)->stage.state.varyings;
 }
 
 static void infer_state(Selector *s)
 {
     AmdGraphics *graphics = graphics_of(s);
-    lathe_state *state = &graphics->state;
-    state->varyings = s->stage->ports & low_mask(LATHE_VARYING_COUNT);
-    state->multiview = s->program->options->multiview || graphics->draw_values & 1;
-    state->writes_point_size = has_output(s, IR_PORT_POINT_SIZE);
-    state->writes_layer = state->multiview || has_output(s, IR_PORT_LAYER);
-    /* Many modules declare distances that they never write. */
-    if (state->varyings >> LATHE_VARYING_CLIP_DISTANCES & 3)
-        state->clip_distances = s->shader->interface.clip_distances;
-    if (state->varyings >> LATHE_VARYING_CULL_DISTANCES & 3)
-        state->cull_distances = s->shader->interface.cull_distances;
-    if (state->clip_distances + state->cull_distances > 8)
-        context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
-                     "the shader has more than 8 clip and cull distances");
+    const lathe_state *state = &graphics->stage.state;
+    graphics->uses_instance = ir_stage_has(&graphics->stage, IR_INSTANCE_INDEX);
+    for (size_t i = 0; i < state->attribute_count; i++)
+        graphics->uses_instance |= state->attributes[i].per_instance;
     graphics->writes_viewport = state->varyings >> LATHE_VARYING_VIEWPORT & 1;
     graphics->draw_values |=
         state->multiview | 1U << BASE_VERTEX | (unsigned)graphics->uses_instance << BASE_INSTANCE;
@@ -193,7 +141,7 @@ static void define_vertex_inputs(Selector *s)
     Stage *stage = s->stage;
     const AmdGraphics *graphics = graphics_of(s);
     MirInstr *instr = begin_inputs(s, AMD_VERTEX_ARGUMENTS);
-    for (unsigned i = 0; i < AMD_DRAW_VALUE_COUNT; i++)
+    for (unsigned i = 0; i < IR_DRAW_VALUE_COUNT; i++)
         if (graphics->draw_values >> i & 1)
             stage->draw_values[i] =
                 define_input(s, instr, MIR_SCALAR, AMD_VERTEX_DRAW_VALUES + i, 1);
@@ -219,7 +167,6 @@ static void define_vertex_inputs(Selector *s)
 
 void begin_vertex_shader(Selector *s)
 {
-    list_attributes(s);
     infer_state(s);
     if (is_at_least(s, AMD_GFX11)) {
         s->program->keeps_primitive = true;
@@ -254,16 +201,16 @@ static Output other_position(Selector *s)
 {
     const Output *outputs = s->stage->outputs;
     const AmdGraphics *graphics = graphics_of(s);
-    Unit layer = graphics->state.multiview ? s->stage->draw_values[0]
-                                           : unit_or(&outputs[IR_PORT_LAYER], 0, 0);
+    Unit layer = graphics->stage.state.multiview ? s->stage->draw_values[0]
+                                                 : unit_or(&outputs[IR_PORT_LAYER], 0, 0);
     if (graphics->writes_viewport)
         layer =
             alu3(s, AMD_V_LSHL_OR_B32, from_unit(unit_or(&outputs[LATHE_VARYING_VIEWPORT], 0, 0)),
                  constant(16), from_unit(layer))
                 .lo;
     return (Output){{[0] = unit_or(&outputs[IR_PORT_POINT_SIZE], 0, FLOAT_ONE), [2] = layer},
-                    graphics->state.writes_point_size |
-                        (graphics->state.writes_layer || graphics->writes_viewport) << 2};
+                    graphics->stage.state.writes_point_size |
+                        (graphics->stage.state.writes_layer || graphics->writes_viewport) << 2};
 }
 
 static void prepare_positions(Selector *s, Export exports[4])
@@ -273,8 +220,8 @@ static void prepare_positions(Selector *s, Export exports[4])
     Output positions[4] = {{.written = 15}, other_position(s)};
     for (unsigned i = 0; i < 4; i++)
         positions[0].units[i] = unit_or(&outputs[IR_PORT_POSITION], i, i == 3 ? FLOAT_ONE : 0);
-    unsigned clips = graphics->state.clip_distances;
-    for (unsigned i = 0; i < clips + graphics->state.cull_distances; i++) {
+    unsigned clips = graphics->stage.state.clip_distances;
+    for (unsigned i = 0; i < clips + graphics->stage.state.cull_distances; i++) {
         unsigned place = i < clips ? 4 * LATHE_VARYING_CLIP_DISTANCES + i
                                    : 4 * LATHE_VARYING_CULL_DISTANCES + i - clips;
         positions[2 + i / 4].units[i % 4] = unit_or(&outputs[place / 4], place % 4, 0);
@@ -298,7 +245,7 @@ static void export_positions(Selector *s, const Export *exports)
 {
     const AmdGraphics *graphics = graphics_of(s);
     bool follows_ring = uses_ring(s) && !is_at_least(s, AMD_GFX12);
-    if (follows_ring || graphics->writes_memory)
+    if (follows_ring || graphics->stage.writes_memory)
         wait_for_stores(s);
     for (unsigned i = 0; i < graphics->positions; i++)
         emit_export(s, &exports[i], i + 1 == graphics->positions);
@@ -309,7 +256,7 @@ static void export_vertices(Selector *s, const Export *positions)
 {
     Export parameters[AMD_MAX_PARAMETERS];
     unsigned count = 0;
-    for (uint64_t left = graphics_of(s)->state.varyings; left; left &= left - 1, count++)
+    for (uint64_t left = graphics_of(s)->stage.state.varyings; left; left &= left - 1, count++)
         parameters[count] =
             make_export(s, AMD_EXPORT_PARAMETER + count, s->stage->outputs[lowest_bit(left)]);
     export_positions(s, positions);
@@ -331,7 +278,7 @@ static void store_parameters(Selector *s)
     AmdFields fields = {.all = 0};
     fields.memory.idxen = true;
     fields.memory.scope = is_at_least(s, AMD_GFX12) ? AMD_SCOPE_DEVICE : AMD_SCOPE_IMPLIED;
-    for (uint64_t left = graphics_of(s)->state.varyings; left; left &= left - 1) {
+    for (uint64_t left = graphics_of(s)->stage.state.varyings; left; left &= left - 1) {
         Output output = stage->outputs[lowest_bit(left)];
         for (unsigned i = 0; i < 4; i++)
             output.units[i] = output.written >> i & 1 ? output.units[i] : temp_unit(MIR_VECTOR, 0);
