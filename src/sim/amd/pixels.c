@@ -22,8 +22,6 @@ typedef enum {
     INPUT_KINDS
 } InputKind;
 
-typedef enum { AT_CENTRE, AT_CENTROID, AT_SAMPLE } Location; /* as in POS_FLOAT_LOCATION */
-
 enum {
     USES_DEFAULT = 1 << 5, /* these are in SPI_PS_INPUT_CNTL */
     FLAT_SHADE = 1 << 10,
@@ -119,49 +117,29 @@ void pixels_prepare(Draw *draw, Shaders *shaders)
     shaders->written_components = draw_register(draw, REG_CB_SHADER_MASK, 0);
     shaders->writes_depth = draw->depth_control & EXPORTS_DEPTH;
     shaders->has_early_tests = draw->depth_control & DEPTH_BEFORE_SHADER;
-    shaders->is_per_sample = bit_field(draw->barycentric_control, 16, 2) == AT_SAMPLE;
+    shaders->is_per_sample = bit_field(draw->barycentric_control, 16, 2) == SITE_SAMPLE;
 }
 
 /* ---- Launch ---- */
 
-typedef struct {
-    double x, y;
-} Place;
-
-static Place find_place(const Draw *draw, const Quad *quad, unsigned pixel, Location location)
-{
-    unsigned samples = max_u32(draw->state->samples, 1), covered = quad->pixel_coverage[pixel];
-    unsigned x = quad->x + pixel % 2, y = quad->y + pixel / 2;
-    bool is_partial = covered && covered != low_mask(samples);
-    if (location == AT_CENTRE || (location == AT_CENTROID && !is_partial))
-        return (Place){x + 0.5, y + 0.5};
-    const uint8_t *at =
-        raster_sample_position(samples, location == AT_SAMPLE ? quad->sample : lowest_bit(covered));
-    return (Place){x + at[0] / 16.0, y + at[1] / 16.0};
-}
-
 static Texel find_weights(const Primitive *primitive, InputKind kind, Place at)
 {
-    double weights[3], sum = 0;
-    for (unsigned i = 0; i < 3; i++)
-        sum += weights[i] = plane_at(primitive->weights[i], at.x, at.y);
+    double w = raster_w(primitive, at), first = raster_weight(primitive, at, 1, kind <= PULL_MODEL),
+           second = raster_weight(primitive, at, 2, kind <= PULL_MODEL);
     if (kind == POSITION_W)
-        return (Texel){.f = {(float)(1 / sum)}};
+        return (Texel){.f = {(float)w}};
     if (kind == PULL_MODEL)
-        return (Texel){.f = {(float)sum, (float)weights[1], (float)weights[2]}};
-    if (kind < PULL_MODEL)
-        return (Texel){.f = {(float)(weights[1] / sum), (float)(weights[2] / sum)}};
-    return (Texel){
-        .f = {(float)(weights[1] * primitive->w[1]), (float)(weights[2] * primitive->w[2])}};
+        return (Texel){.f = {(float)(1 / w), (float)(first / w), (float)(second / w)}};
+    return (Texel){.f = {(float)first, (float)second}};
 }
 
 static Texel find_input(const Draw *draw, InputKind kind, const Quad *quad, unsigned pixel)
 {
-    static const Location locations[] = {AT_SAMPLE, AT_CENTRE, AT_CENTROID, AT_CENTRE};
+    static const Site locations[] = {SITE_SAMPLE, SITE_CENTRE, SITE_CENTROID, SITE_CENTRE};
     const Primitive *primitive = quad->primitive;
-    Place at = find_place(draw, quad, pixel,
-                          kind < POSITION_X ? locations[kind % 4]
-                                            : bit_field(draw->barycentric_control, 16, 2) % 3);
+    Place at = raster_place(draw->state, quad, pixel,
+                            kind < POSITION_X ? locations[kind % 4]
+                                              : bit_field(draw->barycentric_control, 16, 2) % 3);
     switch (kind) {
     case LINE_STIPPLE: return (Texel){.u = {SIM_POISON}};
     case POSITION_X: return (Texel){.f = {(float)at.x}};

@@ -159,6 +159,7 @@ static void draw_instance(Pipeline *pipeline)
     for (uint32_t i = 0; i < count; i++) {
         if (batch->vertex_count + corners > BATCH_LIMIT || batch->primitive_count == BATCH_LIMIT)
             flush_batch(pipeline);
+        batch->first_primitive = i - batch->primitive_count;
         uint8_t *primitive = batch->primitives[batch->primitive_count++];
         for (unsigned corner = 0; corner < corners; corner++) {
             uint64_t at = find_corner(draw->topology, corners, i, corner);

@@ -21,7 +21,8 @@ typedef struct {
 } Vertex;
 
 typedef struct {
-    uint32_t instance; /* without the first instance */
+    uint32_t instance;        /* without the first instance */
+    uint32_t first_primitive; /* counted from the instance's start */
     unsigned vertex_count, primitive_count;
     unsigned corners;                   /* of one primitive */
     uint32_t indices[BATCH_LIMIT];      /* of each vertex, without the first vertex */
@@ -41,7 +42,7 @@ typedef struct {
 typedef struct {
     uint8_t vertices[3];
     bool is_front;
-    uint32_t layer;
+    uint32_t id, layer;
     Plane weights[3]; /* of each corner, over w */
     double w[3];
     Plane depth;
@@ -55,6 +56,13 @@ typedef struct {
     uint8_t coverage[QUAD_PIXELS]; /* a bit for each sample; none in a helper */
     uint8_t pixel_coverage[QUAD_PIXELS]; /* the same, before it is split by sample */
 } Quad;
+
+typedef enum { SITE_CENTRE, SITE_CENTROID, SITE_SAMPLE } Site;
+
+/* In the framebuffer. */
+typedef struct {
+    double x, y;
+} Place;
 
 /* What a fragment shader leaves of one pixel. */
 typedef struct {
@@ -109,6 +117,10 @@ void pipeline_add_quad(Pipeline *pipeline, Quad quad);
 void raster_primitive(Pipeline *pipeline, unsigned index);
 /* From the pixel's upper left corner, in sixteenths. */
 const uint8_t *raster_sample_position(unsigned samples, unsigned sample);
+Place raster_place(const lathe_draw *draw, const Quad *quad, unsigned pixel, Site site);
+/* The clip-space w at a place, and the part that one corner has in a varying there. */
+double raster_w(const Primitive *primitive, Place at);
+double raster_weight(const Primitive *primitive, Place at, unsigned corner, bool has_perspective);
 
 /* merge.c. The first clears the coverage of samples that fail; `fragments` may be NULL. */
 void merge_test_depth(const Pipeline *pipeline, Quad *quad, const Fragment *fragments);

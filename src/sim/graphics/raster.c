@@ -141,6 +141,32 @@ static double set_planes(Primitive *primitive, const Corner corners[3])
     return determinant;
 }
 
+Place raster_place(const lathe_draw *draw, const Quad *quad, unsigned pixel, Site site)
+{
+    unsigned samples = max_u32(draw->samples, 1), covered = quad->pixel_coverage[pixel];
+    unsigned x = quad->x + pixel % 2, y = quad->y + pixel / 2;
+    bool is_partial = covered && covered != low_mask(samples);
+    if (site == SITE_CENTRE || (site == SITE_CENTROID && !is_partial))
+        return (Place){x + 0.5, y + 0.5};
+    const uint8_t *at =
+        raster_sample_position(samples, site == SITE_SAMPLE ? quad->sample : lowest_bit(covered));
+    return (Place){x + at[0] / 16.0, y + at[1] / 16.0};
+}
+
+double raster_w(const Primitive *primitive, Place at)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < 3; i++)
+        sum += plane_at(primitive->weights[i], at.x, at.y);
+    return 1 / sum;
+}
+
+double raster_weight(const Primitive *primitive, Place at, unsigned corner, bool has_perspective)
+{
+    return plane_at(primitive->weights[corner], at.x, at.y) *
+           (has_perspective ? raster_w(primitive, at) : primitive->w[corner]);
+}
+
 /* ---- Coverage ---- */
 
 static double on_screen(const Corner *corner, unsigned axis)
@@ -274,6 +300,7 @@ void raster_primitive(Pipeline *pipeline, unsigned index)
     double determinant = set_planes(primitive, whole.corners);
     bool is_triangle = batch->corners == 3;
     primitive->is_front = !is_triangle || (determinant > 0) == (pipeline->draw->front_face != 0);
+    primitive->id = batch->first_primitive + index;
     primitive->layer = provoking->layer;
     if (!isnormal(determinant) ||
         (is_triangle && pipeline->draw->cull_mode & (primitive->is_front ? CULL_FRONT : CULL_BACK)))
