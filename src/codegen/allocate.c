@@ -283,9 +283,8 @@ static inline void release(Allocator *a, const MirOperand *operands, const MirOp
         if (reg == MIR_IN_MEMORY)
             continue;
         set_add(&a->free, reg);
-        MirTemp root = coalesce_root(a, operand->value);
-        if (a->preferences[root].has_phis && a->mir->spans[root].dies > a->position)
-            coalesce_reserve(a, reg, a->mir->spans[root]);
+        if (set_has(&a->wished, reg) && a->wanted[reg].dies <= a->position)
+            set_remove(&a->wished, reg);
     }
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t row;   /* or 0; row_of() brings this and `slot` up to date */
     int16_t slot;
     uint16_t wish; /* a register plus one */
-    bool has_phis : 1, is_met : 1;
+    bool has_phis : 1, is_met : 1, is_live : 1;
     bool evicts : 1, is_evicted : 1; /* it takes a slot that is still held; it loses its own */
     bool displaced : 1; /* of the temporary itself: it was moved out of another's way */
 } Preference;
@@ -99,9 +99,6 @@ unsigned coalesce_choose(Allocator *a, const MirOperand *def);
 void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand);
 /* Notes where a temporary was defined, for the sake of those that want to be with it. */
 void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg);
-
-/* Has other values keep out of a register for a time, while there is room elsewhere. */
-void coalesce_reserve(Allocator *a, unsigned reg, MirSpan span);
 
 static inline MirTemp coalesce_root(const Allocator *a, MirTemp temp)
 {

@@ -20,33 +20,52 @@ static MirTemp find_root(Preference *preferences, MirTemp temp)
     return root;
 }
 
-static void join_classes(Allocator *a, MirTemp phi, MirTemp source)
+static void join_classes(Preference *preferences, MirTemp phi, MirTemp source)
 {
-    MirTemp root = find_root(a->preferences, phi);
-    MirTemp other = find_root(a->preferences, source);
+    MirTemp root = find_root(preferences, phi);
+    MirTemp other = find_root(preferences, source);
+    preferences[root].has_phis = true;
+    if (source && other != root)
+        preferences[other].parent = root;
+}
+
+static void cover_member(Allocator *a, MirTemp member)
+{
     MirSpan *spans = a->mir->spans;
-    a->preferences[root].has_phis = true;
-    if (!source || other == root)
-        return;
-    a->preferences[other].parent = root;
-    spans[root] = (MirSpan){min_u32(spans[root].born, spans[other].born),
-                            max_u32(spans[root].dies, spans[other].dies)};
+    MirTemp root = find_root(a->preferences, member);
+    spans[root] = mir_spans_hull(spans[root], spans[member]);
+}
+
+static void mark_live(Allocator *a, const MirNode *node, bool is_live)
+{
+    for (uint32_t i = 0; i < node->live_count; i++)
+        a->preferences[a->graph->live.items[node->first_live + i]].is_live = is_live;
+}
+
+/* A source that lives on beside its phi needs a register of its own. */
+static void join_sources(Allocator *a, const MirNode *node)
+{
+    const MirGraph *graph = a->graph;
+    mark_live(a, node, true);
+    for (uint32_t e = node->first_in; e; e = graph->edges.items[e].next_in)
+        for (uint32_t i = 0; i < node->phi_count; i++) {
+            MirTemp source = graph->sources.items[graph->edges.items[e].first_source + i];
+            join_classes(a->preferences, graph->phis.items[node->first_phi + i].temp,
+                         a->preferences[source].is_live ? 0 : source);
+        }
+    mark_live(a, node, false);
 }
 
 static void group_phis(Allocator *a)
 {
     const MirGraph *graph = a->graph;
-    for (uint32_t e = 1; e < graph->edges.count; e++) {
-        const MirEdge *edge = &graph->edges.items[e];
-        const MirNode *node = mir_node(a->mir, a->file, edge->to);
-        for (uint32_t i = 0; i < node->phi_count; i++)
-            join_classes(a, graph->phis.items[node->first_phi + i].temp,
-                         graph->sources.items[edge->first_source + i]);
-    }
+    for (uint32_t block = 0; block < a->mir->blocks.count; block++)
+        if (mir_node(a->mir, a->file, block)->phi_count)
+            join_sources(a, mir_node(a->mir, a->file, block));
     for (uint32_t i = 0; i < graph->sources.count; i++)
-        find_root(a->preferences, graph->sources.items[i]);
+        cover_member(a, graph->sources.items[i]);
     for (uint32_t i = 0; i < graph->phis.count; i++)
-        find_root(a->preferences, graph->phis.items[i].temp);
+        cover_member(a, graph->phis.items[i].temp);
 }
 
 void coalesce_prepare(Allocator *a)
@@ -64,11 +83,11 @@ static MirSpan span_of(const Allocator *a, MirTemp temp)
 
 /* ---- Wishes ---- */
 
-void coalesce_reserve(Allocator *a, unsigned reg, MirSpan span)
+static void reserve(Allocator *a, unsigned reg, MirSpan span)
 {
     MirSpan *wanted = &a->wanted[reg];
     if (set_has(&a->wished, reg) && wanted->dies > a->position)
-        span = (MirSpan){min_u32(span.born, wanted->born), max_u32(span.dies, wanted->dies)};
+        span = mir_spans_hull(span, *wanted);
     *wanted = span;
     set_add(&a->wished, reg);
 }
@@ -98,7 +117,7 @@ static void settle_row(Allocator *a, Row *row, int base)
     for (int i = 0; i < row->size; i++) {
         unsigned reg = (unsigned)(base + row->low + i);
         if (row->slots[i].span.dies > a->position && reg < MIR_MAX_REGISTERS)
-            coalesce_reserve(a, reg, row->slots[i].span);
+            reserve(a, reg, row->slots[i].span);
     }
 }
 
@@ -259,10 +278,12 @@ void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg)
     Row *row = row_of(a, class);
     if (row && !row->is_placed)
         settle_row(a, row, (int)reg - class->slot);
-    if (class->has_phis)
-        class->wish = reg + 1;
     set_add(&a->touched, reg);
-    if (!set_has(&a->wished, reg))
+    if (class->has_phis) {
+        class->wish = reg + 1;
+        reserve(a, reg, span_of(a, temp));
+    }
+    if (class->has_phis || !set_has(&a->wished, reg))
         return;
     uint32_t dies = span_of(a, temp).dies;
     a->wanted[reg].born = max_u32(a->wanted[reg].born, dies);

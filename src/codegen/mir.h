@@ -166,6 +166,11 @@ static inline bool mir_spans_meet(MirSpan a, MirSpan b)
     return a.born < b.dies && b.born < a.dies;
 }
 
+static inline MirSpan mir_spans_hull(MirSpan a, MirSpan b)
+{
+    return (MirSpan){min_u32(a.born, b.born), max_u32(a.dies, b.dies)};
+}
+
 /* ---- Building ---- */
 
 /* Opens the first block. */
