@@ -9,6 +9,7 @@ enum { FIRST_CHUNK_BYTES = 256 << 10, LARGEST_STEP_BYTES = 32 << 20 };
 struct ArenaChunk {
     ArenaChunk *next;
     size_t size;
+    size_t spent; /* what the job allocated in the chunks before */
     _Alignas(16) char bytes[];
 };
 
@@ -41,6 +42,13 @@ void context_fail(Context *context, lathe_status status, const char *format, ...
 
 void *arena_allocate_in_new_chunk(Context *context, size_t size)
 {
+    const ArenaChunk *full = context->current;
+    size_t spent = full ? full->spent + (size_t)(context->next - full->bytes) : 0;
+    size_t allowed = context->budget ? context->budget - spent : SIZE_MAX;
+    if (size > allowed)
+        context_fail(context, LATHE_LIMIT_EXCEEDED, "the compile needs more than %zu MiB of memory",
+                     context->budget >> 20);
+
     ArenaChunk **link = context->current ? &context->current->next : &context->first;
     while (*link && (*link)->size < size) {
         ArenaChunk *too_small = *link;
@@ -58,8 +66,10 @@ void *arena_allocate_in_new_chunk(Context *context, size_t size)
         chunk->size = chunk_size;
         *link = chunk;
     }
-    context->current = *link;
-    context->next = (*link)->bytes + size;
-    context->limit = (*link)->bytes + (*link)->size;
-    return (*link)->bytes;
+    ArenaChunk *chunk = context->current = *link;
+    chunk->spent = spent;
+    context->next = chunk->bytes + size;
+    context->limit = chunk->bytes + (chunk->size < allowed ? chunk->size : allowed);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    return chunk->bytes;
 }

@@ -13,6 +13,14 @@
 
 #include "lathe/lathe.h"
 
+/* AddressSanitizer sees each of the arena's allocations on its own. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
 typedef struct ArenaChunk ArenaChunk;
 
 /* Starts as all zeros. */
@@ -22,6 +30,7 @@ typedef struct {
     jmp_buf escape;
     lathe_status status;
     char message[512];
+    size_t budget; /* the most bytes that one job may allocate, or 0 for no limit */
 } Context;
 
 /* Forgets every allocation, and keeps the memory for the next job. */
@@ -35,11 +44,13 @@ void *arena_allocate_in_new_chunk(Context *context, size_t size);
 
 static inline void *arena_allocate(Context *context, size_t size)
 {
-    size = (size + 16) & ~(size_t)15;
-    if (__builtin_expect(size > (uintptr_t)context->limit - (uintptr_t)context->next, 0))
-        return arena_allocate_in_new_chunk(context, size);
+    size_t padded = (size + 16) & ~(size_t)15;
     void *memory = context->next;
-    context->next += size;
+    if (__builtin_expect(padded > (uintptr_t)context->limit - (uintptr_t)context->next, 0))
+        memory = arena_allocate_in_new_chunk(context, padded);
+    else
+        context->next += padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

@@ -3,14 +3,18 @@
 
 #include <stdlib.h>
 
+#include "base/host.h"
 #include "ir/text.h"
 #include "ir/validate.h"
 #include "spirv/spirv.h"
+
+static const size_t memory_budget = (size_t)1 << 30;
 
 struct lathe_compiler {
     Context context;
     lathe_result result;
     Job job;
+    HostState host;
 };
 
 typedef struct {
@@ -35,7 +39,9 @@ static const lathe_result *run_job(lathe_compiler *compiler, const lathe_options
                                    void (*work)(Job *, const Input *), const Input *input)
 {
     Job *job = &compiler->job;
+    host_set_aside(&compiler->host);
     context_reset(&compiler->context);
+    compiler->context.budget = memory_budget;
     compiler->result = (lathe_result){0};
     *job = (Job){.context = &compiler->context,
                  .options = options,
@@ -51,6 +57,7 @@ static const lathe_result *run_job(lathe_compiler *compiler, const lathe_options
         work(job, input);
         job_report_passes(job);
     }
+    host_restore(&compiler->host);
     compiler->result.stage_known = compiler->job.shader.stage_known;
     compiler->result.stage = compiler->job.shader.stage;
     return &compiler->result;

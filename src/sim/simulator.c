@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/host.h"
 #include "sim/amd/launch.h"
 #include "sim/intel/launch.h"
 
@@ -52,7 +53,10 @@ static bool run_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
     lathe_dispatch_statistics counted = {0};
     size_t callers_regions = simulator->memory.count;
     context_reset(&simulator->context);
+    HostState host;
+    host_set_aside(&host);
     bool ok = try_job(simulator, dispatch, draw, &counted);
+    host_restore(&host);
     simulator->memory.count = callers_regions; /* unmaps the objects and their arguments */
     if (statistics)
         *statistics = counted;
