@@ -11,6 +11,7 @@
 #define ONLY(value) CHOICE(0, 0, value)
 #define TYPE(type) 0x1f << 14, (type) << 14
 #define SUBTYPE(type, subtype) 0x1f << 14 | 3 << 8, (type) << 14 | (subtype) << 8
+#define DUAL_TYPE(type) 0x1f << 14 | 3 << 12, (type) << 14
 #define DWORD_TYPE(type) 0x1f << 14 | 1 << 9, (type) << 14 | 1 << 9
 #define BLOCK_TYPE(type, subtype) 0x1f << 14 | 3 << 11, (type) << 14 | (subtype) << 11
 
@@ -30,6 +31,8 @@ enum {
     SCRATCH_BLOCK = INTEL_SCRATCH | INTEL_BLOCK | INTEL_HEADER,
     SCATTERED = INTEL_SURFACE | INTEL_OPTIONAL_HEADER,
     TYPED = INTEL_SURFACE | INTEL_TYPED,
+    DUAL = INTEL_SURFACE | INTEL_DUAL,
+    DUAL_BLOCK = DUAL | INTEL_OPTIONAL_HEADER | INTEL_OWORD_UNITS,
     CONTROL_SHIFT = 8, /* of the disabled components, or of the atomic operation */
     HALF_SHIFT = 12,
     RESPONDS_SHIFT = 13,
@@ -85,6 +88,7 @@ static bool is_complete(const IntelMessage *message)
            message->offset < 1 << OFFSET_BITS &&
            (!(info->traits & INTEL_COMPONENTS) ||
             (message->components && message->components < 16)) &&
+           (message->kind != INTEL_DUAL_WRITE || is_power_of_two(message->components + 1U)) &&
            (info->action != INTEL_UPDATE || (message->atomic && message->atomic <= last));
 }
 
@@ -115,6 +119,15 @@ bool intel_read_descriptor(unsigned unit, uint32_t descriptor, IntelMessage *mes
     return false;
 }
 
+bool intel_has_message(IntelGeneration generation, IntelMessageKind kind)
+{
+    unsigned traits = intel_messages[kind].traits;
+    if (generation == INTEL_GEN12LP)
+        return !(traits & INTEL_DUAL);
+    return !(traits & (INTEL_A64 | INTEL_FLOAT_UPDATE | INTEL_TYPED)) && kind != INTEL_BARRIER &&
+           kind != INTEL_END_OF_THREAD;
+}
+
 static unsigned count_atomic_operands(const IntelMessage *message)
 {
     if (intel_messages[message->kind].traits & INTEL_FLOAT_UPDATE)
@@ -142,11 +155,12 @@ IntelLengths intel_message_lengths(const IntelMessage *message)
         first = 1;
         second = addresses;
     }
+    unsigned operands = count_atomic_operands(message);
     switch (info->action) {
     case INTEL_LOAD: return (IntelLengths){first, second, data};
     case INTEL_STORE: return (IntelLengths){first, second + data, 0};
     case INTEL_UPDATE:
-        return (IntelLengths){first, data * count_atomic_operands(message),
+        return (IntelLengths){first, info->traits & INTEL_DUAL ? operands != 0 : data * operands,
                               message->responds ? data : 0};
     default: return (IntelLengths){1, 0, message->responds};
     }
@@ -158,6 +172,8 @@ bool intel_set_message(IntelInstr *send, const IntelMessage *message)
     const IntelMessageInfo *info = &intel_messages[message->kind];
     IntelLengths lengths = intel_message_lengths(message);
     unsigned control = info->traits & INTEL_COMPONENTS ? message->components ^ 15 : message->atomic;
+    if (send->generation == INTEL_HASWELL)
+        lengths = (IntelLengths){lengths.first + lengths.second, 0, lengths.response};
     send->function = info->unit;
     send->ends_thread = message->kind == INTEL_END_OF_THREAD;
     send->extended = lengths.second << 6;

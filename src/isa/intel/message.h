@@ -10,6 +10,8 @@ typedef enum {
     INTEL_MESSAGE_COUNT
 } IntelMessageKind;
 
+enum { INTEL_DUAL_LANES = 2 }; /* of a SIMD4x2 message */
+
 typedef enum { INTEL_LOAD, INTEL_STORE, INTEL_UPDATE, INTEL_SIGNAL } IntelAction;
 
 enum {
@@ -24,6 +26,9 @@ enum {
     INTEL_OPTIONAL_HEADER =
         256,           /* with which the stateless surface is the thread's scratch memory */
     INTEL_TYPED = 512, /* an address is up to four coordinates of a texel */
+    /* Haswell's SIMD4x2: each of two lanes has half of a register. An address is in x, data are
+     * where their components say, and an atomic has its operands in x and y. */
+    INTEL_DUAL = 1024,
 };
 
 /* Surfaces that are not in the binding table. A bindless one is the slot of the heap that the
@@ -93,10 +98,14 @@ static inline IntelLengths intel_lengths(uint32_t descriptor, uint32_t extended)
 /* Fails for a message that the table lacks. It leaves `coordinates` at 0. */
 bool intel_read_descriptor(unsigned unit, uint32_t descriptor, IntelMessage *message);
 
+/* Whether a generation has a kind of message, in the shape that the table gives it. */
+bool intel_has_message(IntelGeneration generation, IntelMessageKind kind);
+
 /* For a send whose first payload is the header, or without one the addresses. */
 IntelLengths intel_message_lengths(const IntelMessage *message);
 
-/* Sets the unit and both descriptors of such a send. Fails if the kind lacks the shape. */
+/* Sets the unit and both descriptors of such a send, or on Haswell of one with a single payload.
+ * Fails if the kind lacks the shape. */
 bool intel_set_message(IntelInstr *send, const IntelMessage *message);
 
 /* The rules that depend on lengths, which may be known only when the send runs. */

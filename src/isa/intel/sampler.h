@@ -1,5 +1,8 @@
 /* Messages to the sampler. A payload is an optional header, then the parameters of the message's
- * type in their order, with a dword for each lane. Those left off the end are 0. */
+ * type in their order, with a dword for each lane. Those left off the end are 0.
+ *
+ * Haswell's SIMD4x2 messages have two lanes, and an order of their own. Each register of their
+ * payload has four parameters of each lane, and their response is one register. */
 #ifndef ISA_INTEL_SAMPLER_H
 #define ISA_INTEL_SAMPLER_H
 
@@ -63,6 +66,7 @@ typedef struct {
     const char *name; /* NULL for a code that the table lacks */
     uint8_t traits;
     uint8_t parameters[INTEL_MAX_SAMPLER_LENGTH + 1];
+    uint8_t dual_parameters[INTEL_MAX_SAMPLER_LENGTH + 1]; /* none if SIMD4x2 lacks the type */
 } IntelSamplerInfo;
 
 extern const IntelSamplerInfo intel_sampler_types[INTEL_SAMPLER_TYPE_COUNT];
@@ -91,6 +95,12 @@ typedef struct {
     uint8_t response;   /* in registers. Without a header, it chooses the first so many channels */
     bool has_header;
 } IntelSamplerMessage;
+
+static inline const uint8_t *intel_sampler_parameters(const IntelSamplerMessage *message)
+{
+    const IntelSamplerInfo *info = &intel_sampler_types[message->type];
+    return message->lanes == INTEL_DUAL_LANES ? info->dual_parameters : info->parameters;
+}
 
 /* The first rule that the message breaks, or NULL. */
 const char *intel_check_sampler_message(const IntelSamplerMessage *message);

@@ -1,14 +1,18 @@
-/* One channel of an instruction whose sources are integers. They are exact in 64 bits, and the
- * result is cut to size last. */
-#include "sim/intel/thread.h"
+/* Instructions whose sources are integers. They are exact in 64 bits, and the result is cut to size
+ * last. */
+#include "sim/intel/alu.h"
 
-static int64_t read_source(Thread *thread, const IntelOperand *source, unsigned channel)
+static void read_source(Thread *thread, unsigned index, uint32_t channels, Values values)
 {
-    int64_t value = thread_read(thread, source, channel);
-    if (intel_has_trait(&thread->step->instr, INTEL_LOGIC))
-        return source->negate ? ~value : value;
-    bool negates = (source->absolute && value < 0) != source->negate;
-    return negates ? (int64_t) - (uint64_t)value : value;
+    const IntelInstr *instr = &thread->step->instr;
+    const IntelOperand *source = &instr->src[index];
+    thread_read_source(thread, index, channels, values);
+    FOR_EACH_CHANNEL (i, source->negate || source->absolute ? channels : 0) {
+        if (intel_inverts(instr))
+            values[i] = ~values[i];
+        else if ((source->absolute && values[i] < 0) != source->negate)
+            values[i] = (int64_t) - (uint64_t)values[i];
+    }
 }
 
 static int64_t multiply_add(int64_t a, int64_t b, int64_t c)
@@ -79,61 +83,100 @@ static int64_t divide(const IntelInstr *instr, int64_t a, int64_t b, bool wants_
     return wants_remainder ? a % b : a / b;
 }
 
-static Outcome finish(const Thread *thread, int64_t exact)
+/* Saturates, and then takes the flags. */
+static void finish(const IntelInstr *instr, uint32_t channels, Outcomes *outcomes)
 {
-    const IntelInstr *instr = &thread->step->instr;
     const IntelTypeInfo *type = &intel_types[instr->dst.type];
-    if (type->is_float)
-        return thread_finish_float(thread, (double)exact);
-    int64_t wrapped = intel_wrap(exact, instr->dst.type), value = exact;
     int64_t high = (int64_t)low_mask(8 * type->size - type->is_signed),
             low = type->is_signed ? ~high : 0;
-    if (instr->saturate)
-        wrapped = value = exact < low ? low : exact > high ? high : exact;
-    bool flag = instr->condition == INTEL_OVERFLOW ? wrapped != exact
-                                                   : thread_compare(thread, (double)wrapped, 0);
-    return (Outcome){value, value, flag};
+    FOR_EACH_CHANNEL (i, channels) {
+        int64_t exact = outcomes->values[i], result = intel_wrap(exact, instr->dst.type);
+        if (instr->saturate)
+            outcomes->values[i] = result = exact < low ? low : exact > high ? high : exact;
+        if (instr->condition == INTEL_OVERFLOW
+                ? result != exact
+                : condition_holds(instr->condition, (double)result, 0))
+            outcomes->flags |= 1U << i;
+    }
 }
 
-/* For an instruction that leaves something else in the accumulator. */
-static Outcome finish_both(const Thread *thread, int64_t exact, int64_t accumulator)
+static int64_t read_accumulator(Thread *thread, unsigned channel)
 {
-    Outcome outcome = finish(thread, exact);
-    outcome.accumulator = accumulator;
-    return outcome;
+    IntelOperand accumulator = thread_accumulator(thread);
+    return thread_read(thread, &accumulator, channel);
 }
 
-Outcome thread_compute_integer(Thread *thread, unsigned channel, bool selects)
+static bool has_second_result(IntelOpcode opcode)
+{
+    return opcode == INTEL_MACH || opcode == INTEL_ADDC || opcode == INTEL_SUBB ||
+           opcode == INTEL_MATH;
+}
+
+/* `selects` is the channel's predicate. Haswell's mul takes a dword for its second factor too, and
+ * uses the low half. */
+static int64_t compute(Thread *thread, unsigned channel, const int64_t sources[3], bool selects,
+                       int64_t *second)
 {
     const IntelInstr *instr = &thread->step->instr;
-    IntelOperand accumulator = thread_accumulator(thread);
-    int64_t sources[3] = {0};
-    for (unsigned i = 0; i < intel_source_count(instr); i++)
-        sources[i] = read_source(thread, &instr->src[i], channel);
+    IntelCondition condition = instr->condition;
     int64_t a = sources[0], b = sources[1], c = sources[2];
-    bool holds = thread_compare(thread, (double)a, (double)b);
     switch (instr->opcode) {
-    case INTEL_MOV: return finish(thread, a);
-    case INTEL_SEL: return finish(thread, (instr->condition ? holds : selects) ? a : b);
-    case INTEL_CSEL: return finish(thread, thread_compare(thread, (double)c, 0) ? a : b);
+    case INTEL_MOV: return a;
+    case INTEL_SEL:
+        return (condition ? condition_holds(condition, (double)a, (double)b) : selects) ? a : b;
+    case INTEL_CSEL: return condition_holds(condition, (double)c, 0) ? a : b;
     case INTEL_CMP:
-    case INTEL_CMPN: return (Outcome){-holds, -holds, holds};
-    case INTEL_ADD: return finish(thread, multiply_add(a, 1, b));
-    case INTEL_AVG: return finish(thread, multiply_add(a, 1, multiply_add(b, 1, 1)) >> 1);
-    case INTEL_MUL: return finish(thread, multiply_add(a, b, 0));
-    case INTEL_MAD: return finish(thread, multiply_add(b, c, a));
-    case INTEL_MAC:
-        return finish(thread, multiply_add(a, b, thread_read(thread, &accumulator, channel)));
+    case INTEL_CMPN: return -condition_holds(condition, (double)a, (double)b);
+    case INTEL_ADD: return multiply_add(a, 1, b);
+    case INTEL_AVG: return multiply_add(a, 1, multiply_add(b, 1, 1)) >> 1;
+    case INTEL_MUL:
+        return multiply_add(a, intel_types[instr->src[1].type].size == 4 ? b & 0xffff : b, 0);
+    case INTEL_MAD: return multiply_add(b, c, a);
+    case INTEL_MAC: return multiply_add(a, b, read_accumulator(thread, channel));
     case INTEL_MACH: /* completes the product that a mul by the low half of `b` began */
-        c = multiply_add(a, b & ~0xffff, thread_read(thread, &accumulator, channel));
-        return finish_both(thread,
-                           intel_wrap(instr->writes_accumulator ? c >> 32 : c, instr->dst.type), c);
-    case INTEL_ADDC: c = (int64_t)(uint32_t)a + (uint32_t)b; return finish_both(thread, c, c >> 32);
-    case INTEL_SUBB: c = (int64_t)(uint32_t)a - (uint32_t)b; return finish_both(thread, c, c < 0);
-    case INTEL_DP4A: return finish(thread, dot_bytes(instr, a, b, c));
+        *second = multiply_add(a, b & ~0xffff, read_accumulator(thread, channel));
+        return intel_wrap(instr->writes_accumulator ? *second >> 32 : *second, instr->dst.type);
+    case INTEL_ADDC:
+        c = (int64_t)(uint32_t)a + (uint32_t)b;
+        *second = c >> 32;
+        return c;
+    case INTEL_SUBB:
+        c = (int64_t)(uint32_t)a - (uint32_t)b;
+        *second = c < 0;
+        return c;
+    case INTEL_DP4A: return dot_bytes(instr, a, b, c);
     case INTEL_MATH:
-        return finish_both(thread, divide(instr, a, b, instr->function == INTEL_REMAINDER),
-                           divide(instr, a, b, true));
-    default: return finish(thread, compute_bits(instr, a, b, c));
+        *second = divide(instr, a, b, true);
+        return divide(instr, a, b, instr->function == INTEL_REMAINDER);
+    case INTEL_WAIT:
+    case INTEL_LINE: thread_fail(thread, "the simulator does not model this instruction");
+    default: return compute_bits(instr, a, b, c);
     }
+}
+
+void thread_compute_integers(Thread *thread, uint32_t channels, Outcomes *outcomes)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    unsigned count = intel_source_count(instr);
+    uint32_t predicate = thread_predicate(thread);
+    Values sources[3];
+    for (unsigned i = 0; i < count; i++)
+        read_source(thread, i, channels, sources[i]);
+    const int64_t *a = sources[0], *b = sources[count > 1], *c = sources[count - 1];
+    FOR_EACH_CHANNEL (i, channels)
+        outcomes->values[i] = compute(thread, i, (int64_t[]){a[i], b[i], c[i]}, predicate >> i & 1,
+                                      &outcomes->others[i]);
+    if (instr->opcode == INTEL_CMP || instr->opcode == INTEL_CMPN) {
+        FOR_EACH_CHANNEL (i, channels)
+            outcomes->flags |= (uint32_t)outcomes->values[i] & 1U << i;
+    } else if (intel_types[instr->dst.type].is_float) {
+        double exact[MAX_CHANNELS] = {0};
+        FOR_EACH_CHANNEL (i, channels)
+            exact[i] = (double)outcomes->values[i];
+        thread_finish_floats(thread, channels, exact, outcomes);
+    } else if (instr->saturate || instr->condition) {
+        finish(instr, channels, outcomes);
+    }
+    if (instr->writes_accumulator && !has_second_result(instr->opcode))
+        memcpy(outcomes->others, outcomes->values, sizeof outcomes->others);
 }

@@ -1,13 +1,5 @@
 /* Reads and writes a thread's registers, through regions and predicates. */
-#include "sim/intel/thread.h"
-
-int64_t intel_wrap(int64_t value, IntelType type)
-{
-    const IntelTypeInfo *info = &intel_types[type];
-    bool extends = info->is_signed && !info->is_float;
-    return extends ? sign_extend(value, 8 * info->size)
-                   : (int64_t)(value & low_mask(8 * info->size));
-}
+#include "sim/intel/alu.h"
 
 /* The nibbles of a vector go with the words of the destination, even if it skips some. */
 static int64_t read_immediate(const IntelOperand *source, const IntelOperand *dst, unsigned channel)
@@ -27,7 +19,7 @@ static uint8_t *find_bytes(Thread *thread, const IntelOperand *operand, unsigned
 {
     uint8_t *bytes = thread->registers;
     size_t limit = sizeof thread->registers, size = intel_types[operand->type].size;
-    size_t at = (size_t)intel_locate(operand, channel, thread->addresses);
+    size_t at = (size_t)intel_locate(&thread->step->instr, operand, channel, thread->addresses);
     if (operand->file == INTEL_ARF) {
         at -= operand->number * INTEL_REGISTER_SIZE;
         if (operand->number == INTEL_ADDRESS)
@@ -91,6 +83,62 @@ void thread_write(Thread *thread, const IntelOperand *dst, unsigned channel, int
         memcpy(find_bytes(thread, dst, channel), &value, intel_types[dst->type].size);
 }
 
+void step_locate_operands(Step *step)
+{
+    const IntelInstr *instr = &step->instr;
+    for (unsigned i = 0; i <= DESTINATION; i++) {
+        const IntelOperand *operand = i == DESTINATION ? &instr->dst : &instr->src[i];
+        for (unsigned channel = 0; channel < instr->size && operand->file == INTEL_GRF; channel++)
+            step->bytes[i][channel] = intel_locate(instr, operand, channel, NULL) % REGISTER_BYTES;
+    }
+}
+
+#define GATHER(type)                                                    \
+    for (unsigned i = 0, size = step->instr.size; i < size; i++) {      \
+        type element;                                                   \
+        memcpy(&element, thread->registers + bytes[i], sizeof element); \
+        values[i] = element;                                            \
+    }
+
+void thread_read_source(Thread *thread, unsigned index, uint32_t channels, Values values)
+{
+    const Step *step = thread->step;
+    const IntelOperand *source = &step->instr.src[index];
+    const uint16_t *bytes = step->bytes[index];
+    if (source->file == INTEL_IMMEDIATE && source->type < INTEL_UV) {
+        int64_t value = intel_wrap(source->immediate, source->type);
+        for (unsigned i = 0, size = step->instr.size; i < size; i++)
+            values[i] = value;
+        return;
+    }
+    switch (source->file == INTEL_GRF ? source->type : INTEL_TYPE_COUNT) {
+    case INTEL_UD:
+    case INTEL_F: GATHER(uint32_t) break;
+    case INTEL_D: GATHER(int32_t) break;
+    case INTEL_UW:
+    case INTEL_HF: GATHER(uint16_t) break;
+    case INTEL_W: GATHER(int16_t) break;
+    case INTEL_UB: GATHER(uint8_t) break;
+    default: FOR_EACH_CHANNEL (i, channels) values[i] = thread_read(thread, source, i);
+    }
+}
+
+void thread_write_destination(Thread *thread, uint32_t channels, const Values values)
+{
+    const IntelOperand *dst = &thread->step->instr.dst;
+    const uint16_t *bytes = thread->step->bytes[DESTINATION];
+    unsigned size = dst->file == INTEL_GRF ? intel_types[dst->type].size : 0;
+    if (size == 4)
+        FOR_EACH_CHANNEL (i, channels)
+            memcpy(thread->registers + bytes[i], &values[i], 4);
+    else if (size == 2)
+        FOR_EACH_CHANNEL (i, channels)
+            memcpy(thread->registers + bytes[i], &values[i], 2);
+    else if (!intel_is_arf(dst, INTEL_NULL))
+        FOR_EACH_CHANNEL (i, channels)
+            thread_write(thread, dst, i, values[i]);
+}
+
 static unsigned first_flag_bit(const IntelInstr *instr)
 {
     return instr->flag % 2 * 16 + instr->first_channel;
@@ -114,7 +162,9 @@ uint32_t thread_predicate(const Thread *thread)
     uint32_t bits = thread->flags[instr->flag / 2];
     if (!instr->predicate)
         return UINT32_MAX;
-    if (instr->predicate == INTEL_ANY_VERTICAL)
+    if (instr->align16 && instr->predicate - (unsigned)INTEL_REPLICATE_X < 4)
+        bits = (bits >> (instr->predicate - INTEL_REPLICATE_X) & FIRST_OF_FOURS) * 15;
+    else if (instr->predicate == INTEL_ANY_VERTICAL)
         bits = thread->flags[0] | thread->flags[1];
     else if (instr->predicate == INTEL_ALL_VERTICAL)
         bits = thread->flags[0] & thread->flags[1];

@@ -13,13 +13,14 @@ typedef struct {
     uint32_t control;                            /* of the header */
     const uint32_t *rows[INTEL_PARAMETER_COUNT]; /* NULL for what the payload lacks */
     bool takes[INTEL_PARAMETER_COUNT];           /* whether the type has it at all */
+    size_t stride;                               /* from one lane to the next */
     Surface surface;
     Sampler sampler;
 } Sampling;
 
 static uint32_t word_of(const Sampling *s, unsigned parameter, unsigned lane)
 {
-    return s->rows[parameter] ? s->rows[parameter][lane] : 0;
+    return s->rows[parameter] ? s->rows[parameter][lane * s->stride] : 0;
 }
 
 static float real_of(const Sampling *s, unsigned parameter, unsigned lane)
@@ -86,12 +87,13 @@ static unsigned wanted_channels(const Sampling *s)
 {
     const IntelSamplerMessage *message = &s->message;
     unsigned rows = message->lanes / 8U, extra = s->control >> INTEL_CONTROL_RESIDENCY & 1;
-    unsigned channels = message->has_header ? bit_field(~s->control, INTEL_CONTROL_UNWANTED, 4)
-                                            : low_mask(message->response / rows);
+    unsigned channels = message->has_header || !rows
+                            ? bit_field(~s->control, INTEL_CONTROL_UNWANTED, 4)
+                            : low_mask(message->response / rows);
     if (s->traits & INTEL_GATHERS ? channels != 15 : !channels)
         thread_fail(s->thread,
                     "the message asks for no channel, or is a gather that leaves one out");
-    if (message->response != count_bits(channels) * rows + extra)
+    if (message->response != max_u32(count_bits(channels) * rows, 1) + extra)
         thread_fail(s->thread, "the message returns %u registers",
                     count_bits(channels) * rows + extra);
     return channels;
@@ -211,19 +213,22 @@ static void read_message(Sampling *s, const uint32_t *payload)
     IntelLengths lengths = thread_lengths(thread);
     const char *broken = intel_read_sampler_descriptor(thread_descriptor(thread),
                                                        lengths.first + lengths.second, &s->message);
-    if (broken || thread->step->instr.size > s->message.lanes)
-        thread_fail(thread, "%s",
-                    broken ? broken : "the message has fewer lanes than the send has channels");
+    if (broken)
+        thread_fail(thread, "%s", broken);
+    thread_check_lanes(thread, s->message.lanes);
+    bool is_dual = s->message.lanes == INTEL_DUAL_LANES;
+    const uint8_t *parameters = intel_sampler_parameters(&s->message);
     const IntelSamplerInfo *info = &intel_sampler_types[s->message.type];
     s->traits = info->traits;
     if (s->message.has_header) {
         read_header(s, payload);
         payload += REGISTER_WORDS;
     }
-    for (size_t i = 0; info->parameters[i]; i++) {
-        s->takes[info->parameters[i]] = true;
-        s->rows[info->parameters[i]] =
-            i < s->message.parameters ? payload + i * s->message.lanes : NULL;
+    s->stride = is_dual ? 4 : 1;
+    for (size_t i = 0; parameters[i]; i++) {
+        size_t first = is_dual ? i / 4 * REGISTER_WORDS + i % 4 : i * s->message.lanes;
+        s->takes[parameters[i]] = true;
+        s->rows[parameters[i]] = i < s->message.parameters ? payload + first : NULL;
     }
     thread_find_surface(thread, s->message.surface, &s->surface);
     if (!suits_surface(s))
@@ -240,12 +245,12 @@ void thread_sample(const Thread *thread, uint32_t channels, const uint32_t *payl
     if (reads && s.traits & INTEL_FILTERS)
         reads = find_sampler(&s, s.message.has_header ? payload[INTEL_HEADER_SAMPLERS]
                                                       : SAMPLER_POINTER);
-    FOR_EACH_CHANNEL (lane, channels) {
+    FOR_EACH_CHANNEL (lane, active_lanes(channels, lanes)) {
         Texel texel = reads ? serve_lane(&s, lane) : (Texel){0};
         for (unsigned i = 0, row = 0; i < 4; i++)
             if (wanted >> i & 1)
-                memcpy(response + sizeof(uint32_t) * (row++ * lanes + lane), &texel.u[i],
-                       sizeof(uint32_t));
+                memcpy(response + sizeof(uint32_t) * place_of_component(lanes, lane, i, row++),
+                       &texel.u[i], sizeof(uint32_t));
     }
     /* All memory is resident. */
     if (s.control >> INTEL_CONTROL_RESIDENCY & 1)

@@ -2,93 +2,11 @@
 
 #include <stdio.h>
 
-int intel_locate(const IntelOperand *operand, unsigned channel, const uint16_t *addresses)
+static Pending begin(const Access *access)
 {
-    int start = operand->number * INTEL_REGISTER_SIZE;
-    if (operand->file == INTEL_INDIRECT) {
-        bool by_row = operand->vertical == INTEL_ROW_ADDRESSES;
-        start = addresses[operand->number + (by_row ? channel / operand->width : 0)];
-    }
-    return start + operand->offset + (int)intel_element(operand, channel);
+    return (Pending){*access, .is_reading = access->reads.touched,
+                     .is_writing = access->writes.touched};
 }
-
-/* ---- What an instruction touches ---- */
-
-static void add_registers(Footprint *footprint, unsigned first, unsigned count, uint32_t bytes)
-{
-    if (footprint->count && count == 1 && footprint->parts[footprint->count - 1].first == first) {
-        footprint->parts[footprint->count - 1].bytes |= bytes;
-    } else if (count) {
-        footprint->parts[footprint->count].first = first;
-        footprint->parts[footprint->count].count = count;
-        footprint->parts[footprint->count++].bytes = bytes;
-    }
-}
-
-static void add_element(Footprint *footprint, unsigned start, unsigned size)
-{
-    add_registers(footprint, start / INTEL_REGISTER_SIZE % 256, 1,
-                  (uint32_t)(low_mask(size) << start % INTEL_REGISTER_SIZE));
-}
-
-static void add_operand(Footprint *footprint, const IntelInstr *instr, const IntelOperand *operand,
-                        Circumstances known)
-{
-    bool is_indirect = operand->file == INTEL_INDIRECT && known.addresses;
-    if (operand->file != INTEL_GRF && !is_indirect)
-        return;
-    for (unsigned i = 0; i < instr->size; i++)
-        if (!is_indirect || known.channels >> i & 1)
-            add_element(footprint, intel_locate(operand, i, known.addresses),
-                        intel_types[operand->type].size);
-}
-
-static void describe(Pending *pending, const IntelInstr *instr, uint32_t place, Circumstances known)
-{
-    const IntelOperand *dst = &instr->dst, *src = instr->src;
-    Footprint *reads = &pending->reads, *writes = &pending->writes;
-    pending->instr = instr;
-    pending->place = place;
-    pending->age = pending->followers = reads->count = writes->count = 0;
-    if (intel_is_alu(instr)) {
-        for (unsigned i = 0; i < intel_source_count(instr); i++)
-            add_operand(reads, instr, &src[i], known);
-        add_operand(writes, instr, dst, known);
-        if (instr->opcode == INTEL_MATH && instr->function == INTEL_DIVIDE &&
-            dst->file == INTEL_GRF)
-            add_registers(writes, dst->number + 1, 1, UINT32_MAX);
-    } else if (intel_format(instr) == INTEL_FORMAT_SEND) {
-        add_registers(reads, src[0].number, known.lengths.first, UINT32_MAX);
-        add_registers(reads, src[1].number, known.lengths.second, UINT32_MAX);
-        add_registers(writes, dst->number, dst->file == INTEL_GRF ? known.lengths.response : 0,
-                      UINT32_MAX);
-    } else if (intel_is_branch(instr)) {
-        if (src->file == INTEL_GRF)
-            add_element(reads, src->number * INTEL_REGISTER_SIZE + src->offset,
-                        instr->opcode == INTEL_RET ? 8 : 4);
-        if (instr->opcode == INTEL_CALL)
-            add_element(writes, dst->number * INTEL_REGISTER_SIZE + dst->offset, 8);
-    }
-    pending->is_reading = reads->count;
-    pending->is_writing = writes->count;
-}
-
-/* A register that both have, or -1. */
-static int find_overlap(const Footprint *a, const Footprint *b)
-{
-    for (unsigned i = 0; i < a->count; i++) {
-        for (unsigned j = 0; j < b->count; j++) {
-            unsigned first = max_u32(a->parts[i].first, b->parts[j].first);
-            if (a->parts[i].bytes & b->parts[j].bytes &&
-                first < a->parts[i].first + a->parts[i].count + 0U &&
-                first < b->parts[j].first + b->parts[j].count + 0U)
-                return (int)first;
-        }
-    }
-    return -1;
-}
-
-/* ---- The rules ---- */
 
 static bool is_unordered(const IntelInstr *instr)
 {
@@ -119,8 +37,8 @@ static uint32_t awaited_tokens(const IntelInstr *instr, IntelTokenUse use)
 static void apply_waits(Pending *earlier, const IntelInstr *instr)
 {
     bool finishes;
-    if (is_unordered(earlier->instr)) {
-        uint32_t own = 1U << earlier->instr->token,
+    if (is_unordered(earlier->access.instr)) {
+        uint32_t own = 1U << earlier->access.instr->token,
                  written = awaited_tokens(instr, INTEL_AWAIT_DESTINATION);
         finishes = written & own;
         earlier->is_reading &=
@@ -138,16 +56,18 @@ static bool is_clear(const Pending *earlier, bool was_written, const Footprint *
 {
     bool is_busy = was_written ? earlier->is_writing : earlier->is_reading;
     int number =
-        is_busy ? find_overlap(was_written ? &earlier->writes : &earlier->reads, later) : -1;
+        is_busy
+            ? find_overlap(was_written ? &earlier->access.writes : &earlier->access.reads, later)
+            : -1;
     if (number < 0)
         return true;
-    bool has_token = is_unordered(earlier->instr);
+    bool has_token = is_unordered(earlier->access.instr);
     (void)snprintf(
         cause, CAUSE_SIZE,
         "r%d is %s before its wait: the %s at byte %u may still %s it; this needs %c%u%s", number,
-        verb, intel_opcodes[earlier->instr->opcode].name, earlier->place,
+        verb, intel_opcodes[earlier->access.instr->opcode].name, earlier->access.place,
         was_written ? "write" : "read", has_token ? '$' : '@',
-        has_token ? earlier->instr->token : min_u32(earlier->age + 1, INTEL_MAX_DISTANCE),
+        has_token ? earlier->access.instr->token : min_u32(earlier->age + 1, INTEL_MAX_DISTANCE),
         !has_token    ? ""
         : was_written ? ".dst"
                       : ".src");
@@ -161,47 +81,81 @@ static bool reads_first(const IntelInstr *earlier, const IntelInstr *later)
            (earlier->opcode == INTEL_MATH || earlier->function == later->function);
 }
 
-/* Takes `earlier` past the later instruction. */
-static bool pass(Pending *earlier, const Pending *later, char *cause)
+static bool check_order(const Pending *earlier, const Access *later, char *cause)
 {
-    if (is_finished(earlier))
-        return true;
-    apply_waits(earlier, later->instr);
-    bool keeps_order = is_ordered(earlier->instr) && is_ordered(later->instr);
     if (!is_clear(earlier, true, &later->reads, "read", cause))
         return false;
-    if (!keeps_order && !is_clear(earlier, true, &later->writes, "written", cause))
+    if (is_ordered(earlier->access.instr) && is_ordered(later->instr))
+        return true;
+    return is_clear(earlier, true, &later->writes, "written", cause) &&
+           (reads_first(earlier->access.instr, later->instr) ||
+            is_clear(earlier, false, &later->writes, "written", cause));
+}
+
+/* Takes `earlier` past the later instruction. */
+static bool pass(Pending *earlier, const Access *later, char *cause)
+{
+    const Access *own = &earlier->access;
+    apply_waits(earlier, later->instr);
+    RegisterBits shared = (own->writes.touched & later->reads.touched) |
+                          ((own->writes.touched | own->reads.touched) & later->writes.touched);
+    if (shared && !is_finished(earlier) && !check_order(earlier, later, cause))
         return false;
-    if (!keeps_order && !reads_first(earlier->instr, later->instr) &&
-        !is_clear(earlier, false, &later->writes, "written", cause))
-        return false;
-    earlier->age += keeps_order;
-    earlier->followers |= reads_first(earlier->instr, later->instr) << later->instr->token;
+    earlier->age += is_ordered(own->instr) && is_ordered(later->instr);
+    earlier->followers |= reads_first(own->instr, later->instr) << later->instr->token;
     return true;
 }
 
-bool scoreboard_issue(Scoreboard *scoreboard, const IntelInstr *instr, uint32_t place,
-                      Circumstances circumstances, char cause[CAUSE_SIZE])
+static bool complain(char *cause, RegisterBits registers, const char *complaint)
 {
-    Pending issued;
-    describe(&issued, instr, place, circumstances);
-    for (unsigned i = 0; i < PIPELINE_DEPTH; i++)
-        if (!pass(&scoreboard->ordered[i], &issued, cause))
+    (void)snprintf(cause, CAUSE_SIZE, "r%u %s", first_register(registers), complaint);
+    return false;
+}
+
+/* A register stays locked after NoDDClr, until a write with NoDDChk alone. */
+static bool issue_on_haswell(Scoreboard *scoreboard, const Access *access, char *cause)
+{
+    const IntelInstr *instr = access->instr;
+    RegisterBits written = access->writes.touched;
+    RegisterBits awaited = access->reads.touched | (instr->no_dependency_check ? 0 : written);
+    if (awaited & scoreboard->uncleared)
+        return complain(cause, awaited & scoreboard->uncleared,
+                        "is still locked by a write with NoDDClr, so the thread would hang");
+    scoreboard->in_flight &= ~awaited;
+    if (written & scoreboard->in_flight)
+        return complain(cause, written & scoreboard->in_flight,
+                        "is written with NoDDChk while a send or math may still write it");
+    scoreboard->in_flight |= is_unordered(instr) ? written : 0;
+    scoreboard->uncleared &= ~written;
+    scoreboard->uncleared |= instr->no_dependency_clear ? written : 0;
+    return true;
+}
+
+__attribute__((flatten)) bool scoreboard_issue(Scoreboard *scoreboard, const Access *access,
+                                               char cause[CAUSE_SIZE])
+{
+    const IntelInstr *instr = access->instr;
+    if (instr->generation == INTEL_HASWELL)
+        return issue_on_haswell(scoreboard, access, cause);
+    for (uint32_t left = scoreboard->unfinished; left; left &= left - 1) {
+        Pending *earlier = &scoreboard->pending[lowest_bit(left)];
+        if (!pass(earlier, access, cause))
             return false;
-    for (unsigned i = 0; i < INTEL_TOKEN_COUNT; i++)
-        if (!pass(&scoreboard->tokens[i], &issued, cause))
-            return false;
-    if (is_unordered(instr))
-        scoreboard->tokens[instr->token] = issued;
-    else if (is_ordered(instr))
-        scoreboard->ordered[scoreboard->next_ordered++ % PIPELINE_DEPTH] = issued;
+        if (is_finished(earlier))
+            scoreboard->unfinished ^= left & -left;
+    }
+    if (instr->opcode == INTEL_SYNC)
+        return true;
+    unsigned index = is_unordered(instr) ? PIPELINE_DEPTH + (unsigned)instr->token
+                                         : scoreboard->next_ordered++ % PIPELINE_DEPTH;
+    scoreboard->pending[index] = begin(access);
+    scoreboard->unfinished |= 1U << index;
     return true;
 }
 
 void scoreboard_jump(Scoreboard *scoreboard)
 {
-    for (unsigned i = 0; i < PIPELINE_DEPTH; i++)
-        scoreboard->ordered[i].is_reading = scoreboard->ordered[i].is_writing = false;
+    scoreboard->unfinished &= ~(uint32_t)low_mask(PIPELINE_DEPTH);
 }
 
 /* ---- Every path ---- */
@@ -215,7 +169,7 @@ typedef struct {
 
 typedef struct {
     Context *context;
-    Pending *instructions;
+    Access *instructions;
     uint32_t count, size;
     uint32_t *indices; /* for each 8 bytes of code; `count` where no instruction starts */
     struct Seen {
@@ -244,7 +198,7 @@ static void visit(Paths *paths, uint32_t origin, uint32_t place, const Pending *
 }
 
 /* These are the paths of channels. A jump with none only cuts short what would do nothing. */
-static void visit_successors(Paths *paths, uint32_t origin, const Pending *from,
+static void visit_successors(Paths *paths, uint32_t origin, const Access *from,
                              const Pending *state)
 {
     const IntelInstr *instr = from->instr;
@@ -254,7 +208,7 @@ static void visit_successors(Paths *paths, uint32_t origin, const Pending *from,
     if (!always_jumps && !instr->ends_thread)
         visit(paths, origin, from->place + intel_length(instr), state);
     if (!intel_is_branch(instr) || instr->src->file != INTEL_IMMEDIATE || opcode == INTEL_ENDIF ||
-        opcode == INTEL_JOIN || !is_unordered(state->instr))
+        opcode == INTEL_JOIN || !is_unordered(state->access.instr))
         return;
     uint32_t target =
         from->place +
@@ -264,15 +218,15 @@ static void visit_successors(Paths *paths, uint32_t origin, const Pending *from,
 
 static bool follow(Paths *paths, uint32_t origin, uint32_t *place, char *cause)
 {
-    Pending state = paths->instructions[origin];
+    Pending state = begin(&paths->instructions[origin]);
     visit_successors(paths, origin, &paths->instructions[origin], &state);
     while (paths->stack.count) {
         Visit next = paths->stack.items[--paths->stack.count];
-        const Pending *later = &paths->instructions[next.index];
+        const Access *later = &paths->instructions[next.index];
         state.age = next.age;
         state.followers = next.followers;
         state.is_reading = next.is_reading;
-        state.is_writing = state.writes.count;
+        state.is_writing = state.access.writes.touched;
         *place = later->place;
         if (!pass(&state, later, cause))
             return false;
@@ -284,7 +238,7 @@ static bool follow(Paths *paths, uint32_t origin, uint32_t *place, char *cause)
 bool scoreboard_check_paths(Context *context, const IntelInstr *code, size_t count, uint32_t *place,
                             char cause[CAUSE_SIZE])
 {
-    Paths paths = {context, NEW_ARRAY(context, Pending, count), count,
+    Paths paths = {context, NEW_ARRAY(context, Access, count), count,
                    .indices = NEW_ARRAY(context, uint32_t, 2 * count),
                    .seen = NEW_ZEROED(context, struct Seen, count)};
     for (uint32_t i = 0; i < count; i++) {
@@ -295,7 +249,8 @@ bool scoreboard_check_paths(Context *context, const IntelInstr *code, size_t cou
         lengths.second =
             max_u32(lengths.second, code[i].indirect_extended && code[i].src[1].file == INTEL_GRF);
         lengths.response = max_u32(lengths.response, code[i].indirect_descriptor);
-        describe(&paths.instructions[i], &code[i], paths.size, (Circumstances){.lengths = lengths});
+        paths.instructions[i] =
+            describe_access(&code[i], paths.size, (Circumstances){.lengths = lengths});
         for (unsigned at = 0; at < intel_length(&code[i]); at += INTEL_COMPACT_SIZE)
             paths.indices[(paths.size + at) / INTEL_COMPACT_SIZE] = at ? count : i;
         paths.size += intel_length(&code[i]);

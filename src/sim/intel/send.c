@@ -20,6 +20,7 @@ typedef struct {
     const uint8_t *addresses, *data;
     Surface surface; /* if the message has one */
     uint8_t *response;
+    uint32_t channels;
 } Send;
 
 static uint64_t load(const void *bytes, unsigned size)
@@ -45,6 +46,15 @@ uint32_t thread_extended_descriptor(const Thread *thread)
 IntelLengths thread_lengths(const Thread *thread)
 {
     return intel_lengths(thread_descriptor(thread), thread_extended_descriptor(thread));
+}
+
+void thread_check_lanes(const Thread *thread, unsigned lanes)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    if (lanes == INTEL_DUAL_LANES && (instr->generation != INTEL_HASWELL || instr->size != 8))
+        thread_fail(thread, "a SIMD4x2 message needs Haswell, and eight channels");
+    if (lanes > INTEL_DUAL_LANES && instr->size > lanes)
+        thread_fail(thread, "the message has fewer lanes than the send has channels");
 }
 
 /* NULL beyond the end of a buffer in the binding table, where reads give 0 and writes are lost. */
@@ -92,7 +102,7 @@ static void transfer(const Send *send, uint64_t address, unsigned slot, unsigned
     }
 }
 
-static void transfer_block(const Send *send, uint32_t channels)
+static void transfer_block(const Send *send)
 {
     const IntelMessage *message = &send->message;
     unsigned traits = send->info->traits, size = send->thread->step->instr.size;
@@ -105,7 +115,7 @@ static void transfer_block(const Send *send, uint32_t channels)
     bool needs_owords =
         message->kind == INTEL_A64_BLOCK_READ || message->kind == INTEL_A64_BLOCK_WRITE;
     for (unsigned at = 0; at < message->size * message->count; at += 4)
-        if (!is_masked || channels >> at / 4 % size & 1)
+        if (!is_masked || send->channels >> at / 4 % size & 1)
             transfer(send, address + at, at, 4, needs_owords && !at ? 16 : 4);
 }
 
@@ -143,27 +153,34 @@ static void update(const Send *send, uint8_t *memory, unsigned lane)
 {
     const IntelMessage *message = &send->message;
     unsigned size = message->size;
-    uint64_t old = memory ? load(memory, size) : 0, first = load(send->data + lane * size, size);
-    uint64_t second = load(send->data + (message->lanes + lane) * size, size);
+    size_t at = place_of_component(message->lanes, lane, 0, 0) * size;
+    uint64_t old = memory ? load(memory, size) : 0, first = load(send->data + at, size);
+    uint64_t second =
+        load(send->data + place_of_component(message->lanes, lane, 1, 1) * size, size);
     uint64_t value = send->info->traits & INTEL_FLOAT_UPDATE
                          ? update_float(message->atomic, old, first, second)
                          : update_integer(message, old, first, second);
     if (memory)
         memcpy(memory, &value, size);
+    if (message->responds && send->info->traits & INTEL_DUAL)
+        sim_poison(send->response + at, 4);
     if (message->responds)
-        memcpy(send->response + lane * size,
-               message->atomic == INTEL_ATOMIC_PREDECREMENT ? &value : &old, size);
+        memcpy(send->response + at, message->atomic == INTEL_ATOMIC_PREDECREMENT ? &value : &old,
+               size);
 }
 
 static void serve_lane(const Send *send, unsigned lane)
 {
     const IntelMessage *message = &send->message;
     unsigned width = send->info->traits & INTEL_A64 ? 8 : 4, row = 0;
-    uint64_t address = load(send->addresses + lane * width, width);
+    uint64_t address =
+        load(send->addresses + place_of_component(message->lanes, lane, 0, 0) * width, width);
     if (message->has_header)
         address = (uint32_t)(address + send->words[HEADER_OFFSET]);
     if (message->kind == INTEL_DWORD_READ || message->kind == INTEL_DWORD_WRITE)
         address *= 4;
+    if (send->info->traits & INTEL_OWORD_UNITS)
+        address *= 16;
     if (send->info->action == INTEL_UPDATE) {
         update(send, reach(send, address, message->size, message->size), lane);
         return;
@@ -171,11 +188,14 @@ static void serve_lane(const Send *send, unsigned lane)
     bool moves_bytes = message->kind == INTEL_BYTE_READ || message->kind == INTEL_BYTE_WRITE ||
                        message->kind == INTEL_A64_BYTE_READ ||
                        message->kind == INTEL_A64_BYTE_WRITE;
+    unsigned components = message->kind == INTEL_DUAL_BLOCK_WRITE ? send->channels >> 4 * lane
+                          : message->components                   ? message->components
+                                                                  : UINT32_MAX;
     for (unsigned i = 0; i < message->count; i++)
-        if (!message->components || message->components >> i & 1)
+        if (components >> i & 1)
             transfer(send, address + i * message->size,
-                     (row++ * message->lanes + lane) * max_u32(message->size, 4), message->size,
-                     moves_bytes ? 1 : 4);
+                     place_of_component(message->lanes, lane, i, row++) * max_u32(message->size, 4),
+                     message->size, moves_bytes ? 1 : 4);
 }
 
 static void serve_texel(const Send *send, unsigned lane)
@@ -234,7 +254,8 @@ static void read_message(Send *send)
     Thread *thread = send->thread;
     const IntelInstr *instr = &thread->step->instr;
     IntelLengths given = thread_lengths(thread);
-    if (!intel_read_descriptor(instr->function, thread_descriptor(thread), &send->message))
+    if (!intel_read_descriptor(instr->function, thread_descriptor(thread), &send->message) ||
+        !intel_has_message(instr->generation, send->message.kind))
         thread_fail(thread, "the simulator does not know this message");
     send->info = &intel_messages[send->message.kind];
     if (send->info->traits & INTEL_TYPED)
@@ -246,14 +267,13 @@ static void read_message(Send *send)
                     needed.first + needed.second, needed.response);
     if (instr->ends_thread != (send->message.kind == INTEL_END_OF_THREAD))
         thread_fail(thread, "a compute thread ends with EOT on a message to the thread spawner");
-    if (send->message.lanes > 1 && instr->size > send->message.lanes)
-        thread_fail(thread, "the message has fewer lanes than the send has channels");
+    thread_check_lanes(thread, send->message.lanes);
 
     send->addresses = send->payload;
     send->data = send->payload + needed.first * INTEL_REGISTER_SIZE;
     if (send->info->traits & INTEL_OPTIONAL_HEADER && send->message.has_header) {
         send->addresses = send->data;
-        send->data += send->message.lanes * 4;
+        send->data += round_up(send->message.lanes * 4, INTEL_REGISTER_SIZE);
     }
 }
 
@@ -282,7 +302,7 @@ static void find_memory(Send *send)
 void thread_send(Thread *thread, uint32_t channels)
 {
     uint8_t discarded[MAX_PAYLOAD];
-    Send send = {.thread = thread, .response = discarded};
+    Send send = {.thread = thread, .response = discarded, .channels = channels};
     if (!channels && !thread->step->instr.ends_thread)
         return;
     join_payloads(&send);
@@ -297,8 +317,8 @@ void thread_send(Thread *thread, uint32_t channels)
     else if (send.message.kind == INTEL_BARRIER)
         signal_barrier(&send);
     else if (send.info->traits & INTEL_BLOCK)
-        transfer_block(&send, channels);
+        transfer_block(&send);
     else if (send.info->action != INTEL_SIGNAL)
-        FOR_EACH_CHANNEL (lane, channels)
+        FOR_EACH_CHANNEL (lane, active_lanes(channels, send.message.lanes))
             (send.info->traits & INTEL_TYPED ? serve_texel : serve_lane)(&send, lane);
 }

@@ -13,7 +13,7 @@ void thread_find_surface(const Thread *thread, unsigned index, Surface *surface)
 {
     const Device *device = thread->device;
     uint32_t words[SURFACE_WORDS];
-    if (index == INTEL_BINDLESS) {
+    if (index == INTEL_BINDLESS && device->generation != INTEL_HASWELL) {
         uint64_t slot = thread_extended_descriptor(thread) >> INTEL_BINDLESS_SHIFT;
         bindings_read_heap(&device->bindings, slot * sizeof words, words, sizeof words);
     } else if (index < INTEL_MAX_SURFACES && device->bindings.surfaces[index]) {

@@ -1,8 +1,8 @@
 /* Fetches, checks and runs a thread's instructions. */
-#include "sim/intel/thread.h"
-
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "sim/intel/alu.h"
 
 #define FUSION_HAZARD "Wa_1407528679: a send that ignores the mask needs a predicate here, because "
 
@@ -26,13 +26,33 @@ void thread_fail(const Thread *thread, const char *format, ...)
     REFUSE(device->context, "%s%s", text.items, cause);
 }
 
+/* Works out once what every run of the instruction needs. */
+static void prepare(Step *step)
+{
+    const IntelInstr *instr = &step->instr;
+    Circumstances known = {.lengths = intel_lengths(instr->descriptor, instr->extended)};
+    step->access = describe_access(instr, step->place, known);
+    step->is_indirect = instr->indirect_descriptor || instr->indirect_extended ||
+                        instr->dst.file == INTEL_INDIRECT || instr->src[0].file == INTEL_INDIRECT ||
+                        instr->src[1].file == INTEL_INDIRECT;
+    step->channels = (uint32_t)low_mask(instr->size);
+    if (instr->align16 && !intel_is_branch(instr))
+        step->channels &= instr->dst.write_mask * (uint32_t)FIRST_OF_FOURS;
+    step->cycles = 1;
+    if (!intel_is_alu(instr))
+        return;
+    step->cycles = divide_up(instr->size * intel_execution_size(instr), INTEL_REGISTER_SIZE);
+    step_locate_operands(step);
+}
+
 static Step *decode(Thread *thread, uint32_t place)
 {
     const Device *device = thread->device;
     Slice code = device->kernel.code;
     Step *step = NEW_ZEROED(device->context, Step, 1);
     step->place = place;
-    if (!intel_decode((const uint8_t *)code.data + place, code.size - place, &step->instr)) {
+    if (!intel_decode_for(device->generation, (const uint8_t *)code.data + place, code.size - place,
+                          &step->instr)) {
         thread->step = NULL;
         thread->ip = place;
         thread_fail(thread, "unknown encoding");
@@ -42,6 +62,7 @@ static Step *decode(Thread *thread, uint32_t place)
         thread->step = step;
         thread_fail(thread, "%s", broken);
     }
+    prepare(step);
     if (device->dispatch->on_reached) {
         Text text = {0};
         intel_print(device->context, &text, &step->instr);
@@ -86,60 +107,46 @@ void device_check_fused_threads(Device *device)
     }
 }
 
-/* Every channel reads before any writes. */
-static void compute(Thread *thread, uint32_t channels)
-{
-    const IntelInstr *instr = &thread->step->instr;
-    IntelOperand accumulator = thread_accumulator(thread), remainders = instr->dst;
-    bool is_float = intel_types[instr->src[0].type].is_float;
-    uint32_t predicate = thread_predicate(thread), flags = 0;
-    Outcome outcomes[32];
-    FOR_EACH_CHANNEL (i, channels)
-        outcomes[i] = (is_float ? thread_compute_float
-                                : thread_compute_integer)(thread, i, predicate >> i & 1);
-    remainders.offset += INTEL_REGISTER_SIZE;
-    FOR_EACH_CHANNEL (i, channels) {
-        thread_write(thread, &instr->dst, i, outcomes[i].value);
-        if (instr->opcode == INTEL_MATH && instr->function == INTEL_DIVIDE)
-            thread_write(thread, &remainders, i, outcomes[i].accumulator);
-        else if (instr->writes_accumulator)
-            thread_write(thread, &accumulator, i, outcomes[i].accumulator);
-        flags |= (uint32_t)outcomes[i].flag << i;
-    }
-    if (instr->condition && instr->opcode != INTEL_SEL && instr->opcode != INTEL_CSEL)
-        thread_set_flags(thread, channels, flags);
-}
-
 static uint32_t enabled_channels(const Thread *thread)
 {
     const IntelInstr *instr = &thread->step->instr;
     uint32_t channels = instr->no_mask ? UINT32_MAX : thread->active >> instr->first_channel;
     if (instr->opcode != INTEL_SEL)
         channels &= thread_predicate(thread);
-    return channels & (uint32_t)low_mask(instr->size);
+    return channels & thread->step->channels;
+}
+
+static void check_dependencies(Thread *thread, uint32_t channels)
+{
+    const Step *step = thread->step;
+    Access indirect;
+    char cause[CAUSE_SIZE];
+    if (step->is_indirect)
+        indirect =
+            describe_access(&step->instr, step->place,
+                            (Circumstances){thread->addresses, channels, thread_lengths(thread)});
+    if (!scoreboard_issue(&thread->scoreboard, step->is_indirect ? &indirect : &step->access,
+                          cause))
+        thread_fail(thread, "%s", cause);
 }
 
 static void execute(Thread *thread, Step *step)
 {
     const IntelInstr *instr = &step->instr;
     bool is_send = intel_format(instr) == INTEL_FORMAT_SEND;
-    Circumstances circumstances = {thread->addresses, enabled_channels(thread),
-                                   thread_lengths(thread)};
-    char cause[CAUSE_SIZE];
-    if (!scoreboard_issue(&thread->scoreboard, instr, step->place, circumstances, cause))
-        thread_fail(thread, "%s", cause);
-    thread->cycles += intel_is_alu(instr) ? divide_up(instr->size * intel_execution_size(instr),
-                                                      INTEL_REGISTER_SIZE)
-                                          : 1;
+    uint32_t channels = enabled_channels(thread);
+    check_dependencies(thread, channels);
+    thread->cycles += step->cycles;
     thread->ip += intel_length(instr);
-    if (is_send && instr->no_mask && !instr->predicate && !instr->ends_thread)
+    if (is_send && instr->no_mask && !instr->predicate && !instr->ends_thread &&
+        instr->generation == INTEL_GEN12LP)
         note_unguarded_send(thread, step);
     if (is_send)
-        thread_send(thread, circumstances.channels);
+        thread_send(thread, channels);
     else if (intel_is_alu(instr))
-        compute(thread, circumstances.channels);
+        thread_compute(thread, channels);
     else if (intel_is_branch(instr))
-        thread_branch(thread, circumstances.channels);
+        thread_branch(thread, channels);
     if (thread->ip != step->place + intel_length(instr))
         scoreboard_jump(&thread->scoreboard);
 }

@@ -1,4 +1,4 @@
-/* The state of a Gen12LP compute dispatch and of its threads. */
+/* The state of a dispatch or of a stage, and of its threads. */
 #ifndef SIM_INTEL_THREAD_H
 #define SIM_INTEL_THREAD_H
 
@@ -10,7 +10,10 @@
 
 enum {
     REGISTER_BYTES = INTEL_REGISTER_COUNT * INTEL_REGISTER_SIZE,
-    BARRIER_ID = 0x2a << 24, /* in r0.2; any will do, and a message has to repeat it */
+    MAX_CHANNELS = 32,
+    FIRST_OF_FOURS = 0x11111111, /* of the channels */
+    DESTINATION = 3,             /* among the operands */
+    BARRIER_ID = 0x2a << 24,     /* in r0.2; any will do, and a message has to repeat it */
 };
 
 #define FOR_EACH_CHANNEL(channel, mask)                                                   \
@@ -23,6 +26,10 @@ typedef struct Step Step;
 struct Step {
     IntelInstr instr;
     uint32_t place;
+    uint32_t channels, cycles; /* the first: those that its size and its write mask leave */
+    uint16_t bytes[DESTINATION + 1][MAX_CHANNELS]; /* where the elements of direct operands lie */
+    Access access;
+    bool is_indirect; /* the access depends on a0 */
     /* For a send with no mask and no predicate: how often each thread of the workgroup ran it. */
     uint32_t *unguarded_runs;
     Step *next_unguarded;
@@ -36,7 +43,7 @@ typedef struct {
     const Step *step;
     uint32_t ip;
     uint32_t dispatched, active, call_mask;
-    uint32_t waiting, resume[32]; /* a channel that waits runs again at its `resume` */
+    uint32_t waiting, resume[MAX_CHANNELS]; /* a channel that waits runs again at its `resume` */
     bool has_signalled, has_ended;
     uint64_t cycles;
 
@@ -52,6 +59,7 @@ struct Device {
     Context *context;
     SimMemory *memory;
     const lathe_dispatch *dispatch;
+    IntelGeneration generation;
     IntelKernel kernel;
     Step **steps; /* for each 8 bytes of code, once it has run */
     Step *unguarded;
@@ -96,27 +104,7 @@ void thread_set_flags(Thread *thread, uint32_t channels, uint32_t values);
 int64_t thread_read(Thread *thread, const IntelOperand *source, unsigned channel);
 void thread_write(Thread *thread, const IntelOperand *dst, unsigned channel, int64_t value);
 
-/* The accumulator that an instruction uses without naming it. */
-IntelOperand thread_accumulator(const Thread *thread);
-
-/* What a value becomes when it is cut to a type's size. */
-int64_t intel_wrap(int64_t value, IntelType type);
-
-/* One channel's outcome. */
-typedef struct {
-    int64_t value, accumulator;
-    bool flag;
-} Outcome;
-
-/* `selects` is the channel's predicate, by which a sel chooses. */
-Outcome thread_compute_integer(Thread *thread, unsigned channel, bool selects);
-Outcome thread_compute_float(Thread *thread, unsigned channel, bool selects);
-
-/* Saturates if the instruction says so, and rounds to the destination's type as cr0 says. */
-Outcome thread_finish_float(const Thread *thread, double value);
-
-/* Whether `a` stands to `b` as the instruction's condition says. */
-bool thread_compare(const Thread *thread, double a, double b);
+void thread_compute(Thread *thread, uint32_t channels);
 
 void thread_branch(Thread *thread, uint32_t channels);
 void thread_wake(Thread *thread);
