@@ -289,6 +289,8 @@ static void iga_describes_our_messages(void **state)
         assert_true(intel_set_message(&send, &cases[i].message));
         assert_true(add_if_legal(&listing, &send));
         assert_true(intel_read_descriptor(send.function, send.descriptor, &read));
+        assert_int_equal(read.has_header, !!(intel_messages[read.kind].traits & INTEL_HEADER));
+        read.has_header = false;
         assert_memory_equal(&read, &cases[i].message, sizeof read);
     }
     assert_false(intel_set_message(&send, &(IntelMessage){INTEL_BYTE_READ, 8, 3, .count = 1}));
