@@ -138,6 +138,8 @@ static inline Row *row_of(const Allocator *a, Preference *class)
 /* Opens more registers. False at the limit. */
 bool spill_raise_limit(Allocator *a);
 void spill_register(Allocator *a, unsigned reg);
+/* Sends the banished values that the block has touched back to memory, as it ends. */
+void spill_banished(Allocator *a);
 /* Spills the unlocked value that is needed last. False if there is none. */
 bool spill_furthest(Allocator *a);
 void spill_before_loop(Allocator *a);

@@ -42,6 +42,8 @@ void edges_leave_block(Allocator *a)
 {
     const MirGraph *graph = a->graph;
     const MirNode *leaving = mir_node(a->mir, a->file, a->block);
+    if (graph->has_banished)
+        spill_banished(a);
     for (unsigned k = 0; k < 2 && leaving->out[k]; k++) {
         uint32_t index = leaving->out[k];
         const MirEdge *edge = &graph->edges.items[index];

@@ -2,8 +2,14 @@
  *
  * In SSA form, what is live at a loop's header is live all through the loop. So the first walk of a
  * loop learns the headers' sets, and the second adds them at every edge that repeats a loop.
+ *
+ * A block's set is bounded, so that the cost is never blocks times values. What does not fit could
+ * not have had a register anyway. It is banished: it passes from block to block in its spill slot,
+ * and is live only from a block's start to its last use there.
  */
 #include "codegen/mir.h"
+
+enum { MOST_LIVE_ON_ENTRY = 2 * MIR_MAX_REGISTERS };
 
 typedef struct {
     Mir *mir;
@@ -46,9 +52,6 @@ static void add_live_in(Liveness *l, uint32_t block)
 static void add_edge(Liveness *l, const MirEdge *edge)
 {
     add_live_in(l, edge->to);
-    if (edge->to <= edge->from)
-        for (uint32_t loop = edge->to; (loop = l->mir->blocks.items[loop].outer_loop);)
-            add_live_in(l, loop);
     uint32_t phi_count = mir_node(l->mir, l->file, edge->to)->phi_count;
     for (uint32_t i = 0; i < phi_count; i++)
         add(l, l->graph->sources.items[edge->first_source + i]);
@@ -65,7 +68,7 @@ static inline uint32_t step_back(Liveness *l, uint32_t position, uint32_t block_
         MirOperand *def = &operands[i];
         if (def->kind != l->file)
             continue;
-        bool unused = !drop(l, def->value);
+        bool unused = !drop(l, def->value) && !l->mir->temps.items[def->value].is_banished;
         def->flags = (def->flags & ~MIR_LAST_USE) | unused;
         after += unused;
         spans[def->value].born = position;
@@ -117,12 +120,31 @@ static void clear(Liveness *l)
         l->index[l->members[--l->count]] = 0;
 }
 
-static void visit_block(Liveness *l, uint32_t index)
+static void drop_banished(Liveness *l)
+{
+    for (uint32_t i = l->count; i--;)
+        if (l->mir->temps.items[l->members[i]].is_banished)
+            drop(l, l->members[i]);
+}
+
+/* The first members joined the set first, so their uses tend to be the furthest off. */
+static void bound_set(Liveness *l)
+{
+    drop_banished(l);
+    if (l->count <= MOST_LIVE_ON_ENTRY)
+        return;
+    for (uint32_t i = 0; i < l->count - MOST_LIVE_ON_ENTRY; i++)
+        l->mir->temps.items[l->members[i]].is_banished = true;
+    l->graph->has_banished = true;
+    drop_banished(l);
+}
+
+/* Empties the set into the block's. */
+static void record_live_in(Liveness *l, uint32_t index)
 {
     MirNode *node = &l->mir->blocks.items[index].nodes[l->file];
-    if (index && !node->first_in)
-        return;
-    walk_block(l, index);
+    if (l->count > MOST_LIVE_ON_ENTRY || l->graph->has_banished)
+        bound_set(l);
     WordList *live = &l->graph->live;
     LIST_RESERVE(l->mir->context, *live, l->count);
     node->first_live = live->count;
@@ -132,14 +154,35 @@ static void visit_block(Liveness *l, uint32_t index)
     clear(l);
 }
 
+static bool is_reached(const Liveness *l, uint32_t index)
+{
+    return !index || mir_node(l->mir, l->file, index)->first_in;
+}
+
+static void visit_block(Liveness *l, uint32_t index)
+{
+    if (!is_reached(l, index))
+        return;
+    walk_block(l, index);
+    record_live_in(l, index);
+}
+
 /* Walks the outermost loop that ends with this block, and returns its header. */
 static uint32_t survey_loop(Liveness *l, uint32_t last)
 {
-    for (uint32_t index = last;; index--) {
-        visit_block(l, index);
-        if (mir_is_loop_header(l->mir, index) && !l->mir->blocks.items[index].outer_loop)
-            return index;
+    const MirBlock *blocks = l->mir->blocks.items;
+    uint32_t header = last + 1;
+    do
+        visit_block(l, --header);
+    while (!mir_is_loop_header(l->mir, header) || blocks[header].outer_loop);
+    for (uint32_t inner = header + 1; inner <= last; inner++) {
+        if (!mir_is_loop_header(l->mir, inner) || !is_reached(l, inner))
+            continue;
+        add_live_in(l, blocks[inner].outer_loop);
+        add_live_in(l, inner);
+        record_live_in(l, inner);
     }
+    return header;
 }
 
 static Liveness liveness_of(Mir *mir, MirFile file)

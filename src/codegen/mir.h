@@ -76,6 +76,7 @@ typedef struct {
     uint32_t slot;     /* after allocation: its spill slot plus one, or 0 */
     uint16_t hint;     /* a register that it would like, plus one */
     bool is_constant;
+    bool is_banished; /* from liveness: in memory between blocks, whatever the live sets say */
 } MirTempInfo;
 
 /* From the instruction that defines a value to the last at which it lives, in program order. */
@@ -129,6 +130,7 @@ typedef struct {
     LIST(MirEdge) edges;
     LIST(MirPhi) phis;
     WordList sources, live;
+    bool has_banished;
     LIST(MirMove) moves, edge_moves;
     uint32_t pressure;
     uint32_t registers, slots, spills; /* after allocation */

@@ -85,16 +85,36 @@ static uint32_t next_use(const Allocator *a, MirTemp temp)
 
 /* ---- Victims ---- */
 
-void spill_register(Allocator *a, unsigned reg)
+static void send_to_memory(Allocator *a, MirTemp temp)
 {
-    MirTemp temp = a->holder[reg];
     MirTempInfo *info = &a->mir->temps.items[temp];
     a->home[temp] = MIR_IN_MEMORY;
-    set_add(&a->free, reg);
     a->has_evicted = true;
     if (!info->is_constant && !info->slot) {
         info->slot = 1;
         *LIST_ADD(a->mir->context, a->spilled) = temp;
+    }
+}
+
+void spill_register(Allocator *a, unsigned reg)
+{
+    set_add(&a->free, reg);
+    send_to_memory(a, a->holder[reg]);
+}
+
+void spill_banished(Allocator *a)
+{
+    const Mir *mir = a->mir;
+    const MirBlock *block = &mir->blocks.items[a->block];
+    const MirPhi *phis = a->graph->phis.items + block->nodes[a->file].first_phi;
+    for (uint32_t i = 0; i < block->nodes[a->file].phi_count; i++)
+        if (mir->temps.items[phis[i].temp].is_banished)
+            send_to_memory(a, phis[i].temp);
+    for (uint32_t i = block->first; i < block->end; i++) {
+        const MirOperand *operands = mir_operands(mir, &mir->instrs.items[i]);
+        for (unsigned k = 0; k < mir->instrs.items[i].operand_count; k++)
+            if (operands[k].kind == a->file && mir->temps.items[operands[k].value].is_banished)
+                send_to_memory(a, operands[k].value);
     }
 }
 
@@ -143,35 +163,50 @@ typedef struct {
     MirTemp temp;
 } Interval;
 
-static void cover(const Allocator *a, Interval *intervals, MirTemp temp, uint32_t position)
+/* No live set shows that a banished value is needed again on a loop's next turn, so it keeps its
+ * slot up to `horizon`, the end of the outermost loop. */
+static void cover(const Allocator *a, Interval *intervals, MirTemp temp, uint32_t position,
+                  uint32_t horizon)
 {
-    uint32_t index = a->mir->temps.items[temp].slot;
-    if (!index)
+    const MirTempInfo *info = &a->mir->temps.items[temp];
+    if (!info->slot)
         return;
-    intervals[index - 1].start = min_u32(intervals[index - 1].start, position);
-    intervals[index - 1].end = max_u32(intervals[index - 1].end, position);
+    Interval *interval = &intervals[info->slot - 1];
+    interval->start = min_u32(interval->start, position);
+    interval->end = max_u32(interval->end, max_u32(position, info->is_banished ? horizon : 0));
+}
+
+static void cover_edge(const Allocator *a, Interval *intervals, const MirEdge *edge,
+                       uint32_t horizon)
+{
+    const MirGraph *graph = a->graph;
+    const MirNode *node = mir_node(a->mir, a->file, edge->to);
+    uint32_t leaving = a->mir->blocks.items[edge->from].end;
+    for (uint32_t i = 0; i < node->live_count; i++)
+        cover(a, intervals, graph->live.items[node->first_live + i], leaving, horizon);
+    for (uint32_t i = 0; i < node->phi_count; i++) {
+        cover(a, intervals, graph->sources.items[edge->first_source + i], leaving, horizon);
+        cover(a, intervals, graph->phis.items[node->first_phi + i].temp, leaving, horizon);
+    }
 }
 
 static void measure_intervals(const Allocator *a, Interval *intervals)
 {
     const Mir *mir = a->mir;
-    const MirGraph *graph = a->graph;
-    for (uint32_t i = mir->blocks.items[0].first; i < mir->instrs.count; i++) {
-        const MirOperand *operands = mir_operands(mir, &mir->instrs.items[i]);
-        for (unsigned k = 0; k < mir->instrs.items[i].operand_count; k++)
-            if (operands[k].kind == a->file)
-                cover(a, intervals, operands[k].value, i);
-    }
-    for (uint32_t e = 1; e < graph->edges.count; e++) {
-        const MirEdge *edge = &graph->edges.items[e];
-        const MirNode *node = mir_node(mir, a->file, edge->to);
-        uint32_t leaving = mir->blocks.items[edge->from].end;
-        for (uint32_t i = 0; i < node->live_count; i++)
-            cover(a, intervals, graph->live.items[node->first_live + i], leaving);
-        for (uint32_t i = 0; i < node->phi_count; i++) {
-            cover(a, intervals, graph->sources.items[edge->first_source + i], leaving);
-            cover(a, intervals, graph->phis.items[node->first_phi + i].temp, leaving);
+    uint32_t horizon = 0;
+    for (uint32_t index = 0; index < mir->blocks.count; index++) {
+        const MirBlock *block = &mir->blocks.items[index];
+        if (mir_is_loop_header(mir, index) && !block->outer_loop)
+            horizon = mir->blocks.items[block->loop_end - 1].end;
+        for (uint32_t i = block->first; i < block->end; i++) {
+            const MirOperand *operands = mir_operands(mir, &mir->instrs.items[i]);
+            for (unsigned k = 0; k < mir->instrs.items[i].operand_count; k++)
+                if (operands[k].kind == a->file)
+                    cover(a, intervals, operands[k].value, i, horizon);
         }
+        const uint32_t *out = block->nodes[a->file].out;
+        for (unsigned k = 0; k < 2 && out[k]; k++)
+            cover_edge(a, intervals, &a->graph->edges.items[out[k]], horizon);
     }
 }
 

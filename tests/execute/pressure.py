@@ -54,6 +54,32 @@ def uniform_values(rng, wave, dtype, count, flow):
                   SIZE, PUSH, push=pack(ROUNDS))
 
 
+@suite.case(index=["i", "0"])
+def more_than_a_live_set_holds(rng, wave, index):
+    """Some are used early in a loop, and the values that spill after them must spare their slots
+    for the next turn."""
+    count, late = 560, 40
+    a = random_integers(rng, np.uint32, (count + ROUNDS, SIZE))
+    seen = a if index == "i" else a[:, :1].repeat(SIZE, 1)
+    total = np.zeros(SIZE, np.uint32)
+    for k in range(ROUNDS):
+        for value in seen[:count]:
+            total = np.where((np.arange(SIZE) + k) % 3 != 0, 3 * total + value, total)
+        for value in seen[k:k + late] ^ total:
+            total = 3 * total + value
+    return kernel(lines(count, f"uint x{{k}} = a[{SIZE} * {{k}} + {index}];") + f"""
+        uint total = 0;
+        result[i] = 0;
+        for (uint k = 0; k < rounds; k++) {{
+            if ((i + k) % 3 != 0) {{ {lines(count, "total = 3 * total + x{k};")} }}
+            {lines(late, f"uint y{{k}} = a[{SIZE} * ({{k}} + k) + {index}] ^ total;")}
+            {lines(late, "total = 3 * total + y{k};")}
+        }}
+        result[i] = total;
+    """, dict(a=a, result=output(total)), SIZE, PUSH, push=pack(ROUNDS),
+        beyond_lavapipe="it takes minutes over so many values")
+
+
 @suite.case()
 def divergent_booleans(rng, wave):
     count = 140
