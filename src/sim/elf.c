@@ -32,6 +32,18 @@ bool elf_names_match(Slice strings, uint32_t offset, Slice name)
            !strings.data[offset + name.size];
 }
 
+Slice elf_find_section(const SimElf *object, const char *name)
+{
+    Elf64_Shdr table = elf_section(object, object->header.e_shstrndx);
+    Slice names = elf_cut(object, object->file, table.sh_offset, table.sh_size, "a string table");
+    for (unsigned i = 0; i < object->header.e_shnum; i++) {
+        Elf64_Shdr section = elf_section(object, i);
+        if (elf_names_match(names, section.sh_name, (Slice){name, strlen(name)}))
+            return elf_cut(object, object->file, section.sh_offset, section.sh_size, "a section");
+    }
+    return (Slice){0};
+}
+
 Slice elf_find_note(const SimElf *object, Slice notes, const char *owner, uint32_t type)
 {
     for (uint64_t at = 0; at < notes.size;) {

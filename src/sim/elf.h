@@ -39,6 +39,9 @@ Elf64_Shdr elf_section(const SimElf *object, unsigned index);
 /* Whether a string table has this name at the offset. */
 bool elf_names_match(Slice strings, uint32_t offset, Slice name);
 
+/* Its data is NULL if there is no such section. */
+Slice elf_find_section(const SimElf *object, const char *name);
+
 /* The body of the first such note; its data is NULL if there is none. */
 Slice elf_find_note(const SimElf *object, Slice notes, const char *owner, uint32_t type);
 

@@ -28,4 +28,12 @@ uint32_t sim_workgroup_size(Context *context, const lathe_dispatch *dispatch,
 
 lathe_dispatch_statistics sim_schedule(const SimMachine *machine, const lathe_dispatch *dispatch);
 
+static inline void sim_add_statistics(lathe_dispatch_statistics *sums,
+                                      lathe_dispatch_statistics more)
+{
+    sums->waves += more.waves;
+    sums->instructions += more.instructions;
+    sums->cycles += more.cycles;
+}
+
 #endif

@@ -36,14 +36,19 @@ static lathe_dispatch_statistics run_dispatch(lathe_simulator *simulator,
     return sim_schedule(&machine, dispatch);
 }
 
+static lathe_dispatch_statistics run_draw(lathe_simulator *simulator, const lathe_draw *draw)
+{
+    bool is_intel = intel_is_zebin((Slice){draw->vertex.object, draw->vertex.object_size});
+    return (is_intel ? intel_draw : amd_draw)(&simulator->context, &simulator->memory, draw);
+}
+
 /* Of `dispatch` and `draw`, one is NULL. */
 static bool try_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
                     const lathe_draw *draw, lathe_dispatch_statistics *statistics)
 {
     if (setjmp(simulator->context.escape))
         return false;
-    *statistics = dispatch ? run_dispatch(simulator, dispatch)
-                           : amd_draw(&simulator->context, &simulator->memory, draw);
+    *statistics = dispatch ? run_dispatch(simulator, dispatch) : run_draw(simulator, draw);
     return true;
 }
 

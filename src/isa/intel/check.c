@@ -1,5 +1,6 @@
 /* The rules that one instruction must keep, beyond fitting its fields. */
 #include "isa/intel/checker.h"
+#include "isa/intel/outputs.h"
 #include "isa/intel/sampler.h"
 
 static const char *check_place(const IntelInstr *instr, const IntelOperand *operand)
@@ -200,8 +201,10 @@ static const char *check_send(const IntelInstr *instr)
         return NULL;
     IntelLengths lengths = intel_lengths(instr->descriptor, instr->extended);
     const char *broken = intel_check_payloads(instr, lengths);
-    if (broken || instr->function != INTEL_SAMPLER || instr->generation != INTEL_GEN12LP)
+    if (broken || instr->generation != INTEL_GEN12LP)
         return broken;
+    if (instr->function != INTEL_SAMPLER)
+        return intel_check_output(instr);
     return intel_read_sampler_descriptor(instr->descriptor, lengths.first + lengths.second,
                                          &(IntelSamplerMessage){0});
 }

@@ -88,7 +88,7 @@ enum {
 enum {
     INTEL_SLOT_HEADER, /* zero, the layer, the viewport and the point size */
     INTEL_SLOT_POSITION,
-    INTEL_SLOT_DISTANCES,
+    INTEL_SLOT_DISTANCES, /* two: clip distances from the start, cull distances from the end */
     INTEL_SLOT_LOCATIONS = 4,
     INTEL_SLOT_COUNT = INTEL_SLOT_LOCATIONS + 32,
 };
@@ -117,14 +117,14 @@ typedef struct {
     uint32_t start; /* in bytes */
 } IntelPushRange;
 
-enum { INTEL_STAGE_VERSION = 1 };
+enum { INTEL_STAGE_VERSION = 1, INTEL_STAGE_GEN12LP = 120, INTEL_STAGE_HASWELL = 75 };
 
 typedef struct {
     uint32_t version;
     uint32_t generation;    /* times ten */
     uint32_t scratch_bytes; /* for each thread */
     uint32_t attributes;    /* in the arguments, that of the first vertex buffer */
-    uint32_t has_point_size, padding;
+    uint32_t has_point_size, has_viewport;
     uint64_t slots;        /* a bit for each that a vertex shader writes */
     uint32_t first_target; /* in the binding table, the entry of colour 0 */
     uint32_t colours;      /* a bit for each that a fragment shader writes */

@@ -150,11 +150,7 @@ void stage_run(Stage *stage, unsigned wave_count, void (*start)(void *, const ui
 {
     stage->machine.wave_count = wave_count;
     SimMachine machine = machine_for_scheduler(&stage->machine, start);
-    lathe_dispatch_statistics counted = sim_schedule(&machine, &stage->draw->one_group);
-    lathe_dispatch_statistics *sums = &stage->draw->statistics;
-    sums->waves += counted.waves;
-    sums->instructions += counted.instructions;
-    sums->cycles += counted.cycles;
+    sim_add_statistics(&stage->draw->statistics, sim_schedule(&machine, &stage->draw->one_group));
 }
 
 lathe_dispatch_statistics amd_draw(Context *context, SimMemory *memory, const lathe_draw *state)

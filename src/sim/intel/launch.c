@@ -245,20 +245,9 @@ static void bind_arguments(Launch *launch)
 static void start_thread(Launch *launch, unsigned index)
 {
     Device *device = &launch->device;
-    Thread *thread = &device->threads[index];
     uint32_t first = index * launch->simd;
     uint32_t channels = (uint32_t)low_mask(min_u32(launch->invocations - first, launch->simd));
-    *thread = (Thread){device,
-                       index,
-                       .dispatched = channels,
-                       .active = channels,
-                       .call_mask = channels,
-                       .scratch = thread->scratch};
-    sim_poison(thread->addresses, sizeof thread->addresses / 4);
-    sim_poison(thread->flags, COUNT_OF(thread->flags));
-    sim_poison(thread->accumulators, sizeof thread->accumulators / 4);
-    sim_poison(thread->scratch, device->scratch_size / 4);
-
+    Thread *thread = thread_start(device, index, channels);
     const uint32_t header[8] = {0,
                                 device->group[0],
                                 BARRIER_ID | (uint32_t)device->has_barrier << 31,
@@ -288,38 +277,6 @@ static void start_group(void *self, const uint32_t group[3])
         start_thread(launch, i);
 }
 
-static SimWaveState run_thread(void *self, unsigned index, uint32_t *steps)
-{
-    return thread_run(&((Device *)self)->threads[index], steps);
-}
-
-/* Unlike AMD's, this barrier goes on counting a thread that has ended. */
-static void pass_barrier(void *self)
-{
-    const Device *device = self;
-    for (unsigned i = 0; i < device->thread_count; i++)
-        if (device->threads[i].has_ended)
-            thread_fail(&device->threads[i],
-                        "the thread ends while others wait for it at a barrier");
-}
-
-static uint64_t end_group(void *self)
-{
-    Device *device = self;
-    uint64_t cycles = 0;
-    device_check_fused_threads(device);
-    for (unsigned i = 0; i < device->thread_count; i++)
-        cycles += device->threads[i].cycles;
-    return cycles;
-}
-
-static void fail(void *self, unsigned index, const char *cause)
-{
-    Thread *thread = &((Device *)self)->threads[index];
-    thread->step = thread_fetch(thread, thread->ip);
-    thread_fail(thread, "%s", cause);
-}
-
 SimMachine intel_launch(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
 {
     Launch *launch = NEW_ZEROED(context, Launch, 1);
@@ -342,10 +299,6 @@ SimMachine intel_launch(Context *context, SimMemory *memory, const lathe_dispatc
         lay_out_arguments(launch);
     fill_payload(launch);
     bind_arguments(launch);
-    device->steps = NEW_ZEROED(context, Step *, device->kernel.code.size / INTEL_COMPACT_SIZE + 1);
-    device->threads = NEW_ARRAY(context, Thread, device->thread_count);
-    for (unsigned i = 0; i < device->thread_count; i++)
-        device->threads[i].scratch = NEW_ARRAY(context, uint8_t, device->scratch_size);
-    return (SimMachine){
-        launch, device->thread_count, start_group, run_thread, pass_barrier, end_group, fail};
+    device_allocate(device);
+    return device_for_scheduler(device, start_group);
 }

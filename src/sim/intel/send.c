@@ -299,15 +299,27 @@ static void find_memory(Send *send)
     }
 }
 
+static bool is_output(const Thread *thread)
+{
+    const IntelInstr *instr = &thread->step->instr;
+    return thread->device->draw && (instr->ends_thread || instr->function == INTEL_URB ||
+                                    instr->function == INTEL_RENDER_CACHE);
+}
+
 void thread_send(Thread *thread, uint32_t channels)
 {
     uint8_t discarded[MAX_PAYLOAD];
     Send send = {.thread = thread, .response = discarded, .channels = channels};
-    if (!channels && !thread->step->instr.ends_thread)
+    if (!channels && !thread->step->instr.ends_thread && !is_output(thread))
         return;
     join_payloads(&send);
     if (thread->step->instr.function == INTEL_SAMPLER) {
         thread_sample(thread, channels, send.words, send.response);
+        return;
+    }
+    if (is_output(thread)) {
+        thread->device->serve_output(thread, channels, send.payload);
+        thread->has_ended = thread->step->instr.ends_thread;
         return;
     }
     read_message(&send);

@@ -4,8 +4,6 @@
 
 #include "sim/intel/alu.h"
 
-#define FUSION_HAZARD "Wa_1407528679: a send that ignores the mask needs a predicate here, because "
-
 void thread_fail(const Thread *thread, const char *format, ...)
 {
     const Device *device = thread->device;
@@ -15,10 +13,11 @@ void thread_fail(const Thread *thread, const char *format, ...)
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     Text text = {0};
+    text_append(device->context, &text, "%s+0x%x", device->kernel.name,
+                thread->step ? thread->step->place : thread->ip);
     text_append(device->context, &text,
-                "%s+0x%x, workgroup %u,%u,%u, thread %u: ", device->kernel.name,
-                thread->step ? thread->step->place : thread->ip, device->group[0], device->group[1],
-                device->group[2], thread->index);
+                device->draw ? ": " : ", workgroup %u,%u,%u, thread %u: ", device->group[0],
+                device->group[1], device->group[2], thread->index);
     if (thread->step) {
         intel_print(device->context, &text, &thread->step->instr);
         text_append(device->context, &text, ": ");
@@ -92,19 +91,6 @@ static void note_unguarded_send(Thread *thread, Step *step)
         device->unguarded = step;
     }
     step->unguarded_runs[thread->index]++;
-}
-
-void device_check_fused_threads(Device *device)
-{
-    for (Step *step = device->unguarded; step; step = step->next_unguarded) {
-        for (unsigned i = 0; i + 1 < device->thread_count; i += 2) {
-            device->threads[i].step = step;
-            if (step->unguarded_runs[i] != step->unguarded_runs[i + 1])
-                thread_fail(
-                    &device->threads[i], FUSION_HAZARD
-                    "this thread and the next, which is fused with it, take different paths");
-        }
-    }
 }
 
 static uint32_t enabled_channels(const Thread *thread)

@@ -16,6 +16,8 @@ enum {
     BARRIER_ID = 0x2a << 24,     /* in r0.2; any will do, and a message has to repeat it */
 };
 
+#define FUSION_HAZARD "Wa_1407528679: a send that ignores the mask needs a predicate here, because "
+
 #define FOR_EACH_CHANNEL(channel, mask)                                                   \
     for (uint32_t left = (mask), (channel); left && ((channel) = lowest_bit(left), true); \
          left &= left - 1)
@@ -36,6 +38,7 @@ struct Step {
 };
 
 typedef struct Device Device;
+typedef struct Draw Draw;
 
 typedef struct {
     Device *device;
@@ -47,7 +50,7 @@ typedef struct {
     bool has_signalled, has_ended;
     uint64_t cycles;
 
-    uint8_t registers[REGISTER_BYTES];
+    _Alignas(uint32_t) uint8_t registers[REGISTER_BYTES];
     uint16_t addresses[16];
     uint32_t flags[2], control[3];
     int64_t accumulators[32]; /* one for each two bytes, because integers keep more bits here */
@@ -69,6 +72,9 @@ struct Device {
     bool has_barrier;
     unsigned thread_count;
     Thread *threads;
+    /* In a draw: what serves the messages to the URB or to render targets. */
+    Draw *draw;
+    void (*serve_output)(Thread *thread, uint32_t channels, const uint8_t *payload);
 };
 
 enum { SCRATCH_UNIT = 1024 };
@@ -90,11 +96,14 @@ static inline uint32_t thread_scratch_pointer(const Thread *thread)
 __attribute__((format(printf, 2, 3))) _Noreturn void thread_fail(const Thread *thread,
                                                                  const char *format, ...);
 
+/* Poisons all but the general registers. */
+Thread *thread_start(Device *device, unsigned index, uint32_t channels);
 Step *thread_fetch(Thread *thread, uint32_t place);
 SimWaveState thread_run(Thread *thread, uint32_t *steps);
 
-/* Once the workgroup has ended. */
-void device_check_fused_threads(Device *device);
+/* Once the code, the threads' number and their scratch size are known. */
+void device_allocate(Device *device);
+SimMachine device_for_scheduler(Device *device, void (*start_group)(void *, const uint32_t[3]));
 
 /* Masks count from the instruction's first channel. */
 uint32_t thread_predicate(const Thread *thread);

@@ -12,31 +12,18 @@ bool intel_is_zebin(Slice file)
     return header.e_machine == EM_INTELGT;
 }
 
-/* Its data is NULL if there is no such section. */
-static Slice find_section(const SimElf *object, const char *name)
-{
-    Elf64_Shdr table = elf_section(object, object->header.e_shstrndx);
-    Slice names = elf_cut(object, object->file, table.sh_offset, table.sh_size, "a string table");
-    for (unsigned i = 0; i < object->header.e_shnum; i++) {
-        Elf64_Shdr section = elf_section(object, i);
-        if (elf_names_match(names, section.sh_name, (Slice){name, strlen(name)}))
-            return elf_cut(object, object->file, section.sh_offset, section.sh_size, "a section");
-    }
-    return (Slice){0};
-}
-
 static Slice find_kernel_section(const SimElf *object, const char *prefix, const char *kernel)
 {
     Text name = {0};
     text_append(object->context, &name, "%s.%s", prefix, kernel);
-    return find_section(object, name.items);
+    return elf_find_section(object, name.items);
 }
 
 static uint32_t read_note(const SimElf *object, uint32_t type)
 {
     uint32_t value = 0;
     Slice body =
-        elf_find_note(object, find_section(object, ".note.intelgt.compat"), "IntelGT", type);
+        elf_find_note(object, elf_find_section(object, ".note.intelgt.compat"), "IntelGT", type);
     if (body.data)
         ELF_READ(object, body, 0, value, "a note");
     return value;
@@ -74,7 +61,7 @@ IntelKernel intel_load_kernel(Context *context, Slice file, const char *name)
 {
     SimElf object = elf_open(context, file);
     check_header(&object);
-    Slice text = find_section(&object, ".ze_info");
+    Slice text = elf_find_section(&object, ".ze_info");
     if (!text.data)
         REFUSE(context, "the zebin has no section .ze_info");
     const Tree *root = tree_parse(context, text);
@@ -87,6 +74,6 @@ IntelKernel intel_load_kernel(Context *context, Slice file, const char *name)
     if (!kernel.code.size || kernel.code.size > INT32_MAX)
         REFUSE(context, "the zebin has no code for the kernel %s, or 2 GiB of it", kernel.name);
     kernel.object = object;
-    kernel.resources = find_section(&object, INTEL_RESOURCES_SECTION);
+    kernel.resources = elf_find_section(&object, INTEL_RESOURCES_SECTION);
     return kernel;
 }
