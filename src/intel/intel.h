@@ -40,9 +40,9 @@ typedef enum {
 
 enum { INTEL_POOL_SIZE = 4 * (INTEL_PREPARED_COUNT - INTEL_CONSTANTS) };
 
-/* With a `piece`, it is issued over all the shader's channels, that many at a time. A region of real
- * registers then moves on with the channels; from channel 16, by its `immediate` bytes if that is not
- * 0. Without one it is issued once, as written. A vector temporary is always taken at the
+/* With a `piece`, it is issued over all the shader's channels, that many at a time. A region of
+ * real registers then moves on with the channels; from channel 16, by its `immediate` bytes if that
+ * is not 0. Without one it is issued once, as written. A vector temporary is always taken at the
  * instruction's first channel. */
 typedef struct {
     IntelInstr instr;
@@ -74,8 +74,8 @@ typedef struct {
     uint32_t jip, uip;
 } IntelBranch;
 
-/* What surrounds the instructions of a block. The moves of its edges come before `closing`. If it has
- * two, the first is for the channels that `parting` chooses. */
+/* What surrounds the instructions of a block. The moves of its edges come before `closing`. If it
+ * has two, the first is for the channels that `parting` chooses. */
 typedef struct {
     IntelBranch opening, closing;
     IntelGuard parting;
@@ -96,13 +96,14 @@ typedef struct {
 } IntelRelocation;
 
 typedef LIST(IntelInstr) IntelInstrList;
+typedef struct IntelGraphics IntelGraphics;
 
 typedef struct {
     Context *context;
     IrShader *shader;
     const lathe_options *options;
     IntelGeneration generation;
-    uint32_t width;     /* channels in a thread */
+    uint32_t width;      /* channels in a thread */
     bool avoids_scalars; /* they did not fit: none may outlive its block */
     bool validate;
 
@@ -113,12 +114,13 @@ typedef struct {
     uint32_t label_count;
     IntelArguments arguments;
     IntelComputeInputs compute;
+    IntelGraphics *graphics; /* NULL in a compute shader */
     lathe_state state;
     uint32_t pool[INTEL_POOL_SIZE];
     uint32_t pool_count;
-    uint32_t control_bits;       /* to set in cr0 */
-    uint32_t payload_registers;  /* all that the hardware fills; staging follows */
-    uint32_t lasting_registers;  /* the start of the payload, which no temporary may take */
+    uint32_t control_bits;      /* to set in cr0 */
+    uint32_t payload_registers; /* all that the hardware fills; staging follows */
+    uint32_t lasting_registers; /* the start of the payload, which no temporary may take */
     uint32_t staging_registers;
     uint32_t private_start, private_bytes; /* in a thread's scratch memory */
 

@@ -65,11 +65,11 @@ static void add_buffer(Planner *p, uint32_t slot, Registers registers)
 {
     unsigned first = lowest_bit(registers);
     p->graphics->push_slots[p->count] = slot;
-    add_range(p,
-              (IntelPushRange){INTEL_PUSH_BUFFER, p->program->arguments.resources[slot].offset,
-                               first * INTEL_REGISTER_SIZE},
-              min_u32(highest_bit(registers) + 1 - first,
-                      p->budget - p->graphics->pushed_registers));
+    add_range(
+        p,
+        (IntelPushRange){INTEL_PUSH_BUFFER, p->program->arguments.resources[slot].offset,
+                         first * INTEL_REGISTER_SIZE},
+        min_u32(highest_bit(registers) + 1 - first, p->budget - p->graphics->pushed_registers));
 }
 
 static bool fit_whole(const Planner *p, const Registers *wanted)
@@ -118,7 +118,8 @@ void intel_plan_pushes(IntelProgram *program, uint32_t budget, bool has_draw_val
                      "the push constants and the tables of descriptors take more than %d bytes",
                      (INTEL_MAX_PUSHED_REGISTERS - has_draw_values) * INTEL_REGISTER_SIZE);
     if (arguments)
-        add_range(&p, (IntelPushRange){INTEL_PUSH_ARGUMENTS, 0, program->arguments.push}, arguments);
+        add_range(&p, (IntelPushRange){INTEL_PUSH_ARGUMENTS, 0, program->arguments.push},
+                  arguments);
     graphics->draw_values = arguments * INTEL_REGISTER_SIZE;
     if (has_draw_values)
         add_range(&p, (IntelPushRange){.source = INTEL_PUSH_DRAW}, 1);
