@@ -1,6 +1,7 @@
 /* The Intel tables, with Intel's assembler as the witness. */
 #include <stdlib.h>
 
+#include "haswell_random.h"
 #include "isa/intel/message.h"
 #include "sim/iga.h"
 
@@ -141,6 +142,24 @@ typedef struct {
     Text text;
 } Listing;
 
+static void expect_shortest_form(IntelInstr instr)
+{
+    uint8_t shortest[INTEL_NATIVE_SIZE], checked[INTEL_NATIVE_SIZE];
+    instr.compact = true;
+    instr.compact = intel_format(&instr) < INTEL_FORMAT_SEND && intel_encode(&instr, checked);
+    assert_int_equal(intel_encode_shortest(&instr, shortest), intel_encode(&instr, checked));
+    assert_memory_equal(shortest, checked, intel_length(&instr));
+}
+
+static void haswell_has_one_shortest_form(void **state)
+{
+    (void)state;
+    for (unsigned i = 0; i < 2000; i++)
+        expect_shortest_form(haswell_random_instruction());
+    IntelInstr far = {INTEL_HASWELL, INTEL_WHILE, .size = 8, .src = {{INTEL_IMMEDIATE, .immediate = 1 << 18}}};
+    assert_int_equal(intel_encode_shortest(&far, (uint8_t[INTEL_NATIVE_SIZE]){0}), 0);
+}
+
 static bool add_if_legal(Listing *listing, const IntelInstr *instr)
 {
     LIST_RESERVE(&context, listing->code, INTEL_NATIVE_SIZE);
@@ -148,6 +167,7 @@ static bool add_if_legal(Listing *listing, const IntelInstr *instr)
     unsigned length = intel_encode(instr, bytes);
     if (!length || intel_check(instr))
         return false;
+    expect_shortest_form(*instr);
     IntelInstr decoded;
     Text before = {0}, after = {0};
     assert_int_equal(intel_decode(bytes, length, &decoded), length);
@@ -311,6 +331,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(iga_reads_what_we_print),
+        cmocka_unit_test(haswell_has_one_shortest_form),
         cmocka_unit_test(broken_rules_are_named),
         cmocka_unit_test(iga_describes_our_messages),
     };

@@ -18,31 +18,18 @@ static IntelBits encode(const IntelInstr *instr)
                                               : intel_encode_gen12lp(instr);
 }
 
-static unsigned store_native(IntelBits native, uint8_t *bytes)
-{
-    memcpy(bytes, &native, INTEL_NATIVE_SIZE);
-    return native ? INTEL_NATIVE_SIZE : 0;
-}
-
-static unsigned store_compact(const IntelInstr *instr, IntelBits native, uint8_t *bytes)
-{
-    uint64_t compact = native ? intel_compact(instr->generation, native, intel_format(instr)) : 0;
-    memcpy(bytes, &compact, INTEL_COMPACT_SIZE);
-    return compact ? INTEL_COMPACT_SIZE : 0;
-}
-
 unsigned intel_encode(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE])
 {
-    IntelBits native = encode(instr);
-    return instr->compact ? store_compact(instr, native, bytes) : store_native(native, bytes);
+    IntelBits bits = encode(instr);
+    if (bits && instr->compact)
+        bits = intel_compact(instr->generation, bits, intel_format(instr));
+    memcpy(bytes, &bits, intel_length(instr));
+    return bits ? intel_length(instr) : 0;
 }
 
 unsigned intel_encode_shortest(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE])
 {
-    IntelBits native = encode(instr);
-    if (intel_format(instr) < INTEL_FORMAT_SEND && store_compact(instr, native, bytes))
-        return INTEL_COMPACT_SIZE;
-    return store_native(native, bytes);
+    return instr->generation == INTEL_HASWELL ? intel_encode_shortest_haswell(instr, bytes) : intel_encode_shortest_gen12lp(instr, bytes);
 }
 
 static IntelOpcode find_opcode(IntelGeneration generation, unsigned code)

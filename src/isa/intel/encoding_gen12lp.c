@@ -109,7 +109,7 @@ static void code_ternary_source(Codec *codec, unsigned index, const Codes types,
     code |= field(codec, places[index].vertical[1], places[index].vertical[1], code >> 1) << 1;
     DECODED(source->vertical, codec->decoding ? meaning_of(codec, ternary_strides, code) : 0);
     unsigned width = max_u32(source->vertical >> (source->horizontal >> 1), 1);
-    codec->failed |= !codec->decoding && source->width != width;
+    REQUIRE(codec->decoding || source->width == width);
     DECODED(source->width, width);
 }
 
@@ -176,9 +176,9 @@ static void code_branch(Codec *codec, IntelInstr *instr)
 /* With both a distance and a token, the opcode decides what the token is for. */
 static void code_dependencies(Codec *codec, IntelInstr *instr)
 {
+    if (is_set(codec, 15, instr->token_use && instr->distance)) {
     IntelTokenUse paired =
         intel_has_trait(instr, INTEL_UNORDERED) ? INTEL_SET_TOKEN : INTEL_AWAIT_DESTINATION;
-    if (field(codec, 15, 15, instr->distance && instr->token_use)) {
         codec->failed |= !codec->decoding && instr->token_use != paired;
         DECODED(instr->token_use, paired);
         FIELD(14, 12, instr->distance);
@@ -220,6 +220,14 @@ __attribute__((flatten)) IntelBits intel_encode_gen12lp(const IntelInstr *instr)
     Codec codec = {0};
     code_instruction(&codec, (IntelInstr *)instr);
     return encoded_bits(&codec);
+}
+
+__attribute__((flatten, noinline)) unsigned intel_encode_shortest_gen12lp(const IntelInstr *instr, uint8_t *bytes)
+{
+    Codec codec = {.trusts = true};
+    IntelFormat format = intel_format(instr);
+    code_instruction(&codec, (IntelInstr *)instr);
+    return store_shortest(&codec, INTEL_GEN12LP, format, bytes);
 }
 
 void intel_decode_gen12lp(Codec *codec, IntelInstr *instr)

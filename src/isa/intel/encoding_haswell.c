@@ -20,7 +20,7 @@ static const Codes files = {CODE(INTEL_ARF, FILE_ARF), CODE(INTEL_GRF, FILE_GRF)
 static void code_offset(Codec *codec, unsigned high, unsigned low, unsigned shift,
                         IntelOperand *operand)
 {
-    codec->failed |= operand->offset & low_mask(shift);
+    REQUIRE(!(operand->offset & low_mask(shift)));
     DECODED(operand->offset,
             (int16_t)(field(codec, high, low, (uint16_t)operand->offset >> shift) << shift));
 }
@@ -44,7 +44,7 @@ static void code_destination(Codec *codec, bool align16, IntelOperand *dst)
 {
     CHOICE(33, 32, files, dst->file);
     CHOICE(36, 34, register_types, dst->type);
-    codec->failed |= dst->file == INTEL_IMMEDIATE;
+    REQUIRE(dst->file != INTEL_IMMEDIATE);
     if (!align16) {
         code_place(codec, 48, 0, dst);
         CHOICE(62, 61, intel_stride_codes, dst->horizontal);
@@ -118,7 +118,7 @@ static void code_ternary_source(Codec *codec, unsigned index, IntelOperand *sour
     static const Codes replicates = {CODE(4, 0), CODE(0, 1)};
     unsigned base = 64 + 21 * index;
     DECODED(source->file, INTEL_GRF);
-    codec->failed |= source->file != INTEL_GRF;
+    REQUIRE(source->file == INTEL_GRF);
     BIT(36 + 2 * index, source->absolute);
     BIT(37 + 2 * index, source->negate);
     CHOICE(base, base, replicates, source->vertical);
@@ -140,8 +140,7 @@ static void code_ternary(Codec *codec, IntelInstr *instr)
     DECODED(sources[2].type, sources[0].type);
     DECODED(dst->file, INTEL_GRF);
     DECODED(dst->horizontal, 1);
-    codec->failed |= !instr->align16 || dst->file != INTEL_GRF ||
-                     sources[1].type != sources[0].type || sources[2].type != sources[0].type;
+    REQUIRE(instr->align16 && dst->file == INTEL_GRF && sources[1].type == sources[0].type && sources[2].type == sources[0].type);
     CHOICE(45, 44, types, dst->type);
     FIELD(52, 49, dst->write_mask);
     code_offset(codec, 55, 53, 2, dst);
@@ -234,6 +233,14 @@ __attribute__((flatten)) IntelBits intel_encode_haswell(const IntelInstr *instr)
     Codec codec = {0};
     code_instruction(&codec, (IntelInstr *)instr);
     return encoded_bits(&codec);
+}
+
+__attribute__((flatten, noinline)) unsigned intel_encode_shortest_haswell(const IntelInstr *instr, uint8_t *bytes)
+{
+    Codec codec = {.trusts = true};
+    IntelFormat format = intel_format(instr);
+    code_instruction(&codec, (IntelInstr *)instr);
+    return store_shortest(&codec, INTEL_HASWELL, format, bytes);
 }
 
 void intel_decode_haswell(Codec *codec, IntelInstr *instr)

@@ -264,7 +264,8 @@ const char *intel_arf_name(unsigned number);
 /* Returns the length, or 0 if a field, or the compact form if that is asked for, cannot hold it. */
 unsigned intel_encode(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE]);
 
-/* The same, but compact where that is possible, whatever `compact` says. Branches never are. */
+/* The same, but compact where that is possible, whatever `compact` says. Branches never are. For
+ * speed it checks only the fields wider than a byte, such as distances. */
 unsigned intel_encode_shortest(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE]);
 
 /* Of Gen12LP. Returns the length, or 0 unless the bytes are just what `intel_encode` makes of
