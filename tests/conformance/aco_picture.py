@@ -49,7 +49,7 @@ amdpal.pipelines:
 
 
 class Stage(ctypes.Structure):
-    _fields_ = [("object", c_char_p), ("object_size", c_size_t), ("arguments", c_void_p),
+    _fields_ = [("object", c_char_p), ("object_size", c_size_t), ("arguments", c_char_p),
                 ("argument_size", c_size_t)]
 
 
@@ -63,7 +63,7 @@ class Draw(ctypes.Structure):
                 ("indices", c_void_p), ("numbering", c_uint32 * 5), ("width", c_uint32),
                 ("height", c_uint32), ("samples", c_uint32), ("viewport", c_float * 6),
                 ("culling", c_uint32 * 2), ("colors", Target * 8), ("blend_constants", c_float * 4),
-                ("depth", c_uint64 * 3), ("max_steps", c_uint64)]
+                ("depth", c_uint64 * 4), ("max_steps", c_uint64)]
 
 
 def expected_picture():
@@ -99,14 +99,22 @@ def build_fragment(folder, target, wave):
     return aco.link(text, "amdpal", target, folder)
 
 
-def draw(vertex, fragment):
+def draw(vertex, fragment, prepare=None):
+    """`prepare` gets the draw, and a function that gives an array a place on the device."""
     library, picture = aco.library(), np.zeros((SIDE, SIDE, 4), np.float32)
     simulator = library.lathe_simulator_create()
+    placed = []
+
+    def place(array):
+        placed.append(array)
+        return library.lathe_simulator_map(simulator, array.ctypes.data, array.nbytes)
+
     try:
         state = Draw(Stage(vertex, len(vertex)), Stage(fragment, len(fragment)), STRIP, 4,
                      width=SIDE, height=SIDE)
-        state.colors[0] = Target(
-            library.lathe_simulator_map(simulator, picture.ctypes.data, picture.nbytes), RGBA32)
+        state.colors[0] = Target(place(picture), RGBA32)
+        if prepare:
+            prepare(state, place)
         if not library.lathe_simulator_draw(simulator, ctypes.byref(state), None):
             raise Failure(library.lathe_simulator_error(simulator).decode())
     finally:
