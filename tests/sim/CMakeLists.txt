@@ -20,3 +20,5 @@ target_compile_definitions(sim_intel PRIVATE NAME="intel" CLANG="${CLANG}" LLD="
                            KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 lathe_test_program(intel_verify SOURCES intel_verify.c intel_code.c tools.c
                    LIBRARIES lathe_sim cmocka)
+lathe_unit_test(sim_intel_images SOURCES intel_images.c tools.c LIBRARIES lathe_sim)
+target_compile_definitions(sim_intel_images PRIVATE OCLOC="${OCLOC}")

@@ -244,8 +244,6 @@ static void count_coordinates(Send *send, unsigned length)
     unsigned data = intel_message_lengths(message).second;
     if (length <= data || length - data > 4)
         thread_fail(send->thread, "a typed message has one to four coordinates");
-    if (message->is_upper_half != send->thread->step->instr.first_channel / 8 % 2)
-        thread_fail(send->thread, "a typed message names another half than its channels are in");
     message->coordinates = length - data;
 }
 

@@ -69,7 +69,8 @@ void thread_move_texel(const Thread *thread, const IntelMessage *message, const 
     bool reads = message->kind == INTEL_TYPED_READ;
     Texel texel = reads ? read_texel(image, bytes) : (Texel){0};
     size_t at = lane;
-    if (image->format.number == TEXEL_SRGB || image->format.packing == TEXEL_32_32_32)
+    if (image->format.number == TEXEL_SRGB || image->format.packing == TEXEL_32_32_32 ||
+        (reads && image->format.packing == TEXEL_10_10_10_2 && image->format.number == TEXEL_UINT))
         thread_fail(thread, "typed messages lack the surface's format");
     FOR_EACH_CHANNEL (component, message->components) {
         if (reads)
