@@ -16,6 +16,10 @@ typedef struct {
 
 IntelArguments intel_lay_out_arguments(const IrShader *shader);
 
+/* Afterward the code names a resource by a handle: its slot, or for one in a table, its place in
+ * the heap from INTEL_BINDLESS_SHIFT up, plus INTEL_BINDLESS. */
+void intel_resolve_tables(IrShader *shader);
+
 /* The entry point's name, with %XX for each byte that a zebin's metadata cannot hold. */
 const char *intel_kernel_name(const IrShader *shader);
 

@@ -10,6 +10,7 @@ unsigned ir_image_components(IrOp op, IrImage image)
     case IR_SAMPLE: return (image.operands & BIT(COMPARE) ? 1 : 4) + residency;
     case IR_GATHER:
     case IR_IMAGE_LOAD: return 4 + residency;
+    case IR_SAMPLE_MAP:
     case IR_QUERY_LOD: return 2;
     case IR_IMAGE_STORE: return 0;
     case IR_IMAGE_SIZE:
@@ -83,6 +84,7 @@ static uint32_t required_operands(const IrInstr *instr)
     case IR_SAMPLE: return BIT(SAMPLER) | place | gradients;
     case IR_GATHER: return BIT(SAMPLER) | place;
     case IR_QUERY_LOD: return BIT(SAMPLER) | axes << IR_OPERAND_X;
+    case IR_SAMPLE_MAP: return place & ~BIT(SAMPLE);
     case IR_IMAGE_LOAD: return place;
     case IR_IMAGE_STORE: return place | 15 * BIT(DATA);
     case IR_IMAGE_ATOMIC: return place | BIT(DATA);
@@ -101,7 +103,7 @@ static uint32_t optional_operands(const IrInstr *instr)
     switch (instr->op) {
     case IR_SAMPLE: return BIT(OFFSET) | BIT(COMPARE) | level;
     case IR_GATHER: return BIT(OFFSET) | BIT(COMPARE);
-    case IR_IMAGE_LOAD:
+    case IR_IMAGE_LOAD: return has_levels ? BIT(LOD) : operands & BIT(SAMPLE) ? 3 * BIT(DATA) : 0;
     case IR_IMAGE_STORE: return has_levels ? BIT(LOD) : 0;
     case IR_IMAGE_ATOMIC: return 2 * BIT(DATA);
     default: return 0;

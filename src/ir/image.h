@@ -11,6 +11,8 @@
  *                  happens only if the texel equals that
  *   image_size     IMAGE; LOD unless it is a buffer. Gives each axis (two of a cube), then layers
  *   image_levels, image_samples    IMAGE
+ *   sample_map     IMAGE, coordinates. Legalisation's, for surfaces: two words that say where a
+ *                  pixel keeps its samples. The fetch of a SAMPLE takes them as DATA and DATA + 1
  *
  * The coordinates are one for each axis, and LAYER in an array: floats with a sampler, otherwise
  * integers. Without a sampler, a cube is read and written as a 2D array. A texel has four

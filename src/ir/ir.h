@@ -171,13 +171,25 @@ enum {
     IR_IMAGE_MULTISAMPLE = 1 << 1,
     IR_IMAGE_RESIDENCY = 1 << 2,
     IR_IMAGE_INTEGERS = 1 << 3, /* its texels are not floats */
+    IR_IMAGE_STORAGE = 1 << 4,
 };
+
+/* What matters of the format that a storage image declares. */
+typedef enum {
+    IR_TEXELS_ANY,
+    IR_TEXELS_ONE_CHANNEL,
+    IR_TEXELS_TWO_CHANNELS,
+    IR_TEXELS_10_10_10_2,
+    IR_TEXELS_11_11_10,
+} IrTexels;
 
 typedef struct {
     uint32_t operands; /* a bit for each IrImageOperand that it takes */
     uint8_t dimension, traits;
-    uint8_t flags;  /* IR_ACCESS flags. Queries and reads of sampled images are read-only */
-    uint8_t detail; /* the component that `gather` reads, or an atomic's operation as in IrAccess */
+    uint8_t flags; /* IR_ACCESS flags. Queries and reads of sampled images are read-only */
+    /* The component that `gather` reads, an atomic's operation as in IrAccess, or the IrTexels of
+     * a load or a store. */
+    uint8_t detail;
 } IrImage;
 
 typedef enum {
@@ -287,6 +299,13 @@ static inline unsigned ir_source_components(const IrInstr *instr, unsigned sourc
     return whole ? instr->components : 1;
 }
 
+/* The source that is a buffer's slot, or -1. */
+static inline int ir_buffer_source(const IrInstr *instr)
+{
+    bool accesses = ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_BUFFER;
+    return instr->op == IR_BUFFER_SIZE ? 0 : accesses ? 1 : -1;
+}
+
 static inline bool ir_opens_construct(const IrInstr *instr)
 {
     return instr->op == IR_IF || instr->op == IR_BLOCK || instr->op == IR_LOOP;
@@ -344,7 +363,8 @@ typedef struct {
     bool has_rounding_choice;
     bool angles_in_radians;    /* of `fsin` and `fcos`, which otherwise take whole turns */
     bool has_source_modifiers; /* float negation and absolute value are free in a source */
-    /* Code names buffers and images by their index, and not by a descriptor. See legalise/image.c.
+    /* Code names buffers and images by their index, and not by a descriptor. See
+     * legalise/surfaces.c.
      */
     bool has_surfaces;
 } IrTarget;

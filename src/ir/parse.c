@@ -254,6 +254,8 @@ static void parse_image(Parser *p, IrInstr *instr)
         image->detail = parse_operation(p);
     else if (instr->op == IR_GATHER)
         image->detail = scan_number(&p->s, 0, 3);
+    else if (instr->op >= IR_IMAGE_LOAD)
+        image->detail = scan_accept_any(&p->s, ir_texel_words) + 1;
     int dimension = scan_accept_any(&p->s, ir_dimension_words);
     if (dimension < 0)
         scan_expected(&p->s, "a dimension, such as `2d`");

@@ -171,6 +171,8 @@ static void print_image(Printer *p, const IrInstr *instr)
         print_operation(p, image->detail);
     else if (instr->op == IR_GATHER)
         PRINT(p, " %u", image->detail);
+    else if (image->detail)
+        PRINT(p, " %s", word_at(ir_texel_words, image->detail - 1U));
     PRINT(p, " %s", word_at(ir_dimension_words, image->dimension));
     print_flags(p, ir_trait_words, image->traits);
     print_flags(p, ir_access_words, image->flags);

@@ -11,7 +11,9 @@ const char *const ir_stage_words[] = {"compute", "vertex", "fragment", NULL};
 const char *const ir_binding_words[] = {"buffer",         "sampler",      "image", "storage_image",
                                         "combined_image", "texel_buffer", NULL};
 const char *const ir_dimension_words[] = {"1d", "2d", "3d", "cube", "buffer", "face", NULL};
-const char *const ir_trait_words[] = {"array", "multisample", "residency", "integers", NULL};
+const char *const ir_trait_words[] = {"array",    "multisample", "residency",
+                                      "integers", "storage",     NULL};
+const char *const ir_texel_words[] = {"r", "rg", "rgb10_a2", "r11g11b10", NULL};
 const char *const ir_operand_words[] = {
     "image", "sampler", "offset", "bias",  "compare", "dx0",   "dx1",   "dx2",
     "dy0",   "dy1",     "dy2",    "x",     "y",       "z",     "layer", "sample",

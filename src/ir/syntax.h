@@ -14,6 +14,7 @@ extern const char *const ir_stage_words[];
 extern const char *const ir_binding_words[];
 extern const char *const ir_dimension_words[];
 extern const char *const ir_trait_words[];
+extern const char *const ir_texel_words[]; /* after IR_TEXELS_ANY, which has none */
 extern const char *const ir_operand_words[];
 extern const char *const ir_number_words[];
 extern const char *const ir_port_words[]; /* from IR_PORT_POSITION */

@@ -70,6 +70,8 @@ static Request begin_request(Reader *r, IrOp op, unsigned index, Value handle)
         spirv_wrong_id(r, index, "a storage image");
     if (has_sampler(op) && shape->traits & IR_IMAGE_MULTISAMPLE)
         spirv_wrong_id(r, index, "an image that can be sampled");
+    if (op == IR_IMAGE_LOAD || op == IR_IMAGE_STORE)
+        request.access.image.detail = shape->texels;
     if (shape->is_storage && (writes || op == IR_IMAGE_LOAD))
         request.access.image.flags = storage_access(r, handle.scalars[1], writes);
     request.access.operands.at[IR_OPERAND_IMAGE] = handle.scalars[0];
@@ -235,6 +237,18 @@ static void emit_texel(Reader *r, Request *request, IrRef texel[5])
     }
 }
 
+/* Of a surface, only a fetch tells what is resident, and it does not see stores. */
+static void load_sparse_texel(Reader *r, Request *request, IrRef texel[5])
+{
+    Request fetch = *request;
+    IrRef fetched[5];
+    fetch.access.image.flags = IR_ACCESS_READ_ONLY;
+    request->access.image.traits &= ~IR_IMAGE_RESIDENCY;
+    emit_texel(r, &fetch, fetched);
+    emit_texel(r, request, texel);
+    texel[4] = fetched[4];
+}
+
 static const Type *check_texel(Reader *r, unsigned index, const Type *type, const Request *request)
 {
     bool has_integers = request->access.image.traits & IR_IMAGE_INTEGERS;
@@ -254,7 +268,11 @@ static void give_texel(Reader *r, Request *request)
     }
     check_texel(r, 1, type, request);
     IrRef texel[5];
-    emit_texel(r, request, texel);
+    if (is_sparse && r->shader->target->has_surfaces &&
+        request->access.image.flags != IR_ACCESS_READ_ONLY)
+        load_sparse_texel(r, request, texel);
+    else
+        emit_texel(r, request, texel);
     IrRef *result = spirv_result(r, result_type);
     if (is_sparse)
         *result++ = texel[4];

@@ -70,6 +70,7 @@ typedef struct {
 
 typedef struct {
     uint8_t dimension, traits; /* as in IrImage */
+    uint8_t texels;
     bool is_storage, is_attachment;
 } ImageShape;
 

@@ -187,6 +187,36 @@ static void read_pointer(Reader *r, Type *type)
         type->element = spirv_type(r, 3);
 }
 
+static IrTexels texels_of(uint32_t format)
+{
+    switch (format) {
+    case SpvImageFormatR32f:
+    case SpvImageFormatR16f:
+    case SpvImageFormatR16:
+    case SpvImageFormatR8:
+    case SpvImageFormatR16Snorm:
+    case SpvImageFormatR8Snorm:
+    case SpvImageFormatR32i:
+    case SpvImageFormatR16i:
+    case SpvImageFormatR8i:
+    case SpvImageFormatR32ui:
+    case SpvImageFormatR16ui:
+    case SpvImageFormatR8ui: return IR_TEXELS_ONE_CHANNEL;
+    case SpvImageFormatRg32f:
+    case SpvImageFormatRg16f:
+    case SpvImageFormatRg16:
+    case SpvImageFormatRg8:
+    case SpvImageFormatRg16Snorm:
+    case SpvImageFormatRg8Snorm:
+    case SpvImageFormatRg32i ... SpvImageFormatRg8i:
+    case SpvImageFormatRg32ui ... SpvImageFormatRg8ui: return IR_TEXELS_TWO_CHANNELS;
+    case SpvImageFormatRgb10A2:
+    case SpvImageFormatRgb10a2ui: return IR_TEXELS_10_10_10_2;
+    case SpvImageFormatR11fG11fB10f: return IR_TEXELS_11_11_10;
+    default: return IR_TEXELS_ANY;
+    }
+}
+
 static void read_image(Reader *r, Type *type)
 {
     const Type *texel = spirv_type(r, 2);
@@ -204,7 +234,9 @@ static void read_image(Reader *r, Type *type)
                        : dimension == SpvDimBuffer ? IR_DIMENSION_BUFFER
                                                    : IR_DIMENSION_1D + dimension;
     shape->traits = (is_array ? IR_IMAGE_ARRAY : 0) | (is_multisample ? IR_IMAGE_MULTISAMPLE : 0) |
-                    (texel->kind == TYPE_INT ? IR_IMAGE_INTEGERS : 0);
+                    (texel->kind == TYPE_INT ? IR_IMAGE_INTEGERS : 0) |
+                    (shape->is_storage ? IR_IMAGE_STORAGE : 0);
+    shape->texels = shape->is_storage ? texels_of(spirv_word(r, 8)) : IR_TEXELS_ANY;
     if ((is_multisample && shape->dimension != IR_DIMENSION_2D) ||
         (is_array && (dimension == SpvDim3D || dimension > SpvDimCube)))
         INVALID(r, "an image of dimension %s cannot be %s", spirv_name(r, "Dim", dimension),

@@ -1,18 +1,6 @@
-/* Image operations: layers are rounded, a direction in a cube becomes a place on a face, and lanes
- * that name different images take turns. */
-#include "opt/legalise/legalise.h"
-
-#include "ir/image.h"
-
-static IrRef multiply(IrBuilder *b, IrRef x, IrRef y)
-{
-    return ir_op2(b, IR_FMUL, x, y);
-}
-
-static IrRef minus(IrBuilder *b, IrRef x)
-{
-    return ir_op1(b, IR_FNEG, x);
-}
+/* Image operations: lanes that name different images take turns. With descriptors, layers are
+ * rounded, and a direction in a cube becomes a place on a face; surfaces.c has the other kind. */
+#include "opt/legalise/image.h"
 
 /* ---- Coordinates ---- */
 
@@ -65,6 +53,19 @@ static void project_on_face(IrBuilder *b, IrRef *at)
     at[IR_OPERAND_LAYER] = 0;
 }
 
+static void address_by_faces(IrBuilder *b, IrImage *image, IrRef *at)
+{
+    if (at[IR_OPERAND_SAMPLER] && at[IR_OPERAND_LAYER])
+        at[IR_OPERAND_LAYER] = ir_op1(b, IR_FROUND, at[IR_OPERAND_LAYER]);
+    if (image->dimension == IR_DIMENSION_CUBE && at[IR_OPERAND_SAMPLER]) {
+        project_on_face(b, at);
+        image->dimension = IR_DIMENSION_FACE;
+        image->traits &= ~IR_IMAGE_ARRAY;
+    } else if (image->dimension == IR_DIMENSION_CUBE) {
+        image->dimension = IR_DIMENSION_2D;
+    }
+}
+
 /* A bias scales the gradients. */
 static void take_gradients(IrBuilder *b, IrRef *at)
 {
@@ -80,11 +81,11 @@ static void take_gradients(IrBuilder *b, IrRef *at)
 
 /* ---- Loops ---- */
 
-static IrRef emit_atomic(IrBuilder *b, IrImage image, IrImageOperands *operands)
+IrRef emit_image_access(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands)
 {
     IrRef *data = operands->at + IR_OPERAND_DATA;
-    if (data[1] || !ir_op_is(image.detail, IR_IS_FLOAT))
-        return ir_emit_image(b, IR_IMAGE_ATOMIC, image, operands);
+    if (op != IR_IMAGE_ATOMIC || data[1] || !ir_op_is(image.detail, IR_IS_FLOAT))
+        return ir_emit_image(b, op, image, operands);
     SwapLoop loop = begin_swap_loop(b, 32);
     data[0] = ir_op2(b, image.detail, loop.expected, data[0]);
     data[1] = loop.expected;
@@ -94,24 +95,32 @@ static IrRef emit_atomic(IrBuilder *b, IrImage image, IrImageOperands *operands)
 
 static IrRef emit(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands)
 {
-    return op == IR_IMAGE_ATOMIC ? emit_atomic(b, image, operands)
-                                 : ir_emit_image(b, op, image, operands);
+    return (b->shader->target->has_surfaces ? emit_on_surface : emit_image_access)(b, op, image,
+                                                                                   operands);
+}
+
+/* A message to a surface's sampler has one offset for all lanes, unless it gathers. */
+static bool offset_takes_turns(const IrBuilder *b, IrOp op, const IrRef *at)
+{
+    return b->shader->target->has_surfaces && op == IR_SAMPLE && at[IR_OPERAND_OFFSET] &&
+           !ir_is_constant(at[IR_OPERAND_OFFSET]);
 }
 
 /* Replaces the slots by those of one lane, or of the first if `lane` is 0. Returns which lanes have
  * the same. */
-static IrRef choose_slots(IrBuilder *b, IrRef *slots, IrRef lane)
+static IrRef choose_slots(IrBuilder *b, IrOp op, IrRef *at, IrRef lane)
 {
     IrRef same = ir_constant(b, 1, true);
-    IrRef own_image = slots[0];
-    for (unsigned i = 0; i < 2 && slots[i]; i++) {
-        IrRef own = slots[i];
+    IrRef own_image = at[IR_OPERAND_IMAGE];
+    unsigned last = offset_takes_turns(b, op, at) ? IR_OPERAND_OFFSET : IR_OPERAND_SAMPLER;
+    for (unsigned i = IR_OPERAND_IMAGE; i <= last && at[i]; i++) {
+        IrRef own = at[i];
         if (i && own == ir_op_constant(b, IR_IADD, own_image, ir_image_slots(b->shader))) {
-            slots[i] = ir_op_constant(b, IR_IADD, slots[0], ir_image_slots(b->shader));
-            break;
+            at[i] = ir_op_constant(b, IR_IADD, at[IR_OPERAND_IMAGE], ir_image_slots(b->shader));
+            continue;
         }
-        slots[i] = lane ? ir_op2(b, IR_SHUFFLE, own, lane) : ir_op1(b, IR_READ_FIRST, own);
-        same = ir_op2(b, IR_AND, same, ir_op2(b, IR_IEQ, slots[i], own));
+        at[i] = lane ? ir_op2(b, IR_SHUFFLE, own, lane) : ir_op1(b, IR_READ_FIRST, own);
+        same = ir_op2(b, IR_AND, same, ir_op2(b, IR_IEQ, at[i], own));
     }
     return same;
 }
@@ -119,7 +128,7 @@ static IrRef choose_slots(IrBuilder *b, IrRef *slots, IrRef lane)
 static IrRef take_turns(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands)
 {
     IrLabel loop = ir_loop(b, IR_HINT_KEEP);
-    ir_if(b, choose_slots(b, operands->at, 0), 0);
+    ir_if(b, choose_slots(b, op, operands->at, 0), 0);
     IrRef result = emit(b, op, image, operands);
     ir_exit(b, loop);
     ir_end(b);
@@ -139,8 +148,8 @@ static IrRef take_turns_in_quads(IrBuilder *b, IrOp op, IrImage image, IrImageOp
     IrLabel loop = ir_loop(b, IR_HINT_KEEP);
     for (unsigned i = 0; i <= components; i++)
         ir_carry(b, waiting + i);
-    IrRef same = choose_slots(b, operands->at, ir_op1(b, IR_FIND_LSB, ir_read(b, waiting)));
-    IrRef texel = ir_emit_image(b, op, image, operands);
+    IrRef same = choose_slots(b, op, operands->at, ir_op1(b, IR_FIND_LSB, ir_read(b, waiting)));
+    IrRef texel = emit(b, op, image, operands);
     IrRef results[4];
     for (unsigned i = 0; i < components; i++) {
         results[i] = ir_select(b, same, ir_component(b, texel, i), ir_read(b, waiting + 1 + i));
@@ -158,20 +167,14 @@ static IrRef take_turns_in_quads(IrBuilder *b, IrOp op, IrImage image, IrImageOp
 
 /* ---- The whole ---- */
 
-bool image_is_legal(const IrInstr *instr)
+bool image_is_legal(const IrTarget *target, const IrInstr *instr)
 {
-    if (instr->op == IR_IMAGE_ATOMIC)
-        return !ir_op_is(instr->image.detail, IR_IS_FLOAT);
+    if (instr->op == IR_IMAGE_ATOMIC && ir_op_is(instr->image.detail, IR_IS_FLOAT))
+        return false;
+    if (target->has_surfaces)
+        return suits_surface(instr);
     return instr->image.dimension != IR_DIMENSION_CUBE &&
            !(ir_has_operand(instr, IR_OPERAND_SAMPLER) && ir_has_operand(instr, IR_OPERAND_LAYER));
-}
-
-/* The hardware counts a cube's faces as layers. */
-static IrRef count_cubes(IrBuilder *b, IrRef size)
-{
-    IrRef parts[3] = {ir_component(b, size, 0), ir_component(b, size, 1),
-                      ir_op_constant(b, IR_UDIV, ir_component(b, size, 2), 6)};
-    return ir_vec(b, parts, 3);
 }
 
 IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool needs_gradients)
@@ -179,28 +182,24 @@ IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool need
     IrImage image = instr->image;
     IrImageOperands operands = ir_image_operands(&b->code, instr);
     IrRef *at = operands.at;
+    bool has_surfaces = b->shader->target->has_surfaces;
     bool in_quads = ir_takes_derivatives(instr);
-    /* A vector has no room for a texel and its residency. */
-    if (needs_gradients || (slots_vary && in_quads && instr->components > 4)) {
+    slots_vary &= !ir_is_constant(at[0]) || (at[1] && !ir_is_constant(at[1]));
+    slots_vary |= offset_takes_turns(b, instr->op, at);
+    /* A vector has no room for a texel and its residency, nor a message for these three. */
+    if (needs_gradients || (slots_vary && in_quads && instr->components > 4) ||
+        (has_surfaces && at[IR_OPERAND_BIAS] && at[IR_OPERAND_COMPARE] && at[IR_OPERAND_MIN_LOD])) {
         take_gradients(b, at);
         in_quads = false;
     }
-    if (at[IR_OPERAND_SAMPLER] && at[IR_OPERAND_LAYER])
-        at[IR_OPERAND_LAYER] = ir_op1(b, IR_FROUND, at[IR_OPERAND_LAYER]);
-    bool is_cube = image.dimension == IR_DIMENSION_CUBE;
-    if (is_cube && at[IR_OPERAND_SAMPLER]) {
-        project_on_face(b, at);
-        image.dimension = IR_DIMENSION_FACE;
-        image.traits &= ~IR_IMAGE_ARRAY;
-    } else if (is_cube) {
-        image.dimension = IR_DIMENSION_2D;
-    }
+    if (!has_surfaces)
+        address_by_faces(b, &image, at);
 
-    slots_vary &= !ir_is_constant(at[0]) || (at[1] && !ir_is_constant(at[1]));
     IrRef result = !slots_vary ? emit(b, instr->op, image, &operands)
                    : in_quads
                        ? take_turns_in_quads(b, instr->op, image, &operands, instr->components)
                        : take_turns(b, instr->op, image, &operands);
-    return is_cube && instr->op == IR_IMAGE_SIZE && instr->components == 3 ? count_cubes(b, result)
-                                                                           : result;
+    bool counts_faces = image.dimension != instr->image.dimension && instr->op == IR_IMAGE_SIZE &&
+                        image.traits & IR_IMAGE_ARRAY;
+    return counts_faces ? divide_layers(b, result, ir_word(b, CUBE_FACES)) : result;
 }

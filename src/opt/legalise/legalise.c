@@ -8,7 +8,8 @@
  *   - reductions and inclusive scans are of 32-bit integers (not products) and of 16- and 32-bit
  *     floats, and there is no exclusive scan;
  *   - memory is accessed as aligned words, or as one aligned byte or half, in one buffer at a time;
- *   - an image operation names one image at a time, with a whole layer, and a cube only by faces.
+ *   - an image operation names one image at a time; with descriptors, a whole layer, and a cube
+ *     only by faces; with surfaces, no more than one message can take.
  */
 #include "opt/legalise/legalise.h"
 
@@ -127,9 +128,7 @@ static int varying_slot(const IrCode *code, const IrInstr *instr)
         bool constants = slots->op == IR_VEC && ir_is_constant(slots->src[0] & slots->src[1]);
         return constants || ir_is_constant(instr->src[0]) ? -1 : 0;
     }
-    int source = instr->op == IR_BUFFER_SIZE                                                   ? 0
-                 : ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_BUFFER ? 1
-                                                                                               : -1;
+    int source = ir_buffer_source(instr);
     return source >= 0 && !ir_is_constant(instr->src[source]) ? source : -1;
 }
 
@@ -217,7 +216,7 @@ void opt_legalise(IrShader *shader)
         if (ir_opens_construct(instr)) {
             nested_until = max_u32(nested_until, instr->end);
         } else if (ir_op_is(instr->op, IR_IS_IMAGE)) {
-            any_image |= !image_is_legal(instr);
+            any_image |= !image_is_legal(shader->target, instr);
             any_nested_sample |= id < nested_until && ir_takes_derivatives(instr);
         }
     }

@@ -19,7 +19,7 @@ bool access_is_legal(const IrTarget *target, const IrInstr *instr);
 /* Runs an access once for each buffer that the lanes name, with only the lanes that name it. */
 IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source);
 
-bool image_is_legal(const IrInstr *instr);
+bool image_is_legal(const IrTarget *target, const IrInstr *instr);
 /* With `needs_gradients`, a sample takes its derivatives by instructions of their own. */
 IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool needs_gradients);
 

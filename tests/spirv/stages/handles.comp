@@ -39,11 +39,11 @@ void main()
 // CHECK: iadd.32 [[STEP]], 5
 // CHECK: vec.32x2 0x8000015, 0x8000017
 // CHECK: vec.32x2 26, 2
-// CHECK: image_load.32x4 1d array read_only [ image x layer ] 32
+// CHECK: image_load.32x4 1d array storage read_only [ image x layer ] 32
 // CHECK: [[PLACE:%[0-9]+]] = vec.32x4 1, 2, 13, 5
-// CHECK: image_atomic mov 2d array integers coherent {{.*}} 28, [[PLACE]], 4
+// CHECK: image_atomic mov 2d array integers storage coherent {{.*}} 28, [[PLACE]], 4
 // CHECK: image_size.32x3 cube array
 // CHECK: image_atomic umax 2d array
 // CHECK: image_samples
-// CHECK: image_load.32x4 2d multisample [ image x y sample ] 30
-// CHECK: image_store 2d multisample [ image x y sample data0 data1 data2 data3 ] 30
+// CHECK: image_load.32x4 2d multisample storage [ image x y sample ] 30
+// CHECK: image_store 2d multisample storage [ image x y sample data0 data1 data2 data3 ] 30
