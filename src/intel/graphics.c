@@ -20,6 +20,8 @@ IntelGraphics *intel_begin_graphics(IntelProgram *program)
 void intel_begin_command(IntelProgram *program, IntelCommand command, unsigned dwords)
 {
     IntelGraphics *graphics = program->graphics;
+    if (!dwords && program->generation == INTEL_HASWELL)
+        dwords = intel_haswell_dwords(command);
     graphics->command_starts[command] = graphics->commands.count + 1;
     intel_add_command(program->context, &graphics->commands, command, dwords);
 }

@@ -50,7 +50,7 @@ static bool find_target(lathe_simulator *simulator, const char *target, const Am
     while ((*amd)->identity.name && strcmp((*amd)->identity.name, target) != 0)
         ++*amd;
     *amd = (*amd)->identity.name ? *amd : NULL;
-    if (*amd || !strcmp(target, "tgl"))
+    if (*amd || !strcmp(target, "tgl") || !strcmp(target, "hsw"))
         return true;
     (void)snprintf(simulator->context.message, sizeof simulator->context.message,
                    "there is no target %s", target);

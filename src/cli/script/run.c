@@ -55,6 +55,9 @@ static const Shader *compile(Run *run, lathe_stage stage, const Vertices *vertic
             source_translate(run->job, source->text, source->language, script->vulkan_minor);
 
     lathe_options options = run->job->options->compile;
+    /* Lathe has only Haswell's vertex stage. */
+    if (stage == LATHE_STAGE_FRAGMENT && strcmp(options.target, "hsw") == 0)
+        options.target = "tgl";
     if (source->entry)
         options.entry = source->entry;
     lathe_attribute_format attributes[LATHE_MAX_LOCATIONS];

@@ -7,7 +7,7 @@ uint32_t *intel_add_command(Context *context, WordList *batch, IntelCommand comm
 #define COMMAND(name, opcode, dwords) [opcode] = (dwords),
 #include "isa/intel/commands.def"
     };
-    dwords = lengths[command] ? lengths[command] : dwords;
+    dwords = dwords ? dwords : lengths[command];
     LIST_RESERVE(context, *batch, dwords);
     uint32_t *words = memset(batch->items + batch->count, 0, dwords * sizeof *words);
     batch->count += dwords;

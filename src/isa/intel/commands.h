@@ -23,7 +23,13 @@ typedef enum {
 
 enum { INTEL_3D_STATE = 0x78, INTEL_COMMAND_KINDS = 128 };
 
-/* Appends a command with zeros in its fields. Only VERTEX_ELEMENTS takes its `dwords` from here. */
+/* Two commands are shorter on Haswell. Returns 0 for the others. */
+static inline unsigned intel_haswell_dwords(IntelCommand command)
+{
+    return command == INTEL_3D_VS ? 6 : command == INTEL_3D_CONSTANT_VS ? 7 : 0;
+}
+
+/* Appends a command with zeros in its fields. A `dwords` of 0 takes the table's length. */
 uint32_t *intel_add_command(Context *context, WordList *batch, IntelCommand command,
                             unsigned dwords);
 

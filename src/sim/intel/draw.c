@@ -65,8 +65,10 @@ static void load(Draw *draw, Stage *stage, const lathe_draw_stage *given, SimMem
     if (object.header.e_machine != EM_INTELGT || !record.data)
         FAIL(stage, "is not a graphics stage for an Intel GPU");
     ELF_READ(&object, record, 0, stage->record, "the stage's record");
+    if (stage == &draw->vertex && stage->record.generation == INTEL_STAGE_HASWELL)
+        device->generation = INTEL_HASWELL;
     if (stage->record.version != INTEL_STAGE_VERSION ||
-        stage->record.generation != INTEL_STAGE_GEN12LP)
+        (stage->record.generation != INTEL_STAGE_GEN12LP && device->generation != INTEL_HASWELL))
         FAIL(stage, "has an unknown version or generation");
     if (stage->record.scratch_bytes > MAX_SCRATCH)
         FAIL(stage, "needs more than 2 MiB of memory for each thread");

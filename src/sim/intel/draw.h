@@ -73,6 +73,11 @@ void urb_shade_vertices(void *self, Batch *batch);
 uint32_t urb_handle(unsigned vertex);
 uint32_t *urb_find(Thread *thread, uint32_t handle, unsigned first_word, unsigned count);
 
+/* ---- vertex_pairs.c ---- */
+
+void pairs_prepare(Draw *draw);
+void pairs_shade(Draw *draw, Batch *batch);
+
 /* ---- pixels.c, targets.c ---- */
 
 void windower_prepare(Draw *draw, Shaders *shaders);

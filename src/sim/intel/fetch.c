@@ -49,6 +49,22 @@ static void read_instancing(Draw *draw)
     }
 }
 
+/* Haswell says it of a buffer, and has none of the commands that change or add to the elements. */
+static void read_haswell_instancing(Draw *draw)
+{
+    const Stage *stage = &draw->vertex;
+    const uint32_t *buffers = stage->commands[INTEL_3D_VERTEX_BUFFERS];
+    if (stage->commands[INTEL_3D_VF_INSTANCING] || stage->commands[INTEL_3D_VF_SGVS] ||
+        stage->commands[INTEL_3D_VF_SGVS_2] || stage_field(stage, INTEL_VF_PACKS, 0))
+        REFUSE(draw->context, "the vertex object has a command that Haswell lacks");
+    for (unsigned row = 0; buffers && row < intel_command_dwords(*buffers) / 4; row++)
+        for (unsigned i = 0; i < draw->element_count; i++)
+            if (stage_field(stage, INTEL_HSW_BUFFER_IS_PER_INSTANCE, row) &&
+                stage_field(stage, INTEL_HSW_BUFFER_INDEX, row) ==
+                    stage_field(stage, INTEL_ELEMENT_BUFFER, i))
+                draw->elements[i].step = max_u32(stage_field(stage, INTEL_HSW_BUFFER_STEP, row), 1);
+}
+
 void fetch_prepare(Draw *draw)
 {
     const Stage *stage = &draw->vertex;
@@ -69,7 +85,7 @@ void fetch_prepare(Draw *draw)
         if (generated(stage, i) & INTEL_GENERATED_IS_ON &&
             (generated(stage, i) & ELEMENT_MASK) >= min_u32(draw->element_count, 33))
             REFUSE(draw->context, "a generated value goes to no vertex element");
-    read_instancing(draw);
+    (stage->device.generation == INTEL_HASWELL ? read_haswell_instancing : read_instancing)(draw);
 }
 
 /* Beyond its buffer, an element is zeros. */

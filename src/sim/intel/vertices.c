@@ -43,11 +43,13 @@ static void serve_urb(Thread *thread, uint32_t channels, const uint8_t *payload)
 void urb_prepare(Draw *draw)
 {
     Stage *stage = &draw->vertex;
-    if (!stage_field(stage, INTEL_VS_IS_ON, 0) || !stage_field(stage, INTEL_VS_IS_SIMD8, 0))
+    stage->device.serve_output = serve_urb;
+    if (stage->device.generation == INTEL_HASWELL)
+        pairs_prepare(draw);
+    else if (!stage_field(stage, INTEL_VS_IS_ON, 0) || !stage_field(stage, INTEL_VS_IS_SIMD8, 0))
         REFUSE(draw->context, "the vertex object does not enable SIMD8 threads in 3DSTATE_VS");
     draw->entry_words =
         min_u32(16 * (stage_field(stage, INTEL_URB_ENTRY_SIZE, 0) + 1), ENTRY_WORDS);
-    stage->device.serve_output = serve_urb;
     fetch_prepare(draw);
 }
 
@@ -67,6 +69,14 @@ static void run_thread(Draw *draw, unsigned first_vertex, unsigned count)
                 draw->entries[first_vertex + lane][skipped + i];
     }
     stage_run_thread(draw, stage);
+}
+
+static void shade(Draw *draw, Batch *batch)
+{
+    for (unsigned first = 0; first < batch->vertex_count; first += LANES)
+        run_thread(draw, first, min_u32(batch->vertex_count - first, LANES));
+    batch->clip_mask = stage_field(&draw->vertex, INTEL_VS_CLIP_MASK, 0);
+    batch->cull_mask = stage_field(&draw->vertex, INTEL_VS_CULL_MASK, 0);
 }
 
 /* The fixed functions take from the header only what the shader is said to write. */
@@ -90,10 +100,7 @@ void urb_shade_vertices(void *self, Batch *batch)
 {
     Draw *draw = self;
     fetch_vertices(draw, batch);
-    for (unsigned first = 0; first < batch->vertex_count; first += LANES)
-        run_thread(draw, first, min_u32(batch->vertex_count - first, LANES));
+    (draw->vertex.device.generation == INTEL_HASWELL ? pairs_shade : shade)(draw, batch);
     for (unsigned i = 0; i < batch->vertex_count; i++)
         read_vertex(draw, draw->entries[i], &batch->vertices[i]);
-    batch->clip_mask = stage_field(&draw->vertex, INTEL_VS_CLIP_MASK, 0);
-    batch->cull_mask = stage_field(&draw->vertex, INTEL_VS_CULL_MASK, 0);
 }
