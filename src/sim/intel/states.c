@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "isa/intel/formats.h"
 #include "sim/fields.h"
 
 // clang-format off
@@ -18,25 +19,6 @@ static const Field
     shadow_function = {1, 1, 3}, max_lod = {1, 8, 12}, min_lod = {1, 20, 12},
     border_slot = {2, 6, 26}, address_modes = {3, 0, 9}, reduction = {3, 9, 1},
     unnormalised = {3, 10, 1}, rounding = {3, 13, 6};
-
-/* One more than the code of each format that can be sampled. */
-#define NORMS(unorm, snorm) [TEXEL_UNORM] = 1 + (unorm), [TEXEL_SNORM] = 1 + (snorm)
-#define INTEGERS(sint) [TEXEL_SINT] = 1 + (sint), [TEXEL_UINT] = 2 + (sint)
-#define FLOATS(code) [TEXEL_FLOAT] = 1 + (code)
-static const uint16_t format_codes[TEXEL_PACKING_COUNT][TEXEL_SRGB + 1] = {
-    [TEXEL_8] = {NORMS(320, 321), INTEGERS(322)},
-    [TEXEL_8_8] = {NORMS(262, 263), INTEGERS(264)},
-    [TEXEL_8_8_8_8] = {NORMS(199, 201), INTEGERS(202), [TEXEL_SRGB] = 1 + 200},
-    [TEXEL_16] = {NORMS(266, 267), INTEGERS(268), FLOATS(270)},
-    [TEXEL_16_16] = {NORMS(204, 205), INTEGERS(206), FLOATS(208)},
-    [TEXEL_16_16_16_16] = {NORMS(128, 129), INTEGERS(130), FLOATS(132)},
-    [TEXEL_32] = {INTEGERS(214), FLOATS(216)},
-    [TEXEL_32_32] = {INTEGERS(134), FLOATS(133)},
-    [TEXEL_32_32_32] = {INTEGERS(65), FLOATS(64)},
-    [TEXEL_32_32_32_32] = {INTEGERS(1), FLOATS(0)},
-    [TEXEL_10_10_10_2] = {[TEXEL_UNORM] = 1 + 194, [TEXEL_UINT] = 1 + 196},
-    [TEXEL_11_11_10] = {FLOATS(211)},
-};
 // clang-format on
 
 enum {
@@ -127,16 +109,29 @@ static void put_address(uint32_t *words, uint64_t address)
     put(words, address_high, address >> 32);
 }
 
+/* The others serve only for vertices. */
+static bool can_be_sampled(TexelFormat format)
+{
+    format.blue_first = false;
+    if (format.packing == TEXEL_10_10_10_2)
+        return format.number == TEXEL_UNORM || format.number == TEXEL_UINT;
+    return format.number != TEXEL_USCALED && format.number != TEXEL_SSCALED &&
+           intel_format_code(format) != INTEL_NO_FORMAT;
+}
+
 static const char *put_format(uint32_t *words, TexelFormat format, const uint32_t components[4])
 {
-    unsigned code = format.packing ? format_codes[format.packing][format.number] : 1 + RAW;
+    unsigned code = format.packing
+                        ? intel_format_code((TexelFormat){format.packing, format.number, false})
+                        : RAW;
     uint8_t own[4] = {format.blue_first ? 2 : 0, 1, format.blue_first ? 0 : 2, 3}, swizzle[4];
     view_swizzle(own, components, swizzle);
     for (unsigned i = 0; i < 4; i++)
         put(words, selects, select_of_swizzle(swizzle[i]) << 3 * (3 - i));
-    put(words, format_code, code - 1);
+    put(words, format_code, code);
     put(words, alignments, ALIGNED_TO_FOUR);
-    return code ? NULL : "the target has no surfaces of this format";
+    return !format.packing || can_be_sampled(format) ? NULL
+                                                     : "the target has no surfaces of this format";
 }
 
 /* Typed messages know no samples, so a storage image shows each as a layer. */
@@ -206,10 +201,8 @@ const char *intel_write_buffer(const lathe_buffer_view *view, uint32_t words[SUR
 static bool read_format(const uint32_t *words, Image *image)
 {
     uint32_t code = get(words, format_code);
-    for (unsigned packing = 0; packing < TEXEL_PACKING_COUNT && code != RAW; packing++)
-        for (unsigned number = 0; number <= TEXEL_SRGB; number++)
-            if (format_codes[packing][number] == 1 + code)
-                image->format = (TexelFormat){packing, number, false};
+    if (can_be_sampled(intel_texel_format(code)))
+        image->format = intel_texel_format(code);
     uint8_t own[4];
     texel_own_swizzle(image->format, own);
     for (unsigned i = 0; i < 4; i++) {
