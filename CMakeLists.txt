@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(lathe VERSION 0.1.0 LANGUAGES C)
 
 option(LATHE_LTO "Optimise at link time" ON)
-option(LATHE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(LATHE_SANITIZE OFF CACHE STRING "ON for the address and undefined-behaviour sanitizers, or thread")
+option(LATHE_FUZZ "With Clang and LATHE_SANITIZE: build the fuzz targets with libFuzzer" OFF)
 option(LATHE_PROGRAM "Build the lathe program" ON)
 option(LATHE_TESTS "Build the tests, which need the program" ${PROJECT_IS_TOP_LEVEL})
 
@@ -23,8 +24,16 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 if(LATHE_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    if(LATHE_SANITIZE STREQUAL "thread")
+        set(sanitizers -fsanitize=thread)
+    endif()
     add_compile_options(${sanitizers} -g1 -O1 -fno-omit-frame-pointer)
     add_link_options(${sanitizers})
+endif()
+if(LATHE_FUZZ)
+    # Unlike GCC, Clang lacks this macro, and objects to the end of an empty list: NULL plus 0.
+    add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
+                        -fno-sanitize=pointer-overflow -Wno-error)
 endif()
 
 # Sets `variable` to the C files under the given folders of src/.
@@ -79,7 +88,9 @@ if(LATHE_PROGRAM)
     list(FILTER cli_sources EXCLUDE REGEX "/(shaderc_module|main|device)\\.c$")
     find_package(Threads REQUIRED)
     add_library(lathe_cli STATIC ${cli_sources})
-    add_dependencies(lathe_cli lathe-shaderc)
+    if(NOT LATHE_FUZZ) # Clang leaves the sanitizers' names undefined in a module
+        add_dependencies(lathe_cli lathe-shaderc)
+    endif()
     target_compile_definitions(lathe_cli PUBLIC _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
     target_include_directories(lathe_cli PUBLIC src)
     target_link_libraries(lathe_cli PUBLIC lathe lathe_sim jansson Threads::Threads m)

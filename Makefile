@@ -4,6 +4,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 TARGET ?= gfx1100
+ONLY ?= .
 SUITES ?= ../shared
 PYTHON = /usr/bin/python3
 export LATHE = $(abspath $(BUILD))/lathe
@@ -12,7 +13,7 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all install demo test peer conformance bench bench-passes bench-run lint clean
+.PHONY: all install demo test peer conformance fuzz bench bench-passes bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
@@ -28,7 +29,7 @@ demo: all
 test:
 	@$(call configure,build test,ON)
 	@cmake --build $(BUILD)
-	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error -R '$(ONLY)'
 
 peer: all
 	@scripts/install-packages test peer
@@ -36,6 +37,13 @@ peer: all
 
 conformance: peer
 	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py $(SUITES)
+
+fuzz: all
+	@scripts/install-packages test fuzz
+	@cmake -S . -B $(BUILD)-fuzz -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang \
+		-DLATHE_FUZZ=ON -DLATHE_SANITIZE=ON -DLATHE_LTO=OFF >/dev/null
+	@cmake --build $(BUILD)-fuzz --target fuzzers
+	PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(BUILD)-fuzz/tests/fuzz $(FUZZ)
 
 bench: peer
 	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)

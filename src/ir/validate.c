@@ -147,6 +147,8 @@ static const char *check_shape(const Validator *v, const IrInstr *instr)
     unsigned most = op == IR_LOAD ? IR_MAX_COMPONENTS : is_vector ? 4 : 1;
     REQUIRE(instr->components >= 1 && instr->components <= most,
             "it cannot have that number of components");
+    REQUIRE(instr->components <= 4 || (instr->bits == 32 && instr->access.align >= 4),
+            "more than four components must be aligned words");
     return NULL;
 }
 

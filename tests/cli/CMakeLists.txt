@@ -1,4 +1,4 @@
-foreach(command IN ITEMS usage compile run draw)
+foreach(command IN ITEMS usage compile run draw files)
     lathe_python_test(cli_${command} test_${command}.py)
 endforeach()
 

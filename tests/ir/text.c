@@ -88,6 +88,7 @@ static void faults_are_named_and_located(void **state)
         {"store.32 push[0], 1", "it writes read-only memory"},
         {"load.32 private(0)[0]", "there is no such private object"},
         {"load.32 shared[0] align 3", "must be a power of two"},
+        {"load.16x5 shared[0]", "must be aligned words"},
         {"image_load.32x4 2d [image x] 0, 1", "it lacks an operand"},
         {"image_load.32x4 1d [image bias x] 0, 1", "an operand that it cannot take"},
         {"sample.32x4 1d [image sampler x] 0, 1", "only a fragment shader has derivatives"},

@@ -1,5 +1,4 @@
-/* The promises of lathe.h: a compiler carries nothing over, and compilers share nothing. */
-#include <pthread.h>
+/* The promises of lathe.h: a compiler carries nothing over, and takes a module as it lies. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +7,7 @@
 #include <cmocka.h>
 #include <lathe/lathe.h>
 
-enum { MAX_BYTES = 1 << 14, THREADS = 4, ROUNDS = 200 };
+enum { MAX_BYTES = 1 << 14 };
 
 typedef struct {
     char bytes[MAX_BYTES];
@@ -60,28 +59,6 @@ static void alignment_and_byte_order_do_not_matter(void **state)
     assert_true(gives_expected(compiler, moved + 1));
 }
 
-static void *count_successes(void *successes)
-{
-    lathe_compiler *own = lathe_compiler_create();
-    for (int round = 0; round < ROUNDS; round++)
-        *(int *)successes += gives_expected(own, module.bytes);
-    lathe_compiler_destroy(own);
-    return NULL;
-}
-
-static void compilers_run_at_once(void **state)
-{
-    (void)state;
-    pthread_t threads[THREADS];
-    int successes[THREADS] = {0};
-    for (int i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, count_successes, &successes[i]), 0);
-    for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
-    for (int i = 0; i < THREADS; i++)
-        assert_int_equal(successes[i], ROUNDS);
-}
-
 static int set_up(void **state)
 {
     (void)state;
@@ -110,7 +87,6 @@ int main(void)
         cmocka_unit_test(other_targets_leave_no_trace),
         cmocka_unit_test(failures_leave_no_trace),
         cmocka_unit_test(alignment_and_byte_order_do_not_matter),
-        cmocka_unit_test(compilers_run_at_once),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -5,5 +5,7 @@ lathe_python_test(spirv_stages run.py stages ${FILECHECK} $<TARGET_FILE:mutate_s
 lathe_python_test(spirv_aliases run.py aliases $<TARGET_FILE:run_with_aliases>)
 lathe_python_test(spirv_refusals run.py refusals)
 lathe_python_test(spirv_mutations run.py mutations $<TARGET_FILE:mutate_spirv>)
+# The sanitizers' frames are several times as large.
+lathe_python_test(spirv_stack stack.py $<IF:$<BOOL:${LATHE_SANITIZE}>,8192,512>)
 file(GLOB draws CONFIGURE_DEPENDS draws/*.vk_shader_test)
 add_test(NAME spirv_draws COMMAND ${LATHE} run -t gfx1100 --validate ${draws})

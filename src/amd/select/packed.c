@@ -17,26 +17,27 @@ bool amd_has_packed_form(IrOp op, unsigned bits)
 }
 
 /* One lane of a source, seen through `vec` and negation. */
-static Source get_lane(Selector *s, IrRef ref, unsigned lane, bool is_float)
+static Source get_lane(Selector *s, IrRef ref, unsigned lane, bool is_float, unsigned depth)
 {
     const IrInstr *def = definition(s, ref);
     IrRef scalar = ir_is_constant(ref) ? ref : ir_ref(ir_id(ref)) | ir_swizzle(ref, lane);
-    if (ir_id(ref) <= s->run_start)
+    if (ir_id(ref) <= s->run_start || !depth)
         return get_half(s, scalar);
     if (def->op == IR_VEC)
-        return get_lane(s, def->src[scalar & 15], 0, is_float);
+        return get_lane(s, def->src[scalar & 15], 0, is_float, depth - 1);
     if (def->op != IR_FNEG || !is_float)
         return get_half(s, scalar);
-    Source negated = get_lane(s, def->src[0], scalar & 15, is_float);
+    Source negated = get_lane(s, def->src[0], scalar & 15, is_float, depth - 1);
     negated.neg = !negated.neg;
     return negated;
 }
 
 static Source get_pair(Selector *s, const IrInstr *instr, unsigned index, AmdAluFields *fields)
 {
+    enum { DEPTH = 8 };
     bool is_float = ir_op_is(instr->op, IR_IS_FLOAT);
-    Source low = get_lane(s, instr->src[index], 0, is_float);
-    Source high = get_lane(s, instr->src[index], 1, is_float);
+    Source low = get_lane(s, instr->src[index], 0, is_float, DEPTH);
+    Source high = get_lane(s, instr->src[index], 1, is_float, DEPTH);
     if (!same_unit(low.lo, high.lo)) {
         Unit pair;
         get_vector(s, instr->src[index], 2, &pair);

@@ -1,0 +1,28 @@
+/* Compiles a module. Its generator word, which means nothing to the reader, chooses the options. */
+#include "fuzz.h"
+
+enum { GENERATOR_OFFSET = 8 };
+enum { UNOPTIMISED = 1, VALIDATE = 2, CAPPED = 4, UNCHECKED = 8, MULTISAMPLE = 16 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static lathe_compiler *compiler;
+    compiler = compiler ? compiler : lathe_compiler_create();
+    struct {
+        uint8_t target, flags, emit, subgroup;
+    } choice = {0};
+    if (size >= GENERATOR_OFFSET + sizeof choice)
+        memcpy(&choice, data + GENERATOR_OFFSET, sizeof choice);
+    lathe_options options = {
+        .target = target_numbered(choice.target),
+        .emit = choice.emit % (LATHE_EMIT_IR + 1),
+        .subgroup_size = choice.subgroup % 5 ? 4U << choice.subgroup % 5 : 0,
+        .max_registers = choice.flags & CAPPED ? 32 : 0,
+        .unoptimised = choice.flags & UNOPTIMISED,
+        .no_bounds_checks = choice.flags & UNCHECKED,
+        .validate = choice.flags & VALIDATE,
+        .sample_count = choice.flags & MULTISAMPLE ? 4 : 0,
+    };
+    require_output_or_refusal(lathe_compile(compiler, data, size, &options));
+    return 0;
+}
