@@ -1,5 +1,6 @@
 #include "ir/stage.h"
 
+#include "ir/image.h"
 #include "ir/uses.h"
 
 enum { VK_FORMAT_R32_UINT = 98, VK_FORMAT_R32G32B32A32_UINT = 107, MAX_DISTANCES = 8 };
@@ -135,5 +136,30 @@ void ir_survey_stage(IrShader *shader, const lathe_options *options, uint32_t *a
         infer_vertex_state(shader, options, stage);
     } else {
         infer_fragment_state(shader, options, stage);
+    }
+}
+
+static void select_with_sources(const IrCode *code, IrId id, IrId construct, const IrQuadWork *work)
+{
+    if (id < construct)
+        return;
+    const IrInstr *instr = &code->instrs.items[id];
+    for (uint32_t i = 0; i < instr->source_count; i++)
+        select_with_sources(code, ir_id(instr->src[i]), construct, work);
+    work->select(work->self, id);
+}
+
+void ir_select_quad_work(const IrCode *code, IrId construct, const IrQuadWork *work)
+{
+    IrId divergent_until = 0;
+    for (IrId id = construct; id < code->instrs.items[construct].end; id++) {
+        const IrInstr *instr = &code->instrs.items[id];
+        if (!code->uses[id])
+            continue;
+        if (ir_opens_construct(instr) && instr->flags & IR_DIVERGENT)
+            divergent_until = max_u32(divergent_until, instr->end);
+        else if (id < divergent_until && work->needs_quads(work->self, instr) &&
+                 ir_could_precede(code, ir_ref(id), construct))
+            select_with_sources(code, id, construct, work);
     }
 }

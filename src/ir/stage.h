@@ -22,6 +22,18 @@ typedef struct {
 void ir_survey_stage(IrShader *shader, const lathe_options *options, uint32_t *argument_size,
                      IrStage *stage);
 
+/* Instructions that read across a quad, and what a back end does to select one ahead of its place.
+ * It may be given the same one again. */
+typedef struct {
+    void *self;
+    bool (*needs_quads)(const void *self, const IrInstr *instr);
+    void (*select)(void *self, IrId id);
+} IrQuadWork;
+
+/* Selects those in the divergent parts of a construct that can stand before it, each after its
+ * sources. Needs divergence. */
+void ir_select_quad_work(const IrCode *code, IrId construct, const IrQuadWork *work);
+
 static inline bool ir_stage_has(const IrStage *stage, IrOp op)
 {
     return stage->opcodes >> (op - IR_VIEW_INDEX) & 1;

@@ -12,10 +12,10 @@
 
 #include "ir/image.h"
 
-bool needs_quads(const Selector *s, const IrInstr *instr)
+bool needs_quads(const void *selector, const IrInstr *instr)
 {
     if (instr->op >= IR_FLAT && instr->op <= IR_INTERPOLATE)
-        return is_at_least(s, AMD_GFX11);
+        return is_at_least(selector, AMD_GFX11);
     return ir_takes_derivatives(instr) || instr->op == IR_SHUFFLE;
 }
 
@@ -107,33 +107,20 @@ Source select_derivative(Selector *s, const IrInstr *instr)
 
 /* ---- Outside all constructs ---- */
 
-static void select_early(Selector *s, IrId id, IrId construct)
+static void select_early(void *self, IrId id)
 {
-    if (id < construct || s->values[id].is_selected)
-        return;
-    const IrInstr *instr = &s->instrs[id];
-    for (uint32_t i = 0; i < instr->source_count; i++)
-        select_early(s, ir_id(instr->src[i]), construct);
+    Selector *s = self;
     s->id = id;
-    select_instr(s, instr);
+    if (!s->values[id].is_selected)
+        select_instr(s, &s->instrs[id]);
     s->values[id].is_selected = true;
 }
 
 static void prepare_construct(Selector *s, IrId start)
 {
-    IrId divergent_until = 0;
-    for (IrId id = start; id < s->instrs[start].end; id++) {
-        const IrInstr *instr = &s->instrs[id];
-        if (!s->uses[id])
-            continue;
-        if (ir_opens_construct(instr) && instr->flags & IR_DIVERGENT)
-            divergent_until = max_u32(divergent_until, instr->end);
-        else if (instr->op == IR_DEMOTE)
-            s->stage->has_helpers = true;
-        else if (id < divergent_until && needs_quads(s, instr) &&
-                 ir_could_precede(&s->shader->code, ir_ref(id), start))
-            select_early(s, id, start);
-    }
+    for (IrId id = start; graphics_of(s)->stage.state.discards && id < s->instrs[start].end; id++)
+        s->stage->has_helpers |= s->instrs[id].op == IR_DEMOTE && s->uses[id];
+    ir_select_quad_work(&s->shader->code, start, &(IrQuadWork){s, needs_quads, select_early});
     s->id = start;
 }
 

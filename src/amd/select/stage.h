@@ -75,7 +75,7 @@ void note_fragment_input(Selector *s, const IrInstr *instr);
 void begin_fragment_shader(Selector *s);
 Source select_fragment_input(Selector *s, const IrInstr *instr);
 
-bool needs_quads(const Selector *s, const IrInstr *instr);
+bool needs_quads(const void *selector, const IrInstr *instr);
 Source live_lanes(const Selector *s);
 void enter_quads(Selector *s);
 /* Leaves exec with just the lanes that were not discarded. */
