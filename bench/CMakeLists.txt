@@ -1,8 +1,10 @@
 # Built on request, since only the benchmark and the conformance run need Vulkan.
-add_executable(peer EXCLUDE_FROM_ALL peer/driver.c peer/graphics.c peer/launch.c peer/main.c
-               peer/measure.c peer/memory.c peer/module.c peer/partner.c)
+add_library(peer_device OBJECT EXCLUDE_FROM_ALL peer/driver.c peer/graphics.c peer/launch.c
+            peer/memory.c peer/module.c peer/support.c)
+target_link_libraries(peer_device PUBLIC lathe_cli vulkan)
+add_executable(peer EXCLUDE_FROM_ALL peer/main.c peer/measure.c peer/partner.c)
 set_target_properties(peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(peer PRIVATE lathe_cli vulkan)
+target_link_libraries(peer PRIVATE peer_device)
 
 # The simulator for Python's ctypes, which launches ACO's code.
 lathe_sources(simulator_sources base isa sim)

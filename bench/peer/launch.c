@@ -12,9 +12,12 @@ struct Shader {
 
 Device *device_create(Job *job, Resources *resources)
 {
+    static Driver driver;
     setenv("LP_NATIVE_VECTOR_WIDTH", "256", true);
+    if (!driver.device)
+        driver = driver_open("lvp");
     Device *device = job_allocate(job, 1, sizeof *device);
-    *device = (Device){.driver = driver_open("lvp"), .resources = resources};
+    *device = (Device){.driver = driver, .resources = resources};
     VkCommandPoolCreateInfo info = {STYPE(COMMAND_POOL_CREATE_INFO)};
     CHECK(vkCreateCommandPool, device->driver.device, &info, NULL, &device->pool);
     return device;

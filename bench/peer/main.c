@@ -1,22 +1,10 @@
-/* Chooses the command, and holds the services that all of them use. */
+/* Chooses the command. */
 #include "peer.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/run.h"
-
-void fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("peer: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(EXIT_FAILURE);
-}
 
 void exit_with_help(void)
 {
@@ -25,17 +13,6 @@ void exit_with_help(void)
           "       peer run [OPTION]... FILE               'lathe run' on lavapipe, without -t\n",
           stderr);
     exit(EXIT_USAGE);
-}
-
-void check(const char *function, VkResult result)
-{
-    if (result != VK_SUCCESS)
-        fail("%s returned %d", function, result);
-}
-
-void *allocate(size_t count, size_t size)
-{
-    return allocated(calloc(count ? count : 1, size));
 }
 
 /* The options must name a target, which lavapipe then ignores. */

@@ -48,6 +48,16 @@ void *job_hold(Job *job, void *resource, void (*release)(void *))
     return resource;
 }
 
+void job_release(Job *job)
+{
+    while (job->holdings) {
+        Holding *holding = job->holdings;
+        job->holdings = holding->next;
+        holding->release(holding->resource);
+        free(holding);
+    }
+}
+
 void *job_allocate(Job *job, size_t count, size_t size)
 {
     return job_hold(job, calloc(count ? count : 1, size), free);
@@ -145,12 +155,7 @@ static Job *do_job(const Queue *queue, size_t index, lathe_compiler *compiler)
     if (queue->statistics)
         job->statistics = statistics_create(job->path, queue->options->compile.target);
     attempt(job, queue->work);
-    while (job->holdings) {
-        Holding *holding = job->holdings;
-        job->holdings = holding->next;
-        holding->release(holding->resource);
-        free(holding);
-    }
+    job_release(job);
     return job;
 }
 

@@ -42,6 +42,7 @@ _Noreturn void job_fail_verbatim(Job *job, const char *message);
 
 /* Calls `release` on `resource` when the job ends. Returns `resource`. */
 void *job_hold(Job *job, void *resource, void (*release)(void *));
+void job_release(Job *job);
 
 /* Zeroed, and freed when the job ends. */
 void *job_allocate(Job *job, size_t count, size_t size);
