@@ -11,13 +11,23 @@ unsigned unit_count(const Selector *s, unsigned bits, unsigned components)
 
 /* ---- Reading values ---- */
 
+static bool escapes_to_here(const Selector *s, IrRef ref)
+{
+    return definition(s, ref)->flags & IR_ESCAPES && s->id > s->sealed_at[ir_id(ref)];
+}
+
+bool is_uniform_here(const Selector *s, IrRef ref)
+{
+    return !(definition(s, ref)->flags & IR_DIVERGENT) && !escapes_to_here(s, ref);
+}
+
 static Source locate(Selector *s, IrRef ref)
 {
     const IrInstr *def = definition(s, ref);
     if (ir_is_constant(ref))
         return constant(def->bits == 1 ? -def->constant : def->constant);
     IrId id = ir_id(ref);
-    bool escapes = def->flags & IR_ESCAPES && s->id > s->sealed_at[id];
+    bool escapes = escapes_to_here(s, ref);
     const Unit *units =
         s->units.items + (escapes ? s->values[id].kept_unit : s->values[id].first_unit);
     size_t component = ref & 15;

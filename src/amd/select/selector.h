@@ -205,6 +205,7 @@ void gather(Selector *s, MirFile file, Unit *units, unsigned count);
 /* ---- select.c: values ---- */
 
 unsigned unit_count(const Selector *s, unsigned bits, unsigned components);
+bool is_uniform_here(const Selector *s, IrRef ref);
 /* One scalar. A 16-bit one may be in the high half. */
 Source get_half(Selector *s, IrRef ref);
 Source get(Selector *s, IrRef ref);

@@ -147,8 +147,8 @@ static Source permute_on_gfx9(Selector *s, Source value, Source index, const uin
 
 static Source shuffle_word(Selector *s, const IrInstr *instr, Source value)
 {
-    /* Of a uniform value, only the lanes that name an active one matter, and they may be any. */
-    if (!in_vgprs(value) || ir_is_uniform(&s->shader->code, instr->src[0]))
+    /* The first lane's index must not stand for all: it may name a lane that is off. */
+    if (!in_vgprs(value) || is_uniform_here(s, instr->src[0]))
         return value;
     Source index = get(s, instr->src[1]);
     if (!(instr->flags & IR_DIVERGENT) || !in_vgprs(index))
