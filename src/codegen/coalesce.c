@@ -212,7 +212,8 @@ static unsigned choose_in_row(Allocator *a, Preference *class, unsigned index, u
             return NO_REGISTER;
     }
     unsigned align = mir_tuple_alignment(a->registers, size);
-    bool fits = slot >= row->low && align <= row->align && !((slot - row->aligned) & (align - 1));
+    bool fits = slot >= row->low && slot + (int)size <= row->low + row->size &&
+                align <= row->align && !((slot - row->aligned) & (align - 1));
     return fits ? place_row(a, row, slot, size) : NO_REGISTER;
 }
 
