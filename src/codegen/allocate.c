@@ -241,6 +241,22 @@ static void fix_high_uses(Allocator *a, MirOperand *one, const MirOperand *end)
         other->flags |= MIR_FIXED;
 }
 
+/* A tuple that is read twice stands in one place: a target may count on that, to spare a port. */
+static bool follow_twin(const MirOperand *uses, MirOperand *use)
+{
+    for (const MirOperand *twin = uses; twin < use; twin += twin->size) {
+        bool is_same = twin->kind == use->kind && twin->size == use->size &&
+                       !((twin->flags | use->flags) & MIR_TIED);
+        for (unsigned i = 0; is_same && i < use->size; i++)
+            is_same = twin[i].value == use[i].value;
+        for (unsigned i = 0; is_same && i < use->size; i++)
+            use[i].reg = twin[i].reg;
+        if (is_same)
+            return true;
+    }
+    return false;
+}
+
 /* Fixed tuples go first and single registers last, as each has more freedom than the one before. */
 static void place_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
 {
@@ -251,7 +267,8 @@ static void place_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
             place_use(a, use);
     }
     for (MirOperand *use = uses; use < end; use += use->size)
-        if (use->kind == a->file && is_constrained(use) && !(use->flags & MIR_FIXED))
+        if (use->kind == a->file && is_constrained(use) && !(use->flags & MIR_FIXED) &&
+            !follow_twin(uses, use))
             place_use(a, use);
     for (MirOperand *use = uses; use < end; use += use->size)
         if (use->kind == a->file && !is_constrained(use))

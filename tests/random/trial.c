@@ -153,7 +153,7 @@ static void launch(Job *job, const Subject *subject, const World *wanted)
 }
 
 /* Returns the subgroup size, which the compiler may choose. */
-static uint32_t survey(Bench *bench, Job *job, const Subject *subject)
+static uint32_t survey(Bench *bench, Job *job, Subject *subject)
 {
     if (bench->is_foreign)
         return LAVAPIPE_LANES;
@@ -161,8 +161,10 @@ static uint32_t survey(Bench *bench, Job *job, const Subject *subject)
     options.validate = true;
     Bytes module = bytes_of(subject->module);
     const lathe_result *result = lathe_compile(bench->compiler, module.data, module.size, &options);
-    if (result->status != LATHE_OK)
+    if (result->status != LATHE_OK) {
+        expected(bench, subject, 32); /* what the reducer keeps must stay defined */
         job_fail(job, "%s", result->error);
+    }
     const lathe_counter *pass = result->statistics.passes;
     bench->fired_count = 0;
     for (; pass < result->statistics.passes + result->statistics.pass_count; pass++)

@@ -92,7 +92,7 @@ void gather(Selector *s, MirFile file, Unit *units, unsigned count)
 
 /* The scalar values that one instruction reads: a vector one has few ports for them. */
 typedef struct {
-    Unit taken[3];
+    Unit taken[3][2];
     unsigned count, limit;
     bool takes_literal, has_literal;
     uint32_t literal;
@@ -101,14 +101,14 @@ typedef struct {
 /* A pair counts apart from the register that it starts with. */
 static bool take_port(ScalarPorts *ports, const Source *source, unsigned size)
 {
-    Unit unit = source->lo;
-    unit.value ^= size > 1 ? source->hi.value << 16 | 1U << 31 : 0;
+    Unit high = size > 1 ? source->hi : (Unit){.value = UINT32_MAX};
     for (unsigned i = 0; i < ports->count; i++)
-        if (same_unit(ports->taken[i], unit))
+        if (same_unit(ports->taken[i][0], source->lo) && same_unit(ports->taken[i][1], high))
             return true;
     if (ports->count == ports->limit)
         return false;
-    ports->taken[ports->count++] = unit;
+    ports->taken[ports->count][0] = source->lo;
+    ports->taken[ports->count++][1] = high;
     return true;
 }
 
