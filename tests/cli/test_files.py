@@ -145,7 +145,8 @@ class Files(ProgramTest):
                                  self.read(text))
                 self.write("two.spvasm", storing({name: 7, "other": 8}))
                 printed = self.compile("--stats", "-", "two.spvasm", status=1, message="several")
-                self.assertIn(re.sub(r"[\0-\x1f\x7f]", "?", name[:80]), json.loads(printed)["error"])
+                shown = re.sub(r"[\0-\x1f\x7f]", "?", name[:80])
+                self.assertIn(shown, json.loads(printed)["error"])
 
 
 if __name__ == "__main__":

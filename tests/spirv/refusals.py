@@ -13,12 +13,12 @@ def nested_selections(depth):
     return module(LOW + "".join(opening) + "".join(closing))
 
 
-def call_tree(depth, fan_out):
+def call_tree(depth, fan_out, leaf=""):
     def function(n):
         count = fan_out if n < depth else 0
         calls = (f"%r{n}_{k} = OpFunctionCall %void %f{n + 1};" for k in range(count))
         return (f"%f{n} = OpFunction %void None %Main; %l{n} = OpLabel;"
-                f"{''.join(calls)} OpReturn; OpFunctionEnd;")
+                f"{''.join(calls) or leaf} OpReturn; OpFunctionEnd;")
     return module("%r = OpFunctionCall %void %f0",
                   functions="".join(map(function, range(depth + 1))))
 
@@ -136,6 +136,9 @@ ASSEMBLY = [
     ("control flow is nested more than 1024 deep", nested_selections(1100)),
     ("calls are nested more than 256 deep", call_tree(300, 1)),
     ("steps to inline", call_tree(60, 2)),
+    ("grows past 2097152 instructions",
+     call_tree(6, 6, "%cell = OpAccessChain %word_pointer %results %u0 %u0;"
+               + 64 * "OpStore %cell %u0;")),
     ("steps to inline", nested_types(60, "OpTypeStruct %T %T")),
     ("types are nested more than 255 deep", nested_types(300, "OpTypeArray %T %u1")),
     ("has 100000 scalars",
