@@ -110,6 +110,8 @@ typedef enum { PULLED, BLOCKED, FULL } Outcome;
 
 static Outcome pull(Scheduler *s, Load *load, const uint32_t pressure[MIR_FILE_COUNT])
 {
+    if (s->instrs[load->position].traits & MIR_WRITES_FLAG && s->items[s->cursor].flag_is_live)
+        return BLOCKED;
     s->slice_size = s->slice_visits = 0;
     bool found = find_slice(s, load->position);
     uint32_t held[MIR_FILE_COUNT] = {s->held[0], s->held[1]};

@@ -21,7 +21,7 @@ enum {
 };
 
 /* Files of the compiler's own. In a template, `number` says which operand of the bundle holds a
- * temporary. `offset` is into each channel's dword. */
+ * temporary, plus one. `offset` is into each channel's dword; with a region, it may skip channels. */
 enum {
     INTEL_SCALAR_TEMP = INTEL_INDIRECT + 1,
     INTEL_VECTOR_TEMP,
@@ -40,9 +40,12 @@ typedef enum {
 
 enum { INTEL_POOL_SIZE = 4 * (INTEL_PREPARED_COUNT - INTEL_CONSTANTS) };
 
-/* With a `piece`, it is issued over all the shader's channels, that many at a time. A region of
- * real registers then moves on with the channels; from channel 16, by its `immediate` bytes if that
- * is not 0. Without one it is issued once, as written. A vector temporary is always taken at the
+/* Four constants take one move if each fits a byte of a vector immediate. */
+typedef enum { POOL_DWORDS, POOL_SHORT_FLOATS, POOL_SMALL_INTEGERS, POOL_PACKING_COUNT } IntelPacking;
+
+/* With a `piece`, it is issued over all the shader's channels, that many at a time. A region of real
+ * registers then moves on with the channels; from channel 16, by its `immediate` bytes if that is not
+ * 0. Without one it is issued once, as written. A vector temporary is always taken at the
  * instruction's first channel. */
 typedef struct {
     IntelInstr instr;
@@ -117,21 +120,23 @@ typedef struct {
     IntelGraphics *graphics; /* NULL in a compute shader */
     lathe_state state;
     uint32_t pool[INTEL_POOL_SIZE];
-    uint32_t pool_count;
-    uint32_t control_bits;      /* to set in cr0 */
-    uint32_t payload_registers; /* all that the hardware fills; staging follows */
-    uint32_t lasting_registers; /* the start of the payload, which no temporary may take */
+    uint32_t pool_count; /* a multiple of four */
+    uint32_t control_bits;       /* to set in cr0 */
+    uint32_t payload_registers;  /* all that the hardware fills; staging follows */
+    uint32_t lasting_registers;  /* the start of the payload, which no temporary may take */
     uint32_t staging_registers;
     uint32_t private_start, private_bytes; /* in a thread's scratch memory */
 
     /* From the layout of registers */
     uint16_t prepared[INTEL_PREPARED_COUNT]; /* the byte at which each starts, or 0 if unused */
+    uint64_t used_constants;                 /* a bit for each of the pool's */
     uint32_t first_scalar, first_vector;
+    uint32_t vector_room; /* how many vector temporaries fit */
     uint32_t bank; /* SIMD32: how far below a temporary's register its first 16 channels lie */
 
     /* From allocation */
     uint32_t spill_start, scratch_bytes; /* of a thread */
-    uint32_t vector_registers;
+    uint32_t vector_registers, scalar_registers; /* the most temporaries that they hold */
 
     /* From lowering on */
     IntelInstrList instrs;
@@ -159,14 +164,22 @@ static inline uint32_t intel_template_count(const MirInstr *instr)
     return (IntelBundle){.all = instr->fields}.count;
 }
 
+/* Scratch messages reach this far into a thread's memory, which has that much at most. */
+enum { INTEL_SPILL_REACH = 128 << 10, INTEL_MAX_SCRATCH = 2 << 20 };
+enum { XE_MAX_THREADS = 64, XE_MIN_REGISTERS = 16 }; /* of a workgroup; for `max_registers` */
+
 IrTarget xe_describe_target(uint32_t width);
+
+/* The byte of a vector immediate that stands for these bits, or -1. */
+int intel_pack_constant(uint32_t bits, IntelPacking packing);
 
 /* Legal IR to machine IR. */
 void xe_select(IntelProgram *program);
 /* Lets instructions set the flags that tests of their results would. */
 void intel_propagate_conditions(IntelProgram *program);
-/* These two fail if the scalars do not fit. */
-bool xe_schedule(IntelProgram *program);
+/* Finds liveness, and lays out the registers as far as that is known before allocation. */
+void xe_plan_registers(IntelProgram *program);
+/* Schedules and allocates. Fails if the scalars do not fit. */
 bool xe_allocate(IntelProgram *program);
 /* Machine IR to a list of real instructions and labels. */
 void intel_lower(IntelProgram *program);

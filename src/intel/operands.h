@@ -65,6 +65,12 @@ static inline Operand architecture_register(unsigned number, unsigned offset, In
     return (Operand){INTEL_ARF, type, number, .width = 1, .offset = (int16_t)offset};
 }
 
+/* From f0.0 to f1.1, as in IntelInstr. */
+static inline Operand flag_register(unsigned flag, IntelType type)
+{
+    return architecture_register(INTEL_FLAG + flag / 2, flag % 2 * 2, type);
+}
+
 /* As a destination. */
 static inline Operand discarded(IntelType type)
 {
@@ -95,7 +101,7 @@ static inline bool is_temporary(Operand operand)
 /* Whether the channels may read different values. */
 static inline bool is_per_channel(Operand operand)
 {
-    return operand.file == INTEL_VECTOR_TEMP || operand.vertical || operand.horizontal;
+    return (operand.file == INTEL_VECTOR_TEMP && !operand.width) || operand.vertical || operand.horizontal;
 }
 
 static inline bool is_modified(Operand operand)

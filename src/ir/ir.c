@@ -139,3 +139,18 @@ uint64_t ir_identity(IrOp op, unsigned bits)
     default: return 0;
     }
 }
+
+uint32_t ir_place_private_arrays(const IrShader *shader, uint32_t *offsets)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < shader->private_sizes.count; i++) {
+        bool used = offsets[i];
+        offsets[i] = (uint32_t)size;
+        size += used ? round_up(shader->private_sizes.items[i], 16) : 0;
+    }
+    if (size > shader->target->max_private_bytes)
+        context_fail(shader->context, LATHE_LIMIT_EXCEEDED,
+                     "private arrays take %llu bytes, and the limit is %u",
+                     (unsigned long long)size, shader->target->max_private_bytes);
+    return (uint32_t)size;
+}

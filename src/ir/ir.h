@@ -333,7 +333,8 @@ unsigned ir_edges_at(const IrCode *code, IrId id, IrPhiEdge edges[2]);
 /* ---- Shaders ---- */
 
 /* What the target-independent code may know of a target. */
-typedef struct {
+typedef struct IrTarget {
+    const struct IrTarget *for_vertices; /* what a vertex shader gets instead, or NULL */
     uint32_t subgroup_size;
     uint32_t max_shared_bytes, max_private_bytes, max_invocations;
     /* Components of one instruction, where `is_vector_op` holds: 0, 2 or 4. Without write masks
@@ -429,6 +430,7 @@ typedef struct {
     bool stage_known;
     lathe_stage stage;
     uint32_t workgroup_size[3]; /* of a graphics stage: one subgroup, by 1 by 1 */
+    bool sees_subgroups; /* its results may depend on their size */
     IrInterface interface;
     IrFloatMode float_mode;
     LIST(IrBinding) bindings; /* by set and binding */
@@ -473,6 +475,9 @@ static inline uint32_t ir_invocations(const IrShader *shader)
 /* Keeps only the low `bits` of the value. */
 IrRef ir_pool_constant(IrShader *shader, unsigned bits, uint64_t value);
 IrRef ir_pool_undef(IrShader *shader, unsigned bits);
+
+/* `offsets` says which private arrays are used, and gets where each starts. Returns their bytes. */
+uint32_t ir_place_private_arrays(const IrShader *shader, uint32_t *offsets);
 
 /* Whether it may run where the program would not have run it. */
 bool ir_can_speculate(const IrInstr *instr);

@@ -135,10 +135,17 @@ static IrRef of_fragment(Reader *r, SpvBuiltIn built_in, unsigned component, uns
 
 /* ---- Every stage ---- */
 
+static bool tells_of_subgroups(SpvBuiltIn built_in)
+{
+    return (built_in >= SpvBuiltInSubgroupSize && built_in <= SpvBuiltInSubgroupLocalInvocationId) ||
+           (built_in >= SpvBuiltInSubgroupEqMask && built_in <= SpvBuiltInSubgroupLtMask);
+}
+
 IrRef spirv_built_in(Reader *r, SpvBuiltIn built_in, unsigned component, unsigned interpolation)
 {
     IrBuilder *b = &r->builder;
     lathe_stage stage = r->shader->stage;
+    r->shader->sees_subgroups |= tells_of_subgroups(built_in);
     IrRef value = stage == LATHE_STAGE_COMPUTE ? of_compute(r, built_in, component)
                   : stage == LATHE_STAGE_VERTEX
                       ? of_vertex(b, built_in)

@@ -317,5 +317,6 @@ bool spirv_read_subgroup(Reader *r)
         break;
     default: return false;
     }
+    r->shader->sees_subgroups = true;
     return true;
 }

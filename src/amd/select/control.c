@@ -9,6 +9,8 @@
  */
 #include "amd/select/edges.h"
 
+#include "ir/exits.h"
+
 struct OpenConstruct {
     IrId start;
     bool divergent;
@@ -22,24 +24,7 @@ struct OpenConstruct {
 
 void prepare_control(Selector *s)
 {
-    uint32_t count = s->shader->code.instrs.count;
-    bool *is_passed = NEW_ARRAY(s->program->context, bool, count);
-    WordList furthest = {0}; /* for each open construct, the outermost target of an exit in it */
-    *LIST_ADD(s->program->context, furthest) = 0;
-    for (IrId id = 1; id < count; id++) {
-        const IrInstr *instr = &s->instrs[id];
-        if (ir_opens_construct(instr)) {
-            *LIST_ADD(s->program->context, furthest) = id;
-        } else if (instr->op == IR_EXIT || instr->op == IR_END) {
-            IrId target = instr->start;
-            if (instr->op == IR_END) {
-                target = furthest.items[--furthest.count];
-                is_passed[instr->start] = target < instr->start;
-            }
-            LIST_LAST(furthest) = min_u32(LIST_LAST(furthest), target);
-        }
-    }
-    s->is_passed = is_passed;
+    s->exits = ir_survey_exits(s->shader);
 
     /* A workgroup's only wave has its invocations in the first lanes. */
     uint32_t wave_size = s->program->isa.wave_size;
@@ -77,7 +62,7 @@ static void set_exec(Selector *s, AmdOpcode narrow, Source a, Source b)
 
 static bool has_mask(const Selector *s, const OpenConstruct *construct)
 {
-    return construct->divergent && s->is_passed[construct->start];
+    return construct->divergent && s->exits[construct->start] & IR_IS_PASSED;
 }
 
 static Source saved_exec(const Selector *s, const OpenConstruct *construct)
@@ -138,7 +123,7 @@ static OpenConstruct *open_construct(Selector *s, Source saved)
 /* Known lanes need no register, unless exits will take some of them away. */
 static bool can_restore_constant(const Selector *s)
 {
-    return is_constant(s->exec.lo) && !s->is_passed[s->id];
+    return is_constant(s->exec.lo) && !(s->exits[s->id] & IR_IS_PASSED);
 }
 
 static Source save_exec(Selector *s)
@@ -274,17 +259,6 @@ static void select_exit(Selector *s, const IrInstr *exit)
     s->reachable = false;
 }
 
-/* The exit that is all there is in a divergent `if`, or NULL. */
-static const IrInstr *lone_exit(const Selector *s, const IrInstr *branch)
-{
-    if (!(branch->flags & IR_DIVERGENT) || branch->middle)
-        return NULL;
-    IrId id = s->id + 1;
-    while (!ir_op_is(s->instrs[id].op, IR_IS_CONTROL) && !s->uses[id])
-        id++;
-    return s->instrs[id].op == IR_EXIT ? &s->instrs[id] : NULL;
-}
-
 /* The lanes that leave need no code of their own: they are just turned off. */
 static void select_conditional_exit(Selector *s, IrRef condition, const IrInstr *exit)
 {
@@ -357,7 +331,7 @@ IrId select_control(Selector *s, const IrInstr *instr)
 {
     switch (instr->op) {
     case IR_IF: {
-        const IrInstr *exit = lone_exit(s, instr);
+        const IrInstr *exit = instr->flags & IR_DIVERGENT ? ir_lone_exit(&s->shader->code, s->uses, s->id) : NULL;
         if (!exit) {
             open_if(s, instr);
             break;

@@ -92,21 +92,6 @@ static uint64_t note_inputs(Selector *s, const IrInstr *instr)
                : 0;
 }
 
-static void lay_out_private_memory(Selector *s)
-{
-    uint64_t size = 0;
-    for (uint32_t i = 0; i < s->shader->private_sizes.count; i++) {
-        bool used = s->private_offsets[i];
-        s->private_offsets[i] = (uint32_t)size;
-        size += used ? round_up(s->shader->private_sizes.items[i], 16) : 0;
-    }
-    if (size > s->shader->target->max_private_bytes)
-        context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
-                     "private arrays take %llu bytes, and the limit is %u",
-                     (unsigned long long)size, s->shader->target->max_private_bytes);
-    s->program->private_bytes = (uint32_t)size;
-}
-
 Unit define_input(Selector *s, MirInstr *instr, MirFile file, unsigned reg, unsigned size)
 {
     MirOperand *def = mir_add_def(s->mir, instr, file, size);
@@ -170,7 +155,7 @@ void select_inputs(Selector *s)
             wanted |= note_inputs(s, &s->instrs[id]);
     if (program->uses_group_counts)
         program->arguments.size = program->arguments.group_counts + 3 * sizeof(uint32_t);
-    lay_out_private_memory(s);
+    program->private_bytes = ir_place_private_arrays(s->shader, s->private_offsets);
     if (s->stage)
         begin_stage(s);
     else

@@ -80,7 +80,7 @@ typedef struct {
     LIST(OpenConstruct) open;
     LIST(Unit) masks; /* the saved exec of each open construct that exits pass through */
     WordList edge_values;
-    const bool *is_passed; /* by construct: an exit goes through it */
+    const uint8_t *exits; /* ir/exits.h */
     Source exec;           /* a constant where the active lanes are known */
     bool reachable;
 } Selector;

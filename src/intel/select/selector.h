@@ -19,15 +19,18 @@ typedef struct {
     Operand view;
     uint32_t first_unit; /* of its dwords */
     uint32_t maker;      /* the machine instruction that ends by writing it, plus one */
+    MirTemp interleaved; /* as an address in private memory, after the marker that follows */
+    IrId interleaved_at;
     uint8_t flag;        /* where a boolean is tested, plus one */
     bool per_channel;    /* its users want a vector */
+    bool escapes;        /* it must be one: it is used after its loop */
 } Value;
 
 /* A copy or a sum made lately, which the same block can use again. */
 typedef struct {
-    Operand input;
-    uint32_t addend, instr;
-    MirTemp result;
+    Operand input, result;
+    uint32_t addend;
+    uint32_t instr; /* how many there were when it was last used */
 } Recent;
 
 enum { RECENT_COUNT = 32 };
@@ -45,15 +48,18 @@ typedef struct {
 
     IrId id;        /* the instruction at hand */
     IrId run_start; /* the last control marker */
+    uint32_t first_instr; /* of the machine instructions made for it */
+    uint32_t staged; /* the staging registers of the open bundle */
     bool wants_vector; /* for what is built now, even from uniform sources */
     Value *values;  /* by id */
     LIST(Operand) units;
     Recent recent[RECENT_COUNT];
-    uint8_t next_pooled[2]; /* of constants that need a dword, and of those that pack in a byte */
+    uint8_t next_pooled[POOL_PACKING_COUNT];
     uint8_t flag_count, next_flag; /* a stage may lower the count to 2, and keep f1 */
+    IrId flag_owners[4];           /* the booleans that the flags last took */
 
     /* Inputs, as bytes from r0 */
-    uint32_t push_start;
+    uint32_t push_start, sizes_start; /* the second: of the buffers, a dword for each slot */
     uint32_t *private_offsets;
     Stage *stage;       /* NULL in a compute shader */
     IntelGuard writers; /* the channels whose stores and atomics count, if not all */
@@ -130,6 +136,9 @@ static inline Operand xe_alu1(Selector *s, IntelOpcode opcode, IntelType type, O
     return xe_alu3(s, opcode, type, a, no_operand(), no_operand());
 }
 
+MirFile xe_file_for(const Selector *s, Operand a, Operand b, Operand c);
+/* Makes two sides legal for a compare, and mirrors the condition if they change places. */
+void xe_make_comparable(Selector *s, Operand pair[2], IntelCondition *condition);
 Operand xe_math(Selector *s, unsigned function, Operand a, Operand b);
 /* An immediate as a uniform register; anything else as it is. */
 Operand xe_in_register(Selector *s, Operand operand);
@@ -141,6 +150,9 @@ Operand xe_in_vector(Selector *s, Operand operand);
 Operand xe_add_in_vector(Selector *s, Operand operand, uint32_t addend);
 
 /* ---- values.c ---- */
+
+/* Marks the values that are vectors even if they are uniform. */
+void xe_survey_values(Selector *s);
 
 /* A dword of a scalar, as INTEL_UD. Only 64-bit values have a second. */
 Operand xe_get_word(const Selector *s, IrRef ref, unsigned word);
@@ -174,9 +186,13 @@ void xe_set_view(Selector *s, Operand view);
 void xe_select_integer(Selector *s, const IrInstr *instr);
 void xe_select_bits(Selector *s, const IrInstr *instr);
 void xe_select_resize(Selector *s, const IrInstr *instr);
+/* Notes that the code needs the float modes of this size. */
+IntelType xe_float_type(Selector *s, unsigned bits);
 void xe_select_float(Selector *s, const IrInstr *instr);
 void xe_select_conversion(Selector *s, const IrInstr *instr);
 
+/* A boolean, from two dwords. */
+Operand xe_compare(Selector *s, IntelCondition condition, Operand a, Operand b);
 void xe_select_compare(Selector *s, const IrInstr *instr);
 void xe_select_select(Selector *s, const IrInstr *instr);
 /* The flag that was set longest ago. Whoever sets it must read it before anything else is built. */
@@ -194,10 +210,18 @@ Operand xe_read_indirect(Selector *s, uint32_t start, Operand offset, uint32_t m
 /* memory.c, send.c */
 void xe_select_memory(Selector *s, const IrInstr *instr);
 void xe_select_barrier(Selector *s, const IrInstr *instr);
+/* `known_operand` is 0 unless the operand is a constant. */
+IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand);
+/* The unit and the descriptors of a send. */
+IntelInstr xe_message(const Selector *s, IntelMessage message);
+/* Names the surface of a slot in a message. What it adds to the open bundle may use a0. */
+void xe_set_surface(Selector *s, IntelInstr *message, Operand slot);
 /* Adds a send to the open bundle. `message` has its unit and descriptors, for `s->piece` channels;
  * the operands are tuples, real registers, or none. */
 IntelTemplate *xe_add_send(Selector *s, const IntelInstr *message, Operand response, Operand first,
                            Operand second);
+IntelInstr *xe_add_unmasked_send(Selector *s, const IntelInstr *message, IntelGuard guard,
+                                 Operand response, Operand header);
 /* Readies a flag in the open bundle, for sends with no mask: one must not act where a fused thread
  * runs with every channel off (Wa_1407528679). */
 IntelGuard xe_guard_unmasked_send(Selector *s);

@@ -1,0 +1,118 @@
+/* Turns templates into real instructions: one for each piece, with registers and legal regions. */
+#include "intel/lower.h"
+
+/* The byte at which an operand's channel lies. */
+static inline uint32_t locate(const IntelProgram *program, const IntelOperand *operand,
+                              const MirOperand *operands, unsigned channel, bool moves_on)
+{
+    uint32_t start;
+    switch (operand->file) {
+    case INTEL_VECTOR_TEMP: {
+        uint32_t byte = (operand->width ? 0 : 4 * channel) + operand->offset;
+        uint32_t number = operands[operand->number - 1].reg * intel_unit(program) - (byte < 64 ? program->bank : 0);
+        return number * INTEL_REGISTER_SIZE + byte % 64;
+    }
+    case INTEL_SCALAR_TEMP:
+        return program->first_scalar * INTEL_REGISTER_SIZE + 4 * operands[operand->number - 1].reg + operand->offset;
+    case INTEL_PREPARED: start = program->prepared[operand->number] + operand->offset; break;
+    default: start = operand->number * INTEL_REGISTER_SIZE + operand->offset;
+    }
+    if (!channel || !moves_on)
+        return start;
+    if (channel >= 16 && operand->immediate)
+        return start + operand->immediate + intel_element(operand, channel - 16);
+    return start + intel_element(operand, channel);
+}
+
+typedef enum { AS_SOURCE, AS_ONE_OF_THREE, AS_STRIDE, AS_DESTINATION, AS_PAYLOAD } Role;
+
+/* No row is wider than the instruction, or leaves its register. */
+static inline void fit_region(IntelOperand *operand, unsigned size, Role role)
+{
+    unsigned stride = operand->horizontal;
+    if (role >= AS_STRIDE) {
+        operand->vertical = operand->width = 0;
+        operand->horizontal = role == AS_PAYLOAD ? 0 : role == AS_STRIDE || stride ? stride : 1;
+    } else if (size == 1 || (!stride && operand->width >= size)) {
+        *operand = with_region(*operand, 0, 1, 0);
+    } else if (stride && operand->vertical == operand->width * stride) {
+        unsigned row = role == AS_ONE_OF_THREE ? 8 : INTEL_REGISTER_SIZE / type_size(operand->type);
+        unsigned width = min_u32(min_u32(size, 8), row / stride);
+        *operand = with_region(*operand, width * stride, width, stride);
+    }
+}
+
+static inline void resolve(const IntelProgram *program, IntelOperand *operand, const MirOperand *operands,
+                           const IntelInstr *instr, bool moves_on, Role role)
+{
+    if (operand->file == INTEL_IMMEDIATE || operand->file == INTEL_RELOCATION ||
+        operand->file == INTEL_INDIRECT || !is_given(*operand))
+        return;
+    if (operand->file != INTEL_ARF) {
+        uint32_t byte = locate(program, operand, operands, instr->first_channel, moves_on);
+        if (is_temporary(*operand) && !operand->width) {
+            unsigned stride = operand->file == INTEL_VECTOR_TEMP ? 4 / type_size(operand->type) : 0;
+            *operand = with_region(*operand, 8 * stride, stride ? 8 : 1, stride);
+        }
+        operand->file = INTEL_GRF;
+        operand->number = byte / INTEL_REGISTER_SIZE;
+        operand->offset = (int16_t)(byte % INTEL_REGISTER_SIZE);
+        operand->immediate = 0;
+    }
+    fit_region(operand, instr->size, role);
+}
+
+void xe_issue(IntelProgram *program, const IntelTemplate *template, const MirOperand *operands)
+{
+    static const uint8_t roles[][4] = {
+        [INTEL_FORMAT_UNARY] = {AS_DESTINATION},
+        [INTEL_FORMAT_BINARY] = {AS_DESTINATION},
+        [INTEL_FORMAT_TERNARY] = {AS_DESTINATION, AS_ONE_OF_THREE, AS_ONE_OF_THREE, AS_STRIDE},
+        [INTEL_FORMAT_SEND] = {AS_PAYLOAD, AS_PAYLOAD, AS_PAYLOAD}};
+    unsigned piece = template->piece;
+    const uint8_t *role = roles[template->instr.opcode < INTEL_OPCODE_COUNT ? intel_format(&template->instr) : 0];
+    for (unsigned first = 0; first < (piece ? program->width : 1); first += max_u32(piece, 1)) {
+        IntelInstr *instr = LIST_ADD(program->context, program->instrs);
+        *instr = template->instr;
+        if (piece) {
+            instr->size = piece;
+            instr->first_channel = first;
+        }
+        resolve(program, &instr->dst, operands, instr, piece, role[0]);
+        for (unsigned i = 0; i < 3; i++)
+            resolve(program, &instr->src[i], operands, instr, piece, role[1 + i]);
+        /* A plain copy keeps every bit whatever its type, and compacts as floats. */
+        if (instr->opcode == INTEL_MOV && instr->src->type == INTEL_UD && instr->dst.type == INTEL_UD &&
+            instr->src->file == INTEL_GRF && instr->dst.file == INTEL_GRF && !instr->condition && !is_modified(*instr->src))
+            instr->dst.type = instr->src->type = INTEL_F;
+    }
+}
+
+/* Allocation may have moved the boundary between the two payloads. */
+static IntelTemplate split_as_allocated(const IntelProgram *program, IntelTemplate template,
+                                        const MirOperand *operands)
+{
+    IntelInstr *send = &template.instr;
+    const MirOperand *first = &operands[send->src[0].number - 1];
+    IntelLengths lengths = intel_lengths(send->descriptor, send->extended);
+    send->src[1].number = send->src[0].number + first->size;
+    uint32_t moved = first->size * intel_unit(program) - lengths.first;
+    send->descriptor += moved << 25;
+    send->extended -= moved << 6;
+    return template;
+}
+
+void xe_issue_bundle(IntelProgram *program, const MirInstr *bundle)
+{
+    const MirOperand *operands = mir_operands(&program->mir, bundle);
+    const IntelTemplate *template = intel_templates(program, bundle);
+    for (uint32_t i = intel_template_count(bundle); i--; template++) {
+        if (bundle->traits & MIR_SPLITS_ANYWHERE &&
+            (template->instr.opcode == INTEL_SEND || template->instr.opcode == INTEL_SENDC)) {
+            IntelTemplate split = split_as_allocated(program, *template, operands);
+            xe_issue(program, &split, operands);
+        } else {
+            xe_issue(program, template, operands);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+/* What Gen12LP offers to the target-independent passes. */
+#include "intel/intel.h"
+
+IrTarget xe_describe_target(uint32_t width)
+{
+    return (IrTarget){
+        .subgroup_size = width,
+        .max_shared_bytes = 64 << 10,
+        .max_private_bytes = (INTEL_MAX_SCRATCH - INTEL_SPILL_REACH) / width,
+        .max_invocations = min_u32(XE_MAX_THREADS * width, 1024),
+        .max_access_bytes = 16,
+        .max_uniform_load_bytes = 64,
+        .shared_units_per_access = 4,
+        .has_bit_fields = true,
+        .hoisted_values = {32, 128 / width},
+        .reuse_distance = 500,
+        .has_dot = true,
+        .has_mixed_dot = true,
+        .has_atomic_fmin = true,
+        .has_division = true,
+        .has_rotate = true,
+        .angles_in_radians = true,
+        .has_source_modifiers = true,
+        .has_surfaces = true,
+    };
+}
