@@ -3,14 +3,16 @@
 #define DRIVER_JOB_H
 
 #include "amd/amd.h"
+#include "intel/intel.h"
 
 typedef struct {
     Context *context;
     const lathe_options *options;
     lathe_result *result;
-    const AmdProcessor *processor;
+    const AmdProcessor *processor; /* NULL on Intel */
     AmdIsa isa;
-    IrTarget target;
+    IntelGeneration generation;
+    IrTarget target, vertex_target;
     Switches switches;
     IrShader shader;
 } Job;
@@ -32,6 +34,7 @@ void job_print_ir(Job *job);
 
 /* report.c */
 void job_report_passes(Job *job);
-void job_report_kernel(Job *job, const AmdProgram *program);
+void job_report_amd(Job *job, const AmdProgram *program);
+void job_report_intel(Job *job, const IntelProgram *program);
 
 #endif

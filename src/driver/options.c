@@ -1,36 +1,67 @@
 /* Checks the caller's options, and turns them into a target and switches. */
 #include "driver/job.h"
 
-/* The processors that the back end generates code for. */
+static const lathe_target intel_targets[] = {
+    [INTEL_GEN12LP] = {"tgl", "Intel Gen12LP: Tiger Lake, Rocket Lake, Alder Lake, Raptor Lake"},
+};
+
 const lathe_target *lathe_target_at(size_t index)
 {
     for (const AmdProcessor *processor = amd_processors; processor->identity.name; processor++)
         if (!index--)
             return &processor->identity;
-    return NULL;
+    return index < COUNT_OF(intel_targets) ? &intel_targets[index] : NULL;
+}
+
+/* Returns the subgroup size, a power of two between the bounds. */
+static uint32_t check_limits(const Job *job, uint32_t least, uint32_t usual, uint32_t most,
+                             uint32_t registers)
+{
+    const lathe_options *options = job->options;
+    uint32_t size = options->subgroup_size ? options->subgroup_size : usual;
+    if (size < least || size > most || !is_power_of_two(size))
+        context_fail(job->context, LATHE_INVALID_OPTIONS, "%s has no subgroup size of %u",
+                     options->target, size);
+    if (options->max_registers && options->max_registers < registers)
+        context_fail(job->context, LATHE_INVALID_OPTIONS, "%s needs at least %u vector registers",
+                     options->target, registers);
+    return size;
+}
+
+static void choose_amd(Job *job, const AmdProcessor *processor)
+{
+    uint32_t smallest = amd_limits[processor->generation].has_wave32 ? 32 : 64;
+    job->processor = processor;
+    job->isa = amd_isa(processor, check_limits(job, smallest, smallest, 64, AMD_MIN_VGPRS));
+    job->target = amd_describe_target(job->isa);
+}
+
+/* A vertex thread has eight channels, whatever the other stages have. */
+static void choose_intel(Job *job, IntelGeneration generation)
+{
+    job->generation = generation;
+    job->target = xe_describe_target(check_limits(job, 8, 16, 32, XE_MIN_REGISTERS));
+    job->vertex_target = xe_describe_target(8);
+    job->target.for_vertices = &job->vertex_target;
 }
 
 static void choose_target(Job *job)
 {
-    const lathe_options *options = job->options;
-    const AmdProcessor *processor = amd_processors;
-    if (!options->target)
+    const char *name = job->options->target;
+    if (!name)
         context_fail(job->context, LATHE_INVALID_OPTIONS, "no target is given");
-    while (processor->identity.name && strcmp(processor->identity.name, options->target) != 0)
+    const AmdProcessor *processor = amd_processors;
+    while (processor->identity.name && strcmp(processor->identity.name, name) != 0)
         processor++;
-    if (!processor->identity.name)
-        context_fail(job->context, LATHE_INVALID_OPTIONS, "unknown target '%s'", options->target);
-    uint32_t smallest = amd_limits[processor->generation].has_wave32 ? 32 : 64;
-    uint32_t size = options->subgroup_size ? options->subgroup_size : smallest;
-    if (size != smallest && size != 64)
-        context_fail(job->context, LATHE_INVALID_OPTIONS, "%s has no subgroup size of %u",
-                     options->target, size);
-    if (options->max_registers && options->max_registers < AMD_MIN_VGPRS)
-        context_fail(job->context, LATHE_INVALID_OPTIONS, "%s needs at least %d vector registers",
-                     options->target, AMD_MIN_VGPRS);
-    job->processor = processor;
-    job->isa = amd_isa(processor, size);
-    job->target = amd_describe_target(job->isa);
+    IntelGeneration generation = 0;
+    while (generation < COUNT_OF(intel_targets) && strcmp(intel_targets[generation].name, name) != 0)
+        generation++;
+    if (processor->identity.name)
+        choose_amd(job, processor);
+    else if (generation < COUNT_OF(intel_targets))
+        choose_intel(job, generation);
+    else
+        context_fail(job->context, LATHE_INVALID_OPTIONS, "unknown target '%s'", name);
 }
 
 static bool is_named(const char *known, const char *name, size_t length)

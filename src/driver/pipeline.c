@@ -1,6 +1,7 @@
 /* The way of a shader, from top to bottom. */
 #include "driver/job.h"
 
+#include "intel/zebin.h"
 #include "ir/text.h"
 #include "ir/validate.h"
 #include "opt/opt.h"
@@ -67,8 +68,14 @@ static void optimise(Job *job)
     job_run_pass(job, &ir_passes[MEMORY]);
     job_run_pass(job, &ir_passes[VECTORIZE]);
     job_run_pass(job, &ir_passes[LEGALISE]);
+    if (job->shader.target->has_surfaces)
+        intel_resolve_tables(&job->shader);
     job_run_pass(job, &ir_passes[MOTION]);
+    if (job->options->emit == LATHE_EMIT_IR && !job->options->ir_after)
+        job_print_ir(job);
 }
+
+/* ---- AMD ---- */
 
 static void generate_amd_code(AmdProgram *program)
 {
@@ -106,12 +113,10 @@ static void emit_amd(Job *job, const AmdProgram *program)
     }
 }
 
-void job_compile(Job *job)
+static void compile_for_amd(Job *job)
 {
     const lathe_options *options = job->options;
     optimise(job);
-    if (options->emit == LATHE_EMIT_IR && !options->ir_after)
-        job_print_ir(job);
     AmdProgram program = {.context = job->context,
                           .shader = &job->shader,
                           .options = options,
@@ -121,5 +126,81 @@ void job_compile(Job *job)
                           .validate = options->validate};
     generate_amd_code(&program);
     emit_amd(job, &program);
-    job_report_kernel(job, &program);
+    job_report_amd(job, &program);
+}
+
+/* ---- Intel ---- */
+
+/* It may be done again at another width, and only the last time counts. */
+static void select_for_xe(Job *job, IntelProgram *program, const Switches *before, uint32_t width,
+                          bool avoids_scalars)
+{
+    job->switches = *before;
+    *program = (IntelProgram){.context = job->context,
+                              .shader = &job->shader,
+                              .options = job->options,
+                              .width = width,
+                              .avoids_scalars = avoids_scalars,
+                              .validate = job->options->validate};
+    xe_select(program);
+    intel_propagate_conditions(program);
+    xe_plan_registers(program);
+}
+
+static void generate_xe_code(Job *job, IntelProgram *program)
+{
+    uint32_t width = job->shader.target->subgroup_size;
+    bool is_free = xe_has_free_width(&job->shader, job->options);
+    /* What is right for the widest subgroup is right for any. */
+    job->target.subgroup_size = is_free ? 32 : width;
+    optimise(job);
+    Switches before = job->switches;
+    select_for_xe(job, program, &before, is_free ? xe_first_width(&job->shader) : width, false);
+    if (is_free && xe_better_width(program) != program->width)
+        select_for_xe(job, program, &before, xe_better_width(program), false);
+    while (!xe_allocate(program))
+        select_for_xe(job, program, &before, program->width, true);
+    intel_lower(program);
+    xe_add_dependencies(program);
+    intel_assemble(program);
+}
+
+static void emit_intel(Job *job, const IntelProgram *program)
+{
+    lathe_result *result = job->result;
+    Text text = {0};
+    switch (job->options->emit) {
+    case LATHE_EMIT_OBJECT: result->output = intel_build_zebin(program, &result->output_size); break;
+    case LATHE_EMIT_CODE:
+        result->output = program->code.items;
+        result->output_size = program->code.count;
+        break;
+    case LATHE_EMIT_ASSEMBLY:
+        for (uint32_t place = 0; place < program->code.count;) {
+            IntelInstr instr;
+            place += intel_decode_for(program->generation, program->code.items + place, program->code.count - place, &instr);
+            intel_print(job->context, &text, &instr);
+            text_add(job->context, &text, "\n", 1);
+        }
+        result->output = text.items;
+        result->output_size = text.count;
+        break;
+    case LATHE_EMIT_IR: break;
+    }
+}
+
+static void compile_for_intel(Job *job)
+{
+    IntelProgram program;
+    generate_xe_code(job, &program);
+    emit_intel(job, &program);
+    job_report_intel(job, &program);
+}
+
+void job_compile(Job *job)
+{
+    if (job->processor)
+        compile_for_amd(job);
+    else
+        compile_for_intel(job);
 }

@@ -20,7 +20,7 @@ void job_report_passes(Job *job)
     job->result->statistics.pass_count = (size_t)(next - counters);
 }
 
-void job_report_kernel(Job *job, const AmdProgram *program)
+void job_report_amd(Job *job, const AmdProgram *program)
 {
     const IrShader *shader = &job->shader;
     lathe_binding *bindings = NEW_ARRAY(job->context, lathe_binding, shader->bindings.count);
@@ -59,5 +59,21 @@ void job_report_kernel(Job *job, const AmdProgram *program)
         .scratch_bytes = program->scratch_bytes,
         .shared_bytes = shader->shared_bytes,
         .occupancy = amd_occupancy(program, program->vgprs),
+    };
+}
+
+void job_report_intel(Job *job, const IntelProgram *program)
+{
+    job->result->kernel = intel_describe_arguments(&job->shader, &program->arguments);
+    job->result->state = program->state;
+    job->result->statistics = (lathe_statistics){
+        .instructions = program->instruction_count,
+        .code_bytes = program->code.count,
+        .subgroup_size = program->width,
+        .vector_registers = program->vector_registers,
+        .scalar_registers = program->scalar_registers,
+        .spills = program->mir.graphs[MIR_VECTOR].spills,
+        .scratch_bytes = program->scratch_bytes / program->width,
+        .shared_bytes = job->shader.shared_bytes,
     };
 }

@@ -170,6 +170,12 @@ enum { XE_MAX_THREADS = 64, XE_MIN_REGISTERS = 16 }; /* of a workgroup; for `max
 
 IrTarget xe_describe_target(uint32_t width);
 
+/* width.c: how many channels a thread has, where that is left to the compiler. */
+bool xe_has_free_width(const IrShader *shader, const lathe_options *options);
+uint32_t xe_first_width(const IrShader *shader);
+/* Judges by a program whose registers are planned. */
+uint32_t xe_better_width(const IntelProgram *program);
+
 /* The byte of a vector immediate that stands for these bits, or -1. */
 int intel_pack_constant(uint32_t bits, IntelPacking packing);
 

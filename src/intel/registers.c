@@ -104,12 +104,19 @@ static void place_spills(IntelProgram *program)
     program->scratch_bytes = max_u32((uint32_t)end, program->private_start + program->private_bytes);
 }
 
+static bool refuse_scalars(const IntelProgram *program)
+{
+    if (program->avoids_scalars)
+        context_fail(program->context, LATHE_INTERNAL_ERROR, "a scalar outlives its instruction");
+    return false;
+}
+
 bool xe_allocate(IntelProgram *program)
 {
     const MirGraph *scalars = &program->mir.graphs[MIR_SCALAR];
     const MirGraph *vectors = &program->mir.graphs[MIR_VECTOR];
     if (scalars->pressure > MIR_MAX_REGISTERS)
-        return false;
+        return refuse_scalars(program);
     schedule(program);
     allocate_file(program, MIR_SCALAR,
                   &(MirRegisterFile){.usable = set_below(MIR_MAX_REGISTERS),
@@ -118,7 +125,7 @@ bool xe_allocate(IntelProgram *program)
                                      .harmless = MIR_MAX_REGISTERS,
                                      .max_align = DWORDS});
     if (scalars->spills || scalars->moves.count || scalars->edge_moves.count)
-        return false;
+        return refuse_scalars(program);
     MirRegisterFile registers = describe_vectors(program, scalars->registers);
     allocate_file(program, MIR_VECTOR, &registers);
     program->scalar_registers = scalars->registers;

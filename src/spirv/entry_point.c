@@ -114,6 +114,8 @@ static void check_stage(Reader *r)
     r->shader->stage = model == SpvExecutionModelVertex     ? LATHE_STAGE_VERTEX
                        : model == SpvExecutionModelFragment ? LATHE_STAGE_FRAGMENT
                                                             : LATHE_STAGE_COMPUTE;
+    if (r->shader->stage == LATHE_STAGE_VERTEX && r->shader->target->for_vertices)
+        r->shader->target = r->shader->target->for_vertices;
     r->shader->stage_known =
         r->shader->stage != LATHE_STAGE_COMPUTE || model == SpvExecutionModelGLCompute;
     if (!r->shader->stage_known)

@@ -89,7 +89,7 @@ IntelInstr *xe_once(IntelTemplate *template, unsigned size, unsigned first_chann
     return &template->instr;
 }
 
-IntelInstr *xe_add_unmasked(Selector *s, unsigned size, IntelOpcode opcode, Operand dst, Operand a,
+IntelInstr *xe_add_unmasked(Selector *s, unsigned size, unsigned opcode, Operand dst, Operand a,
                             Operand b)
 {
     IntelInstr *instr = xe_once(xe_add(s, opcode, dst, a, b, no_operand()), size, 0);

@@ -111,7 +111,7 @@ static void close_block(Selector *s, IntelBranch closing)
 }
 
 /* The block already has the edge of the channels that `parting` chooses. The rest go on. */
-static void fork(Selector *s, IntelGuard parting, IntelBranch branch)
+static void part_ways(Selector *s, IntelGuard parting, IntelBranch branch)
 {
     uint32_t onward = 0;
     current(s)->parting = parting;
@@ -148,7 +148,7 @@ static void open_if(Selector *s, const IrInstr *instr)
     OpenConstruct *construct = open_construct(s, instr);
     *(instr->middle ? &construct->second_arm : &construct->edges) = skipping;
     uint32_t target = instr->middle ? construct->top : construct->end;
-    fork(s, failing,
+    part_ways(s, failing,
          (IntelBranch){construct->is_plain ? INTEL_IF : INTEL_GOTO, .jip = target,
                        .uip = construct->is_plain ? construct->end : target});
 }
@@ -220,7 +220,7 @@ IrId xe_select_control(Selector *s, const IrInstr *instr)
     s->wants_vector = false;
     if (exit) {
         IntelBranch branch = leave(s, exit);
-        fork(s, xe_test(s, instr->src[0]), branch);
+        part_ways(s, xe_test(s, instr->src[0]), branch);
         return instr->end;
     }
     switch (instr->op) {

@@ -111,7 +111,7 @@ IntelTemplate *xe_add(Selector *s, unsigned opcode, Operand dst, Operand a, Oper
 /* Has a template issued once, for these channels. */
 IntelInstr *xe_once(IntelTemplate *template, unsigned size, unsigned first_channel);
 /* A template of so many channels that ignores the mask. */
-IntelInstr *xe_add_unmasked(Selector *s, unsigned size, IntelOpcode opcode, Operand dst, Operand a,
+IntelInstr *xe_add_unmasked(Selector *s, unsigned size, unsigned opcode, Operand dst, Operand a,
                             Operand b);
 /* Registers for the open bundle alone, such as a header. Returns the byte at which they start. */
 uint32_t xe_staging(Selector *s, unsigned registers);
