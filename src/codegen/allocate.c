@@ -190,9 +190,20 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
     return first;
 }
 
+static bool meets_earlier_use(const Allocator *a, unsigned first, unsigned size)
+{
+    for (unsigned reg = first; reg < first + size; reg++)
+        if (set_has(&a->locked, reg))
+            return true;
+    return false;
+}
+
 static void place_use(Allocator *a, MirOperand *members)
 {
     unsigned first = standing_tuple(a, members);
+    if (first != NO_REGISTER && a->mir->instrs.items[a->position].traits & MIR_USES_APART &&
+        a->file == MIR_VECTOR && meets_earlier_use(a, first, members->size))
+        first = NO_REGISTER;
     if (first == NO_REGISTER)
         first = gather_tuple(a, members);
     else
@@ -373,7 +384,7 @@ static void allocate_instr(Allocator *a, const MirInstr *instr)
     MirOperand *defs = mir_operands(a->mir, instr);
     MirOperand *uses = defs + instr->def_count;
     MirOperand *end = defs + instr->operand_count;
-    if (!place_plain_uses(a, uses, end)) {
+    if (instr->traits & MIR_USES_APART || !place_plain_uses(a, uses, end)) {
         place_uses(a, uses, end);
         a->locked = (RegisterSet){0};
     }

@@ -56,6 +56,7 @@ enum {
     MIR_USES_TUPLES = 1 << 10,
     MIR_IS_NEAR_LOAD = 1 << 11, /* tens of cycles */
     MIR_IS_FAR_LOAD = 1 << 12,  /* hundreds */
+    MIR_USES_APART = 1 << 14,   /* no two of its vector uses share a register */
     /* Its last two uses are one list. Allocation may move the boundary, which their sizes show. */
     MIR_SPLITS_ANYWHERE = 1 << 15,
     MIR_ORDERS_MEMORY = MIR_WRITES_SHARED | MIR_WRITES_GLOBAL,

@@ -54,7 +54,8 @@ static void choose_target(Job *job)
     while (processor->identity.name && strcmp(processor->identity.name, name) != 0)
         processor++;
     IntelGeneration generation = 0;
-    while (generation < COUNT_OF(intel_targets) && strcmp(intel_targets[generation].name, name) != 0)
+    while (generation < COUNT_OF(intel_targets) &&
+           strcmp(intel_targets[generation].name, name) != 0)
         generation++;
     if (processor->identity.name)
         choose_amd(job, processor);

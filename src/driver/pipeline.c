@@ -170,7 +170,9 @@ static void emit_intel(Job *job, const IntelProgram *program)
     lathe_result *result = job->result;
     Text text = {0};
     switch (job->options->emit) {
-    case LATHE_EMIT_OBJECT: result->output = intel_build_zebin(program, &result->output_size); break;
+    case LATHE_EMIT_OBJECT:
+        result->output = intel_build_zebin(program, &result->output_size);
+        break;
     case LATHE_EMIT_CODE:
         result->output = program->code.items;
         result->output_size = program->code.count;
@@ -178,7 +180,8 @@ static void emit_intel(Job *job, const IntelProgram *program)
     case LATHE_EMIT_ASSEMBLY:
         for (uint32_t place = 0; place < program->code.count;) {
             IntelInstr instr;
-            place += intel_decode_for(program->generation, program->code.items + place, program->code.count - place, &instr);
+            place += intel_decode_for(program->generation, program->code.items + place,
+                                      program->code.count - place, &instr);
             intel_print(job->context, &text, &instr);
             text_add(job->context, &text, "\n", 1);
         }

@@ -6,16 +6,24 @@ typedef struct {
     uint32_t index, place;
 } Branch;
 
-static unsigned encode(const IntelProgram *program, const IntelInstr *instr, uint32_t place, bool may_compact)
+static unsigned encode(const IntelProgram *program, const IntelInstr *instr, uint32_t place,
+                       bool may_compact)
 {
     uint8_t *bytes = program->code.items + place;
-    unsigned length = may_compact ? intel_encode_shortest(instr, bytes) : intel_encode(instr, bytes);
-    const char *broken = !length ? "it has no encoding" : program->validate ? intel_check(instr) : NULL;
+    unsigned length =
+        may_compact && !program->validate ? INTEL_NATIVE_SIZE : intel_encode(instr, bytes);
+    /* Only that one checks that each field fits. */
+    if (may_compact && length)
+        length = intel_encode_shortest(instr, bytes);
+    const char *broken = !length             ? "it has no encoding"
+                         : program->validate ? intel_check(instr)
+                                             : NULL;
     if (!broken)
         return length;
     Text text = {0};
     intel_print(program->context, &text, instr);
-    context_fail(program->context, LATHE_INTERNAL_ERROR, "internal error at '%s': %s", text.items, broken);
+    context_fail(program->context, LATHE_INTERNAL_ERROR, "internal error at '%s': %s", text.items,
+                 broken);
 }
 
 /* Label 0 is the next instruction. */
@@ -43,12 +51,15 @@ void intel_assemble(IntelProgram *program)
             labels[instr->src->immediate] = place;
             continue;
         }
-        program->instruction_count += instr->opcode != INTEL_NOP && (instr->opcode != INTEL_SYNC || instr->function != INTEL_SYNC_NOP);
+        program->instruction_count +=
+            instr->opcode != INTEL_NOP &&
+            (instr->opcode != INTEL_SYNC || instr->function != INTEL_SYNC_NOP);
         if (intel_is_branch(instr)) {
             *LIST_ADD(context, branches) = (Branch){index, place};
             place += INTEL_NATIVE_SIZE;
         } else if (instr->src->file == INTEL_RELOCATION) {
-            *LIST_ADD(context, program->relocations) = (IntelRelocation){place + IMMEDIATE_OFFSET, instr->src->number};
+            *LIST_ADD(context, program->relocations) =
+                (IntelRelocation){place + IMMEDIATE_OFFSET, instr->src->number};
             instr->src[0] = (IntelOperand){INTEL_IMMEDIATE, .type = INTEL_UD};
             place += encode(program, instr, place, false);
         } else {

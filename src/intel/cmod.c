@@ -45,11 +45,14 @@ static unsigned uses_of_flag(const IntelProgram *program, const MirInstr *bundle
 {
     unsigned uses = 0;
     const IntelTemplate *templates = intel_templates(program, bundle);
-    for (uint32_t i = 0; bundle->traits & (MIR_READS_FLAG | MIR_WRITES_FLAG) && i < intel_template_count(bundle); i++) {
+    for (uint32_t i = 0;
+         bundle->traits & (MIR_READS_FLAG | MIR_WRITES_FLAG) && i < intel_template_count(bundle);
+         i++) {
         const IntelInstr *instr = &templates[i].instr;
         if ((sets_flag(instr) && instr->flag == flag) || names_flag(&instr->dst, flag))
             uses |= MIR_WRITES_FLAG;
-        if ((instr->predicate && instr->flag == flag) || names_flag(instr->src, flag) || names_flag(instr->src + 1, flag))
+        if ((instr->predicate && instr->flag == flag) || names_flag(instr->src, flag) ||
+            names_flag(instr->src + 1, flag))
             uses |= MIR_READS_FLAG;
     }
     return uses;
@@ -74,7 +77,8 @@ static bool is_equality(IntelCondition condition)
 static bool is_steady(const Test *t, IntelOperand operand)
 {
     return operand.file == INTEL_GRF ? operand.number < t->program->lasting_registers
-                                     : operand.file != INTEL_INDIRECT && (operand.file != INTEL_ARF || !is_given(operand));
+                                     : operand.file != INTEL_INDIRECT &&
+                                           (operand.file != INTEL_ARF || !is_given(operand));
 }
 
 static bool are_alike(IntelOperand a, IntelOperand b, IntelCondition condition)
@@ -103,17 +107,20 @@ static bool tests_against_zero(const IntelInstr *test)
 static bool tests_result(const Test *t, const IntelInstr *maker)
 {
     IntelOperand source = t->instr->src[0];
-    return is_temporary(source) && maker->dst.file == source.file && maker->dst.immediate == source.immediate &&
-           !source.offset && !source.width && !maker->dst.offset && !source.absolute;
+    return is_temporary(source) && maker->dst.file == source.file &&
+           maker->dst.immediate == source.immediate && !source.offset && !source.width &&
+           !maker->dst.offset && !source.absolute;
 }
 
 /* A compare leaves all ones where its flag is set. */
 static IntelCondition test_of_compare(const Test *t, const IntelInstr *compare)
 {
     const IntelInstr *test = t->instr;
-    bool is_low_bit = test->opcode == INTEL_AND && is_immediate(test->src[1]) && test->src[1].immediate == 1 && !test->src->negate;
-    bool applies = compare->opcode == INTEL_CMP && tests_result(t, compare) && test->condition == INTEL_NE &&
-                   !is_float(test->src[0]) && type_size(test->src->type) == type_size(compare->dst.type) &&
+    bool is_low_bit = test->opcode == INTEL_AND && is_immediate(test->src[1]) &&
+                      test->src[1].immediate == 1 && !test->src->negate;
+    bool applies = compare->opcode == INTEL_CMP && tests_result(t, compare) &&
+                   test->condition == INTEL_NE && !is_float(test->src[0]) &&
+                   type_size(test->src->type) == type_size(compare->dst.type) &&
                    (is_low_bit || tests_against_zero(test));
     return applies ? compare->condition : INTEL_NO_CONDITION;
 }
@@ -121,16 +128,20 @@ static IntelCondition test_of_compare(const Test *t, const IntelInstr *compare)
 /* The flags of an integer product are undefined, and those of a conversion may come before it. */
 static bool can_take_condition(const IntelInstr *instr)
 {
-    bool multiplies = instr->opcode == INTEL_MUL || instr->opcode == INTEL_MAD || instr->opcode == INTEL_DP4A;
-    if (instr->opcode >= INTEL_OPCODE_COUNT || !intel_is_alu(instr) || intel_has_trait(instr, INTEL_FLAGLESS | INTEL_UNORDERED) ||
-        instr->opcode == INTEL_CMP || instr->opcode == INTEL_SEL || instr->opcode == INTEL_CSEL || instr->saturate ||
+    bool multiplies =
+        instr->opcode == INTEL_MUL || instr->opcode == INTEL_MAD || instr->opcode == INTEL_DP4A;
+    if (instr->opcode >= INTEL_OPCODE_COUNT || !intel_is_alu(instr) ||
+        intel_has_trait(instr, INTEL_FLAGLESS | INTEL_UNORDERED) || instr->opcode == INTEL_CMP ||
+        instr->opcode == INTEL_SEL || instr->opcode == INTEL_CSEL || instr->saturate ||
         (multiplies && !is_float(instr->dst)))
         return false;
     for (unsigned i = 0; i < intel_source_count(instr); i++) {
         IntelOperand source = instr->src[i];
-        bool converts = is_float(source) || is_float(instr->dst) ? source.type != instr->dst.type
-                                                                 : type_size(source.type) > type_size(instr->dst.type);
-        if (converts || (source.negate && !intel_types[source.type].is_signed && !is_float(source) && !intel_inverts(instr)))
+        bool converts = is_float(source) || is_float(instr->dst)
+                            ? source.type != instr->dst.type
+                            : type_size(source.type) > type_size(instr->dst.type);
+        if (converts || (source.negate && !intel_types[source.type].is_signed &&
+                         !is_float(source) && !intel_inverts(instr)))
             return false;
     }
     return true;
@@ -141,8 +152,9 @@ static IntelCondition test_of_result(const Test *t, const IntelInstr *maker)
 {
     const IntelInstr *test = t->instr;
     IntelOperand source = test->src[0];
-    if (!tests_against_zero(test) || !tests_result(t, maker) || !are_alike(source, maker->dst, test->condition) ||
-        !can_take_condition(maker) || (source.negate && !is_float(source) && !is_equality(test->condition)))
+    if (!tests_against_zero(test) || !tests_result(t, maker) ||
+        !are_alike(source, maker->dst, test->condition) || !can_take_condition(maker) ||
+        (source.negate && !is_float(source) && !is_equality(test->condition)))
         return INTEL_NO_CONDITION;
     return source.negate ? mirrored(test->condition) : test->condition;
 }
@@ -159,15 +171,16 @@ static bool difference_tells(const Test *t, IntelCondition condition)
     if (b.type == INTEL_F && is_immediate(b) && exponent >= LEAST_EXPONENT && exponent < INFINITE)
         return true;
     return (condition == INTEL_LT || condition == INTEL_GT) &&
-           t->program->control_bits & (b.type == INTEL_F ? INTEL_KEEP_FLOAT_DENORMALS : INTEL_KEEP_HALF_DENORMALS);
+           t->program->control_bits &
+               (b.type == INTEL_F ? INTEL_KEEP_FLOAT_DENORMALS : INTEL_KEEP_HALF_DENORMALS);
 }
 
 static IntelCondition compare_by_add(const Test *t, const IntelInstr *add)
 {
     const IntelInstr *test = t->instr;
     IntelCondition condition = test->condition;
-    if (add->opcode != INTEL_ADD || test->opcode != INTEL_CMP || is_zero(test->src[1]) || add->dst.offset ||
-        !are_alike(add->dst, test->src[0], condition))
+    if (add->opcode != INTEL_ADD || test->opcode != INTEL_CMP || is_zero(test->src[1]) ||
+        add->dst.offset || !are_alike(add->dst, test->src[0], condition))
         return INTEL_NO_CONDITION;
     IntelOperand a = test->src[0];
     IntelOperand b = test->src[1];
@@ -185,8 +198,9 @@ static IntelCondition compare_by_add(const Test *t, const IntelInstr *add)
 static IntelCondition repeated_test(const Test *t, const IntelInstr *earlier)
 {
     const IntelInstr *test = t->instr;
-    bool repeats = earlier->opcode == test->opcode && earlier->condition == test->condition && !earlier->saturate &&
-                   are_same(earlier->src[0], test->src[0], INTEL_LT) && are_same(earlier->src[1], test->src[1], INTEL_LT);
+    bool repeats = earlier->opcode == test->opcode && earlier->condition == test->condition &&
+                   !earlier->saturate && are_same(earlier->src[0], test->src[0], INTEL_LT) &&
+                   are_same(earlier->src[1], test->src[1], INTEL_LT);
     return repeats ? earlier->condition : INTEL_NO_CONDITION;
 }
 
@@ -227,7 +241,8 @@ static bool merge_into(const Test *t, MirInstr *bundle)
         return false;
     IntelInstr *earlier = &template->instr;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        IntelCondition condition = t->mir->switches->off[rules[i].name] ? 0 : rules[i].apply(t, earlier);
+        IntelCondition condition =
+            t->mir->switches->off[rules[i].name] ? 0 : rules[i].apply(t, earlier);
         bool is_set = earlier->condition == condition && earlier->flag == t->instr->flag;
         if (!condition || (!is_set && (earlier->condition || t->flag_is_read)))
             continue;
@@ -256,7 +271,8 @@ static void propagate(Test *t, MirInstr *first)
 static void discard_unused_result(Mir *mir, MirInstr *bundle, IntelInstr *instr)
 {
     MirOperand *def = mir_operands(mir, bundle);
-    if (bundle->def_count != 1 || mir->temps.items[def->value].uses || intel_format(instr) == INTEL_FORMAT_TERNARY)
+    if (bundle->def_count != 1 || mir->temps.items[def->value].uses ||
+        intel_format(instr) == INTEL_FORMAT_TERNARY)
         return;
     def->kind = MIR_RAW;
     instr->dst = discarded(instr->dst.type);
@@ -270,14 +286,15 @@ void intel_propagate_conditions(IntelProgram *program)
     for (const MirBlock *block = mir->blocks.items; block <= &LIST_LAST(mir->blocks); block++) {
         MirInstr *first = mir->instrs.items + block->first;
         for (MirInstr *bundle = mir->instrs.items + block->end; bundle-- > first;) {
-            IntelTemplate *template = bundle->traits & MIR_WRITES_FLAG ? only_template(program, bundle) : NULL;
+            IntelTemplate *template =
+                bundle->traits & MIR_WRITES_FLAG ? only_template(program, bundle) : NULL;
             if (!template || !sets_flag(&template->instr))
                 continue;
             IntelInstr *instr = &template->instr;
             discard_unused_result(mir, bundle, instr);
             Test test = {program, mir, bundle, template, instr, false};
-            if (intel_is_arf(&instr->dst, INTEL_NULL) && !instr->predicate && is_steady(&test, instr->src[0]) &&
-                is_steady(&test, instr->src[1]))
+            if (intel_is_arf(&instr->dst, INTEL_NULL) && !instr->predicate &&
+                is_steady(&test, instr->src[0]) && is_steady(&test, instr->src[1]))
                 propagate(&test, first);
         }
     }

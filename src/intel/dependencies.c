@@ -40,7 +40,7 @@ typedef struct {
     Registers shared; /* by the channels */
     struct {
         uint32_t written, touched;
-    } *cells;
+    } * cells;
 } Walk;
 
 /* ---- What an instruction touches ---- */
@@ -62,7 +62,8 @@ static inline Footprint footprint_at(const Walk *w, unsigned byte, unsigned size
 }
 
 /* An indirect source is in staging, or in what never changes. */
-static inline Footprint footprint_of(const Walk *w, const IntelInstr *instr, const IntelOperand *operand)
+static inline Footprint footprint_of(const Walk *w, const IntelInstr *instr,
+                                     const IntelOperand *operand)
 {
     const IntelProgram *program = w->program;
     if (operand->file == INTEL_INDIRECT)
@@ -73,11 +74,13 @@ static inline Footprint footprint_of(const Walk *w, const IntelInstr *instr, con
     unsigned reach = operand->vertical == operand->width * operand->horizontal || !operand->width
                          ? (instr->size - 1U) * operand->horizontal * type_size(operand->type)
                          : intel_element(operand, instr->size - 1);
-    return footprint_at(w, operand->number * INTEL_REGISTER_SIZE + operand->offset, reach + type_size(operand->type));
+    return footprint_at(w, operand->number * INTEL_REGISTER_SIZE + operand->offset,
+                        reach + type_size(operand->type));
 }
 
 /* The destination is the last. A descriptor in a0 still has its lengths in the instruction. */
-static inline void find_footprints(const Walk *w, const IntelInstr *instr, bool is_send, Footprint found[4])
+static inline void find_footprints(const Walk *w, const IntelInstr *instr, bool is_send,
+                                   Footprint found[4])
 {
     if (!is_send) {
         for (unsigned i = 0; i < 3; i++)
@@ -86,10 +89,13 @@ static inline void find_footprints(const Walk *w, const IntelInstr *instr, bool 
         return;
     }
     IntelLengths lengths = intel_lengths(instr->descriptor, instr->extended);
-    found[0] = footprint_at(w, instr->src[0].number * INTEL_REGISTER_SIZE, lengths.first * INTEL_REGISTER_SIZE);
-    found[1] = footprint_at(w, instr->src[1].number * INTEL_REGISTER_SIZE, lengths.second * INTEL_REGISTER_SIZE);
+    found[0] = footprint_at(w, instr->src[0].number * INTEL_REGISTER_SIZE,
+                            lengths.first * INTEL_REGISTER_SIZE);
+    found[1] = footprint_at(w, instr->src[1].number * INTEL_REGISTER_SIZE,
+                            lengths.second * INTEL_REGISTER_SIZE);
     found[2] = (Footprint){0};
-    found[3] = footprint_at(w, instr->dst.number * INTEL_REGISTER_SIZE, lengths.response * INTEL_REGISTER_SIZE);
+    found[3] = footprint_at(w, instr->dst.number * INTEL_REGISTER_SIZE,
+                            lengths.response * INTEL_REGISTER_SIZE);
 }
 
 static bool is_control(const IntelOperand *operand)
@@ -143,8 +149,13 @@ static void release(Tokens *tokens, unsigned token, IntelTokenUse use)
 
 static void add_sync(Walk *w, unsigned token, IntelTokenUse use)
 {
-    *LIST_ADD(w->program->context, w->out) = (IntelInstr){
-        .opcode = INTEL_SYNC, .size = 1, .no_mask = true, .token = token, .token_use = use, .dst = discarded(INTEL_UB)};
+    *LIST_ADD(w->program->context, w->out) = (IntelInstr){.opcode = INTEL_SYNC,
+                                                          .size = 1,
+                                                          .no_mask = true,
+                                                          .token = token,
+                                                          .token_use = use,
+                                                          .dst = discarded(INTEL_UB),
+                                                          .src = {null_source()}};
     release(&w->tokens, token, use);
 }
 
@@ -154,7 +165,8 @@ static bool could_skip_wait(const Walk *w, const IntelInstr *instr, unsigned tok
 }
 
 /* An ordered instruction holds one wait itself, but beside a distance only one for a result. */
-static void await_tokens(Walk *w, IntelInstr *instr, Registers read, Registers written, bool has_room)
+static void await_tokens(Walk *w, IntelInstr *instr, Registers read, Registers written,
+                         bool has_room)
 {
     Tokens *tokens = &w->tokens;
     uint32_t addressed = intel_is_arf(&instr->dst, INTEL_ADDRESS) ? tokens->addressed : 0;
@@ -163,9 +175,10 @@ static void await_tokens(Walk *w, IntelInstr *instr, Registers read, Registers w
     tokens->any_read = tokens->any_written = 0;
     for (uint32_t left = tokens->busy; left; left &= left - 1) {
         unsigned token = lowest_bit(left);
-        IntelTokenUse use = tokens->written[token] & (read | written)                ? INTEL_AWAIT_DESTINATION
-                            : tokens->read[token] & written || addressed >> token & 1 ? INTEL_AWAIT_SOURCES
-                                                                                     : INTEL_NO_TOKEN;
+        IntelTokenUse use = tokens->written[token] & (read | written) ? INTEL_AWAIT_DESTINATION
+                            : tokens->read[token] & written || addressed >> token & 1
+                                ? INTEL_AWAIT_SOURCES
+                                : INTEL_NO_TOKEN;
         if (use && has_room && !instr->token_use && !could_skip_wait(w, instr, token) &&
             (use == INTEL_AWAIT_DESTINATION || !instr->distance)) {
             instr->token = token;
@@ -223,10 +236,12 @@ static void send_to(Walk *w, uint32_t label)
 
 static void settle(Walk *w, const Label *header)
 {
-    for (uint32_t turn = w->turn - min_u32(w->turn - header->turn, INTEL_TOKEN_COUNT); turn < w->turn; turn++) {
+    for (uint32_t turn = w->turn - min_u32(w->turn - header->turn, INTEL_TOKEN_COUNT);
+         turn < w->turn; turn++) {
         unsigned token = turn % INTEL_TOKEN_COUNT;
         if (w->tokens.busy >> token & 1)
-            add_sync(w, token, w->tokens.written[token] ? INTEL_AWAIT_DESTINATION : INTEL_AWAIT_SOURCES);
+            add_sync(w, token,
+                     w->tokens.written[token] ? INTEL_AWAIT_DESTINATION : INTEL_AWAIT_SOURCES);
     }
 }
 
@@ -263,10 +278,13 @@ void xe_add_dependencies(IntelProgram *program)
     Context *context = program->context;
     Walk w = {.program = program,
               .labels = NEW_ZEROED(context, Label, program->label_count + 1),
-              .shared = run_of(program->payload_registers, program->first_vector - program->payload_registers)};
-    w.cells = arena_allocate_zeroed(context, sizeof *w.cells * (INTEL_REGISTER_COUNT + round_up(program->scalar_registers, 8)));
+              .shared = run_of(program->payload_registers,
+                               program->first_vector - program->payload_registers)};
+    w.cells = arena_allocate_zeroed(
+        context, sizeof *w.cells * (INTEL_REGISTER_COUNT + round_up(program->scalar_registers, 8)));
     LIST_RESERVE(context, w.out, program->instrs.count + program->instrs.count / 4);
-    for (IntelInstr *instr = program->instrs.items, *end = instr + program->instrs.count; instr < end; instr++) {
+    for (IntelInstr *instr = program->instrs.items, *end = instr + program->instrs.count;
+         instr < end; instr++) {
         if (instr->opcode == INTEL_PSEUDO_LABEL) {
             Label *label = &w.labels[instr->src->immediate];
             label->turn = w.turn;

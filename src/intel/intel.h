@@ -21,7 +21,8 @@ enum {
 };
 
 /* Files of the compiler's own. In a template, `number` says which operand of the bundle holds a
- * temporary, plus one. `offset` is into each channel's dword; with a region, it may skip channels. */
+ * temporary, plus one. `offset` is into each channel's dword; with a region, it may skip channels.
+ */
 enum {
     INTEL_SCALAR_TEMP = INTEL_INDIRECT + 1,
     INTEL_VECTOR_TEMP,
@@ -41,11 +42,16 @@ typedef enum {
 enum { INTEL_POOL_SIZE = 4 * (INTEL_PREPARED_COUNT - INTEL_CONSTANTS) };
 
 /* Four constants take one move if each fits a byte of a vector immediate. */
-typedef enum { POOL_DWORDS, POOL_SHORT_FLOATS, POOL_SMALL_INTEGERS, POOL_PACKING_COUNT } IntelPacking;
+typedef enum {
+    POOL_DWORDS,
+    POOL_SHORT_FLOATS,
+    POOL_SMALL_INTEGERS,
+    POOL_PACKING_COUNT
+} IntelPacking;
 
-/* With a `piece`, it is issued over all the shader's channels, that many at a time. A region of real
- * registers then moves on with the channels; from channel 16, by its `immediate` bytes if that is not
- * 0. Without one it is issued once, as written. A vector temporary is always taken at the
+/* With a `piece`, it is issued over all the shader's channels, that many at a time. A region of
+ * real registers then moves on with the channels; from channel 16, by its `immediate` bytes if that
+ * is not 0. Without one it is issued once, as written. A vector temporary is always taken at the
  * instruction's first channel. */
 typedef struct {
     IntelInstr instr;
@@ -120,10 +126,10 @@ typedef struct {
     IntelGraphics *graphics; /* NULL in a compute shader */
     lathe_state state;
     uint32_t pool[INTEL_POOL_SIZE];
-    uint32_t pool_count; /* a multiple of four */
-    uint32_t control_bits;       /* to set in cr0 */
-    uint32_t payload_registers;  /* all that the hardware fills; staging follows */
-    uint32_t lasting_registers;  /* the start of the payload, which no temporary may take */
+    uint32_t pool_count;        /* a multiple of four */
+    uint32_t control_bits;      /* to set in cr0 */
+    uint32_t payload_registers; /* all that the hardware fills; staging follows */
+    uint32_t lasting_registers; /* the start of the payload, which no temporary may take */
     uint32_t staging_registers;
     uint32_t private_start, private_bytes; /* in a thread's scratch memory */
 
@@ -135,7 +141,7 @@ typedef struct {
     uint32_t bank; /* SIMD32: how far below a temporary's register its first 16 channels lie */
 
     /* From allocation */
-    uint32_t spill_start, scratch_bytes; /* of a thread */
+    uint32_t spill_start, scratch_bytes;         /* of a thread */
     uint32_t vector_registers, scalar_registers; /* the most temporaries that they hold */
 
     /* From lowering on */

@@ -9,11 +9,13 @@ static inline uint32_t locate(const IntelProgram *program, const IntelOperand *o
     switch (operand->file) {
     case INTEL_VECTOR_TEMP: {
         uint32_t byte = (operand->width ? 0 : 4 * channel) + operand->offset;
-        uint32_t number = operands[operand->number - 1].reg * intel_unit(program) - (byte < 64 ? program->bank : 0);
+        uint32_t number = operands[operand->number - 1].reg * intel_unit(program) -
+                          (byte < 64 ? program->bank : 0);
         return number * INTEL_REGISTER_SIZE + byte % 64;
     }
     case INTEL_SCALAR_TEMP:
-        return program->first_scalar * INTEL_REGISTER_SIZE + 4 * operands[operand->number - 1].reg + operand->offset;
+        return program->first_scalar * INTEL_REGISTER_SIZE + 4 * operands[operand->number - 1].reg +
+               operand->offset;
     case INTEL_PREPARED: start = program->prepared[operand->number] + operand->offset; break;
     default: start = operand->number * INTEL_REGISTER_SIZE + operand->offset;
     }
@@ -42,8 +44,9 @@ static inline void fit_region(IntelOperand *operand, unsigned size, Role role)
     }
 }
 
-static inline void resolve(const IntelProgram *program, IntelOperand *operand, const MirOperand *operands,
-                           const IntelInstr *instr, bool moves_on, Role role)
+static inline void resolve(const IntelProgram *program, IntelOperand *operand,
+                           const MirOperand *operands, const IntelInstr *instr, bool moves_on,
+                           Role role)
 {
     if (operand->file == INTEL_IMMEDIATE || operand->file == INTEL_RELOCATION ||
         operand->file == INTEL_INDIRECT || !is_given(*operand))
@@ -70,7 +73,8 @@ void xe_issue(IntelProgram *program, const IntelTemplate *template, const MirOpe
         [INTEL_FORMAT_TERNARY] = {AS_DESTINATION, AS_ONE_OF_THREE, AS_ONE_OF_THREE, AS_STRIDE},
         [INTEL_FORMAT_SEND] = {AS_PAYLOAD, AS_PAYLOAD, AS_PAYLOAD}};
     unsigned piece = template->piece;
-    const uint8_t *role = roles[template->instr.opcode < INTEL_OPCODE_COUNT ? intel_format(&template->instr) : 0];
+    const uint8_t *role =
+        roles[template->instr.opcode < INTEL_OPCODE_COUNT ? intel_format(&template->instr) : 0];
     for (unsigned first = 0; first < (piece ? program->width : 1); first += max_u32(piece, 1)) {
         IntelInstr *instr = LIST_ADD(program->context, program->instrs);
         *instr = template->instr;
@@ -82,8 +86,9 @@ void xe_issue(IntelProgram *program, const IntelTemplate *template, const MirOpe
         for (unsigned i = 0; i < 3; i++)
             resolve(program, &instr->src[i], operands, instr, piece, role[1 + i]);
         /* A plain copy keeps every bit whatever its type, and compacts as floats. */
-        if (instr->opcode == INTEL_MOV && instr->src->type == INTEL_UD && instr->dst.type == INTEL_UD &&
-            instr->src->file == INTEL_GRF && instr->dst.file == INTEL_GRF && !instr->condition && !is_modified(*instr->src))
+        if (instr->opcode == INTEL_MOV && instr->src->type == INTEL_UD &&
+            instr->dst.type == INTEL_UD && instr->src->file == INTEL_GRF &&
+            instr->dst.file == INTEL_GRF && !instr->condition && !is_modified(*instr->src))
             instr->dst.type = instr->src->type = INTEL_F;
     }
 }
@@ -106,7 +111,7 @@ void xe_issue_bundle(IntelProgram *program, const MirInstr *bundle)
 {
     const MirOperand *operands = mir_operands(&program->mir, bundle);
     const IntelTemplate *template = intel_templates(program, bundle);
-    for (uint32_t i = intel_template_count(bundle); i--; template++) {
+    for (uint32_t i = intel_template_count(bundle); i--; template ++) {
         if (bundle->traits & MIR_SPLITS_ANYWHERE &&
             (template->instr.opcode == INTEL_SEND || template->instr.opcode == INTEL_SENDC)) {
             IntelTemplate split = split_as_allocated(program, *template, operands);

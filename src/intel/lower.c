@@ -11,7 +11,8 @@ typedef struct {
 
 static void add_marker(IntelProgram *program, unsigned opcode, uint32_t label)
 {
-    *LIST_ADD(program->context, program->instrs) = (IntelInstr){.opcode = opcode, .src = {dword(label)}};
+    *LIST_ADD(program->context, program->instrs) =
+        (IntelInstr){.opcode = opcode, .src = {dword(label)}};
 }
 
 /* A `break` right before its `while` is that one's condition. */
@@ -26,9 +27,11 @@ static IntelGuard absorb_break(IntelProgram *program, const IntelBranch *repeat)
 
 static void lower_branch(IntelProgram *program, const IntelBranch *branch)
 {
-    IntelGuard guard = branch->opcode == INTEL_WHILE ? absorb_break(program, branch) : branch->guard;
+    IntelGuard guard =
+        branch->opcode == INTEL_WHILE ? absorb_break(program, branch) : branch->guard;
     if (branch->goes_back)
-        add_marker(program, INTEL_PSEUDO_SETTLE, branch->opcode == INTEL_WHILE ? branch->jip : branch->uip);
+        add_marker(program, INTEL_PSEUDO_SETTLE,
+                   branch->opcode == INTEL_WHILE ? branch->jip : branch->uip);
     if (branch->label)
         add_marker(program, INTEL_PSEUDO_LABEL, branch->label);
     if (!branch->opcode)
@@ -48,13 +51,16 @@ static void lower_branch(IntelProgram *program, const IntelBranch *branch)
 static void store_if_spilled(const Lowering *l, MirTemp temp, unsigned reg)
 {
     if (l->mir->temps.items[temp].slot && reg != MIR_IN_MEMORY)
-        xe_lower_move(l->program, &(MirMove){.to = MIR_MAX_REGISTERS + temp, .from = reg}, (IntelGuard){0});
+        xe_lower_move(l->program, &(MirMove){.to = MIR_MAX_REGISTERS + temp, .from = reg},
+                      (IntelGuard){0});
 }
 
 static void lower_instr(Lowering *l, uint32_t index)
 {
     const MirInstr *bundle = &l->mir->instrs.items[index];
-    for (; l->next_move < l->graph->moves.count && l->graph->moves.items[l->next_move].before == index; l->next_move++)
+    for (; l->next_move < l->graph->moves.count &&
+           l->graph->moves.items[l->next_move].before == index;
+         l->next_move++)
         xe_lower_move(l->program, &l->graph->moves.items[l->next_move], (IntelGuard){0});
     xe_issue_bundle(l->program, bundle);
     const MirOperand *defs = mir_operands(l->mir, bundle);
@@ -86,7 +92,9 @@ void intel_lower(IntelProgram *program)
     const Mir *mir = &program->mir;
     Lowering l = {program, mir, &mir->graphs[MIR_VECTOR], 0};
     uint32_t bundles = mir->instrs.count - mir->blocks.items[0].first;
-    LIST_RESERVE(program->context, program->instrs, (bundles + bundles / 4) * intel_unit(program) / (program->width == 16 ? 2 : 1) + 3 * (size_t)mir->blocks.count + 32);
+    LIST_RESERVE(program->context, program->instrs,
+                 (bundles + bundles / 4) * intel_unit(program) / (program->width == 16 ? 2 : 1) +
+                     3 * (size_t)mir->blocks.count + 32);
     xe_add_prologue(program);
     for (uint32_t index = 0; index < mir->blocks.count; index++)
         lower_block(&l, index);

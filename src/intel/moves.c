@@ -18,9 +18,13 @@ static void issue(const Mover *m, IntelTemplate template, unsigned first, unsign
     xe_issue(m->program, &template, (MirOperand[]){{.reg = first}, {.reg = second}});
 }
 
-static void compute(const Mover *m, IntelOpcode opcode, unsigned to, unsigned from, Operand a, Operand b)
+static void compute(const Mover *m, IntelOpcode opcode, unsigned to, unsigned from, Operand a,
+                    Operand b)
 {
-    issue(m, (IntelTemplate){{.opcode = opcode, .dst = nth(0), .src = {a, b}}, min_u32(m->program->width, 16)}, to, from);
+    issue(m,
+          (IntelTemplate){{.opcode = opcode, .dst = nth(0), .src = {a, b}},
+                          min_u32(m->program->width, 16)},
+          to, from);
 }
 
 /* Slots count from 1. Only the dwords of enabled channels move. */
@@ -30,9 +34,14 @@ static void transfer(const Mover *m, IntelMessageKind kind, unsigned reg, uint32
     unsigned size = min_u32(program->width, 16);
     for (unsigned first = 0; first < program->width; first += size) {
         uint32_t byte = program->spill_start + 4 * ((slot - 1) * program->width + first);
-        IntelTemplate send = {{.opcode = INTEL_SEND, .size = size, .first_channel = first, .src = {element_at(0, INTEL_UD)}}, 0};
+        IntelTemplate send = {{.opcode = INTEL_SEND,
+                               .size = size,
+                               .first_channel = first,
+                               .src = {element_at(0, INTEL_UD)}},
+                              0};
         *(kind == INTEL_SCRATCH_READ ? &send.instr.dst : &send.instr.src[1]) = nth(0);
-        intel_set_message(&send.instr, &(IntelMessage){kind, 1, INTEL_REGISTER_SIZE, size / 8, .offset = byte / INTEL_REGISTER_SIZE});
+        intel_set_message(&send.instr, &(IntelMessage){kind, 1, INTEL_REGISTER_SIZE, size / 8,
+                                                       .offset = byte / INTEL_REGISTER_SIZE});
         issue(m, send, reg, 0);
     }
 }
@@ -57,7 +66,8 @@ void xe_lower_move(IntelProgram *program, const MirMove *move, IntelGuard guard)
     const Mover m = {program, guard};
     if (move->swaps) {
         for (unsigned i = 0; i < 3; i++)
-            compute(&m, INTEL_XOR, i % 2 ? move->from : move->to, i % 2 ? move->to : move->from, nth(0), nth(1));
+            compute(&m, INTEL_XOR, i % 2 ? move->from : move->to, i % 2 ? move->to : move->from,
+                    nth(0), nth(1));
     } else if (move->to < MIR_MAX_REGISTERS) {
         load(&m, move->to, move->from);
     } else if (move->from < MIR_MAX_REGISTERS) {

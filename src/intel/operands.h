@@ -25,7 +25,8 @@ static inline bool is_given(Operand operand)
 static inline Operand immediate(IntelType type, uint32_t bits)
 {
     bool is_half = type == INTEL_UW || type == INTEL_W || type == INTEL_HF;
-    return (Operand){INTEL_IMMEDIATE, type, .immediate = is_half ? (bits & 0xffff) * 0x10001 : bits};
+    return (Operand){INTEL_IMMEDIATE, type,
+                     .immediate = is_half ? (bits & 0xffff) * 0x10001 : bits};
 }
 
 static inline Operand dword(uint32_t bits)
@@ -71,6 +72,12 @@ static inline Operand flag_register(unsigned flag, IntelType type)
     return architecture_register(INTEL_FLAG + flag / 2, flag % 2 * 2, type);
 }
 
+/* As the source of a sync. */
+static inline Operand null_source(void)
+{
+    return architecture_register(INTEL_NULL, 0, INTEL_UB);
+}
+
 /* As a destination. */
 static inline Operand discarded(IntelType type)
 {
@@ -101,7 +108,8 @@ static inline bool is_temporary(Operand operand)
 /* Whether the channels may read different values. */
 static inline bool is_per_channel(Operand operand)
 {
-    return (operand.file == INTEL_VECTOR_TEMP && !operand.width) || operand.vertical || operand.horizontal;
+    return (operand.file == INTEL_VECTOR_TEMP && !operand.width) || operand.vertical ||
+           operand.horizontal;
 }
 
 static inline bool is_modified(Operand operand)

@@ -16,7 +16,8 @@ static void note_prepared(IntelProgram *program, const IntelOperand *operand)
         return;
     program->prepared[operand->number] = true;
     if (operand->number >= INTEL_CONSTANTS)
-        program->used_constants |= 1ULL << (4 * (operand->number - INTEL_CONSTANTS) + operand->offset / 4);
+        program->used_constants |=
+            1ULL << (4 * (operand->number - INTEL_CONSTANTS) + operand->offset / 4);
 }
 
 static void place_prepared(IntelProgram *program)
@@ -24,7 +25,8 @@ static void place_prepared(IntelProgram *program)
     const Mir *mir = &program->mir;
     for (uint32_t i = mir->blocks.items[0].first; i < mir->instrs.count; i++) {
         const MirInstr *bundle = &mir->instrs.items[i];
-        for (uint32_t k = 0; bundle->form & INTEL_FORM_PREPARED && k < intel_template_count(bundle); k++)
+        for (uint32_t k = 0; bundle->form & INTEL_FORM_PREPARED && k < intel_template_count(bundle);
+             k++)
             for (unsigned source = 0; source < 3; source++)
                 note_prepared(program, &intel_templates(program, bundle)[k].instr.src[source]);
     }
@@ -45,7 +47,8 @@ static MirRegisterFile describe_vectors(IntelProgram *program, uint32_t scalars)
     unsigned unit = intel_unit(program);
     unsigned limit = INTEL_REGISTER_COUNT / unit;
     program->first_vector = program->first_scalar + divide_up(scalars, DWORDS);
-    uint32_t count = (INTEL_REGISTER_COUNT - min_u32(program->first_vector, INTEL_REGISTER_COUNT)) / (program->width / 8);
+    uint32_t count = (INTEL_REGISTER_COUNT - min_u32(program->first_vector, INTEL_REGISTER_COUNT)) /
+                     (program->width / 8);
     if (program->options->max_registers)
         count = min_u32(count, program->options->max_registers);
     program->bank = program->width == 32 ? count * unit : 0;
@@ -60,7 +63,8 @@ static MirRegisterFile describe_vectors(IntelProgram *program, uint32_t scalars)
                             .longest_payload = 15 / unit};
     taken = set_below(INTEL_FIRST_END_REGISTER / unit);
     file.high = set_without(file.usable, &taken);
-    for (unsigned i = divide_up(program->lasting_registers, unit); i < program->payload_registers / unit; i++)
+    for (unsigned i = divide_up(program->lasting_registers, unit);
+         i < program->payload_registers / unit; i++)
         set_add(&file.usable, i);
     program->vector_room = set_count(&file.usable);
     return file;
@@ -77,7 +81,8 @@ void xe_plan_registers(IntelProgram *program)
 static void schedule(IntelProgram *program)
 {
     const MirGraph *graphs = program->mir.graphs;
-    uint32_t spare = program->vector_room - min_u32(graphs[MIR_VECTOR].pressure, program->vector_room);
+    uint32_t spare =
+        program->vector_room - min_u32(graphs[MIR_VECTOR].pressure, program->vector_room);
     uint32_t scalars = graphs[MIR_SCALAR].pressure + min_u32(spare * program->width / 8, 64);
     mir_schedule(&program->mir, (uint32_t[]){[MIR_SCALAR] = min_u32(scalars, MIR_MAX_REGISTERS / 2),
                                              [MIR_VECTOR] = program->vector_room - spare / 3});
@@ -101,7 +106,8 @@ static void place_spills(IntelProgram *program)
         context_fail(program->context, LATHE_LIMIT_EXCEEDED,
                      "spills reach %llu bytes into a thread's scratch memory, and the limit is %u",
                      (unsigned long long)end, INTEL_SPILL_REACH);
-    program->scratch_bytes = max_u32((uint32_t)end, program->private_start + program->private_bytes);
+    program->scratch_bytes =
+        max_u32((uint32_t)end, program->private_start + program->private_bytes);
 }
 
 static bool refuse_scalars(const IntelProgram *program)

@@ -18,7 +18,8 @@ const uint8_t *ir_survey_exits(const IrShader *shader)
             *LIST_ADD(shader->context, open) = opened;
             flags[id] = 0;
         } else if (instr->op == IR_EXIT) {
-            flags[instr->start] |= LIST_LAST(open).nearest != instr->start ? IR_IS_LEFT_FROM_AFAR : 0;
+            flags[instr->start] |=
+                LIST_LAST(open).nearest != instr->start ? IR_IS_LEFT_FROM_AFAR : 0;
             LIST_LAST(open).furthest = min_u32(LIST_LAST(open).furthest, instr->start);
         } else if (instr->op == IR_END) {
             IrId furthest = open.items[--open.count].furthest;

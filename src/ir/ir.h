@@ -430,7 +430,7 @@ typedef struct {
     bool stage_known;
     lathe_stage stage;
     uint32_t workgroup_size[3]; /* of a graphics stage: one subgroup, by 1 by 1 */
-    bool sees_subgroups; /* its results may depend on their size */
+    bool sees_subgroups;        /* its results may depend on their size */
     IrInterface interface;
     IrFloatMode float_mode;
     LIST(IrBinding) bindings; /* by set and binding */

@@ -137,7 +137,8 @@ static IrRef of_fragment(Reader *r, SpvBuiltIn built_in, unsigned component, uns
 
 static bool tells_of_subgroups(SpvBuiltIn built_in)
 {
-    return (built_in >= SpvBuiltInSubgroupSize && built_in <= SpvBuiltInSubgroupLocalInvocationId) ||
+    return (built_in >= SpvBuiltInSubgroupSize &&
+            built_in <= SpvBuiltInSubgroupLocalInvocationId) ||
            (built_in >= SpvBuiltInSubgroupEqMask && built_in <= SpvBuiltInSubgroupLtMask);
 }
 

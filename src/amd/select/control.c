@@ -331,7 +331,8 @@ IrId select_control(Selector *s, const IrInstr *instr)
 {
     switch (instr->op) {
     case IR_IF: {
-        const IrInstr *exit = instr->flags & IR_DIVERGENT ? ir_lone_exit(&s->shader->code, s->uses, s->id) : NULL;
+        const IrInstr *exit =
+            instr->flags & IR_DIVERGENT ? ir_lone_exit(&s->shader->code, s->uses, s->id) : NULL;
         if (!exit) {
             open_if(s, instr);
             break;

@@ -81,7 +81,7 @@ typedef struct {
     LIST(Unit) masks; /* the saved exec of each open construct that exits pass through */
     WordList edge_values;
     const uint8_t *exits; /* ir/exits.h */
-    Source exec;           /* a constant where the active lanes are known */
+    Source exec;          /* a constant where the active lanes are known */
     bool reachable;
 } Selector;
 

@@ -1,26 +1,30 @@
-/* Barriers and fences. A thread sees its own accesses in order. For others to see them, it must wait
- * for the answer to a fence, and shared memory has a fence of its own. */
+/* Barriers and fences. A thread sees its own accesses in order. For others to see them, it must
+ * wait for the answer to a fence, and shared memory has a fence of its own. */
 #include "intel/select/selector.h"
 
 static Operand fence(Selector *s, IntelGuard guard, unsigned surface)
 {
     Operand answer = element_at(xe_staging(s, 1), INTEL_UD);
-    IntelInstr message = xe_message(s, (IntelMessage){INTEL_FENCE, 1, 1, 1, surface, .responds = true});
+    IntelInstr message =
+        xe_message(s, (IntelMessage){INTEL_FENCE, 1, 1, 1, surface, .responds = true});
     xe_add_unmasked_send(s, &message, guard, answer, element_at(0, INTEL_UD));
     return answer;
 }
 
 static void synchronise(Selector *s, unsigned function)
 {
-    xe_add_unmasked(s, 1, INTEL_SYNC, no_operand(), no_operand(), no_operand())->function = function;
+    xe_add_unmasked(s, 1, INTEL_SYNC, discarded(INTEL_UB), null_source(), no_operand())->function =
+        function;
 }
 
 void xe_select_barrier(Selector *s, const IrInstr *instr)
 {
     IrBarrier barrier = instr->barrier;
-    bool has_company = ir_invocations(s->shader) > s->width && s->shader->stage == LATHE_STAGE_COMPUTE;
-    bool orders = (barrier.acquire || barrier.release) &&
-                  (barrier.scope == IR_SCOPE_DEVICE || (barrier.scope == IR_SCOPE_WORKGROUP && has_company));
+    bool has_company =
+        ir_invocations(s->shader) > s->width && s->shader->stage == LATHE_STAGE_COMPUTE;
+    bool orders =
+        (barrier.acquire || barrier.release) &&
+        (barrier.scope == IR_SCOPE_DEVICE || (barrier.scope == IR_SCOPE_WORKGROUP && has_company));
     bool global = orders && barrier.global;
     bool shared = orders && barrier.shared && has_company;
     bool waits = barrier.waits && has_company;
@@ -43,7 +47,8 @@ void xe_select_barrier(Selector *s, const IrInstr *instr)
     if (!waits)
         return;
     IntelInstr signal = xe_message(s, (IntelMessage){INTEL_BARRIER, 1, 1, .count = 1});
-    xe_add_unmasked_send(s, &signal, guard, no_operand(), prepared(INTEL_BARRIER_HEADER, 0, INTEL_UD));
+    xe_add_unmasked_send(s, &signal, guard, no_operand(),
+                         prepared(INTEL_BARRIER_HEADER, 0, INTEL_UD));
     synchronise(s, INTEL_SYNC_BARRIER);
     s->program->compute.has_barrier = true;
 }

@@ -1,11 +1,13 @@
 /* Logic, shifts and bit fields. A field that is a byte or a word of its source is a view. */
 #include "intel/select/selector.h"
 
-static bool set_field_view(Selector *s, IrRef value, uint64_t offset, uint64_t width, bool is_signed)
+static bool set_field_view(Selector *s, IrRef value, uint64_t offset, uint64_t width,
+                           bool is_signed)
 {
     if ((width != 8 && width != 16) || offset % width || offset >= 32 || ir_is_constant(value))
         return false;
-    IntelType type = width == 8 ? (is_signed ? INTEL_B : INTEL_UB) : (is_signed ? INTEL_W : INTEL_UW);
+    IntelType type =
+        width == 8 ? (is_signed ? INTEL_B : INTEL_UB) : (is_signed ? INTEL_W : INTEL_UW);
     xe_set_view(s, xe_get_part(s, value, (unsigned)offset / 8, type));
     return true;
 }
@@ -21,7 +23,9 @@ static bool select_as_view(Selector *s, const IrInstr *instr)
         return false;
     uint64_t second = constant_value(s, src[1]);
     switch (instr->op) {
-    case IR_AND: return is_power_of_two(second + 1) && set_field_view(s, src[0], 0, count_bits(second), false);
+    case IR_AND:
+        return is_power_of_two(second + 1) &&
+               set_field_view(s, src[0], 0, count_bits(second), false);
     case IR_USHR:
     case IR_ISHR: return set_field_view(s, src[0], second, 32 - second, instr->op == IR_ISHR);
     case IR_UBFE:
@@ -53,8 +57,9 @@ static Operand select_by_mask(Selector *s, const IrRef *src)
     const IrInstr *raised = made_by(s, src[1], IR_SHL);
     if (is_immediate(mask) && mask.immediate & 1)
         return xe_alu3(s, INTEL_BFI2, INTEL_UD, mask, xe_get(s, src[1]), clear);
-    if (is_immediate(mask) && !(mask.immediate & 1) && (!raised || !mask.immediate ||
-        !ir_is_constant(raised->src[1]) || constant_value(s, raised->src[1]) != lowest_bit(mask.immediate)))
+    if (is_immediate(mask) && !(mask.immediate & 1) &&
+        (!raised || !mask.immediate || !ir_is_constant(raised->src[1]) ||
+         constant_value(s, raised->src[1]) != lowest_bit(mask.immediate)))
         return xe_alu3(s, INTEL_BFI2, INTEL_UD, dword(~mask.immediate), clear, xe_get(s, src[1]));
     if (is_immediate(mask))
         return xe_alu3(s, INTEL_BFI2, INTEL_UD, mask, xe_get(s, raised->src[0]), clear);
@@ -78,7 +83,8 @@ static Operand compute(Selector *s, const IrInstr *instr)
     const IrRef *src = instr->src;
     switch (instr->op) {
     case IR_AND ... IR_XOR:
-        return logic(s, INTEL_AND + (instr->op - IR_AND), xe_get_bits(s, src[0]), xe_get_bits(s, src[1]));
+        return logic(s, INTEL_AND + (instr->op - IR_AND), xe_get_bits(s, src[0]),
+                     xe_get_bits(s, src[1]));
     case IR_SHL: return shift(s, INTEL_SHL, INTEL_D, src);
     case IR_USHR: return shift(s, INTEL_SHR, INTEL_UD, src);
     case IR_ISHR: return shift(s, INTEL_ASR, INTEL_D, src);

@@ -37,7 +37,8 @@ static bool is_in_flag(const Selector *s, IrId id)
 
 static bool is_one_compare(const IrInstr *instr)
 {
-    return instr->op >= IR_IEQ && instr->op <= IR_FLTU && instr->op != IR_FNE && instr->op != IR_FEQU;
+    return instr->op >= IR_IEQ && instr->op <= IR_FLTU && instr->op != IR_FNE &&
+           instr->op != IR_FEQU;
 }
 
 static Comparison comparison_of(Selector *s, const IrInstr *instr)
@@ -51,8 +52,9 @@ static Comparison comparison_of(Selector *s, const IrInstr *instr)
     if (op >= IR_FEQ)
         xe_float_type(s, definition(s, instr->src[0])->bits);
     for (unsigned i = 0; i < 2; i++)
-        c.sides[i] = op >= IR_FEQ ? xe_get_float(s, instr->src[i])
-                                  : xe_get_integer(s, instr->src[i], op >= IR_ULT ? INTEL_UD : INTEL_D);
+        c.sides[i] = op >= IR_FEQ
+                         ? xe_get_float(s, instr->src[i])
+                         : xe_get_integer(s, instr->src[i], op >= IR_ULT ? INTEL_UD : INTEL_D);
     xe_make_comparable(s, c.sides, &c.condition);
     return c;
 }
@@ -68,11 +70,13 @@ static Operand write_comparison(Selector *s, const Comparison *c, unsigned flag)
     xe_begin(s, MIR_WRITES_FLAG);
     MirFile file = xe_file_for(s, c->sides[0], c->sides[1], no_operand());
     Operand result = xe_define(s, file, 1, 0, result_type(c));
-    IntelInstr *compare = &xe_add(s, INTEL_CMP, result, c->sides[0], c->sides[1], no_operand())->instr;
+    IntelInstr *compare =
+        &xe_add(s, INTEL_CMP, result, c->sides[0], c->sides[1], no_operand())->instr;
     compare->condition = c->condition;
     compare->flag = flag;
     /* Of halves, it writes a word. */
-    return result.type == INTEL_HF ? xe_alu1(s, INTEL_MOV, INTEL_D, retyped(result, INTEL_W)) : result;
+    return result.type == INTEL_HF ? xe_alu1(s, INTEL_MOV, INTEL_D, retyped(result, INTEL_W))
+                                   : result;
 }
 
 Operand xe_compare(Selector *s, IntelCondition condition, Operand a, Operand b)
@@ -105,11 +109,13 @@ typedef struct {
     IntelGuard among;
 } Reach;
 
-static void write_test(Selector *s, IntelOpcode opcode, const Comparison *c, unsigned flag, Reach reach)
+static void write_test(Selector *s, IntelOpcode opcode, const Comparison *c, unsigned flag,
+                       Reach reach)
 {
     xe_begin(s, MIR_WRITES_FLAG | (reach.among.control ? MIR_READS_FLAG : 0));
     IntelType type = opcode == INTEL_CMP ? result_type(c) : c->sides[0].type;
-    IntelTemplate *test = xe_add(s, opcode, discarded(type), c->sides[0], c->sides[1], no_operand());
+    IntelTemplate *test =
+        xe_add(s, opcode, discarded(type), c->sides[0], c->sides[1], no_operand());
     if (reach.is_single)
         xe_once(test, 1, 0)->no_mask = true;
     set_guard(&test->instr, reach.among);
@@ -180,8 +186,9 @@ static IntelGuard test(Selector *s, IrRef ref, bool is_single, unsigned depth)
     /* A compare is made again where no test of its result could be moved onto it. */
     const IrInstr *compare = nearby_compare(s, ref);
     bool is_held = is_in_flag(s, id);
-    bool repeats = compare && (is_per_channel(xe_get(s, ref)) == is_single ||
-                               definition(s, def->src[0])->bits == 16 || (!is_held && s->uses[id] == 1));
+    bool repeats =
+        compare && (is_per_channel(xe_get(s, ref)) == is_single ||
+                    definition(s, def->src[0])->bits == 16 || (!is_held && s->uses[id] == 1));
     Comparison c = repeats ? comparison_of(s, compare) : against_zero(s, ref);
     unsigned flag = is_held ? s->values[id].flag - 1U : take_flag_for(s, id);
     write_test(s, repeats ? INTEL_CMP : INTEL_MOV, &c, flag, (Reach){.is_single = is_single});

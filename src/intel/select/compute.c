@@ -30,11 +30,13 @@ void xe_begin_compute(Selector *s)
     IntelProgram *program = s->program;
     IntelComputeInputs *inputs = &program->compute;
     survey(s);
-    inputs->first_register = 1 + max_u32(inputs->local_id_axes * axis_bytes(s) / INTEL_REGISTER_SIZE, 1);
+    inputs->first_register =
+        1 + max_u32(inputs->local_id_axes * axis_bytes(s) / INTEL_REGISTER_SIZE, 1);
     inputs->group_counts = inputs->push + round_up(program->arguments.pushed, 4);
     inputs->buffer_sizes = inputs->group_counts + 12 * inputs->uses_group_counts;
     inputs->size = inputs->buffer_sizes + 4 * s->shader->slot_count * inputs->uses_buffer_sizes;
-    program->payload_registers = inputs->first_register + divide_up(inputs->size, INTEL_REGISTER_SIZE);
+    program->payload_registers =
+        inputs->first_register + divide_up(inputs->size, INTEL_REGISTER_SIZE);
     program->lasting_registers = program->payload_registers;
     s->push_start = inputs->first_register * INTEL_REGISTER_SIZE + inputs->push;
     s->sizes_start = inputs->first_register * INTEL_REGISTER_SIZE + inputs->buffer_sizes;
@@ -61,14 +63,16 @@ void xe_select_system_value(Selector *s, const IrInstr *instr)
     IrOp op = instr->op;
     switch (op) {
     case IR_LOCAL_ID_X ... IR_LOCAL_ID_Z:
-        xe_set_view(s, row_at(INTEL_REGISTER_SIZE + (op - IR_LOCAL_ID_X) * axis_bytes(s), INTEL_UW, 1));
+        xe_set_view(
+            s, row_at(INTEL_REGISTER_SIZE + (op - IR_LOCAL_ID_X) * axis_bytes(s), INTEL_UW, 1));
         break;
     case IR_GROUP_ID_X ... IR_GROUP_ID_Z:
         xe_set(s, element_at(4 * group_id_dwords[op - IR_GROUP_ID_X], INTEL_UD));
         break;
     case IR_GROUP_COUNT_X ... IR_GROUP_COUNT_Z:
         xe_set(s, element_at(inputs->first_register * INTEL_REGISTER_SIZE + inputs->group_counts +
-                                 4 * (op - IR_GROUP_COUNT_X), INTEL_UD));
+                                 4 * (op - IR_GROUP_COUNT_X),
+                             INTEL_UD));
         break;
     case IR_LANE_ID: xe_set_view(s, xe_lane_ids()); break;
     default: xe_set(s, subgroup_id(s));

@@ -13,11 +13,11 @@
 
 struct OpenConstruct {
     IrId start;
-    bool is_plain;    /* it needs no `goto` */
-    bool can_break;   /* the innermost block or loop, which may be itself, is a plain loop */
-    uint32_t top;     /* the label of a loop's header, or of a second arm */
-    uint32_t marker;  /* where the channels in it wait next */
-    uint32_t end;     /* the label of its last branch */
+    bool is_plain;   /* it needs no `goto` */
+    bool can_break;  /* the innermost block or loop, which may be itself, is a plain loop */
+    uint32_t top;    /* the label of a loop's header, or of a second arm */
+    uint32_t marker; /* where the channels in it wait next */
+    uint32_t end;    /* the label of its last branch */
     uint32_t edges, second_arm; /* that wait for its end, and for that arm */
 };
 
@@ -39,9 +39,9 @@ static IntelBlock *current(const Selector *s)
 
 /* ---- Edges and phis ---- */
 
-#define FOR_EACH_PHI(id, s, marker)                                                              \
+#define FOR_EACH_PHI(id, s, marker)                                                               \
     for (IrId id = (marker) + 1, end_ = (marker) ? ir_after_phis(&(s)->shader->code, marker) : 0; \
-         id < end_; id++)                                                                        \
+         id < end_; id++)                                                                         \
         if ((s)->instrs[id].op == IR_PHI && (s)->uses[id])
 
 /* What an edge brings to the phis after `marker`, which may be 0. */
@@ -51,10 +51,12 @@ static void list_edge_values(Selector *s, IrId marker, uint32_t edge)
     FOR_EACH_PHI (id, s, marker) {
         IrRef source = ir_sources(&s->shader->code, &s->instrs[id])[edge];
         Operand words[8];
-        for (unsigned i = 0, count = xe_get_words(s, source, s->instrs[id].components, words); i < count; i++) {
+        for (unsigned i = 0, count = xe_get_words(s, source, s->instrs[id].components, words);
+             i < count; i++) {
             MirTemp temp = definition(s, source)->op == IR_UNDEF ? 0
-                           : words[i].file == INTEL_VECTOR_TEMP  ? words[i].immediate
-                                                                 : xe_copy(s, MIR_VECTOR, words[i]).immediate;
+                           : words[i].file == INTEL_VECTOR_TEMP
+                               ? words[i].immediate
+                               : xe_copy(s, MIR_VECTOR, words[i]).immediate;
             *LIST_ADD(s->program->context, s->edge_values) = temp;
         }
     }
@@ -149,8 +151,8 @@ static void open_if(Selector *s, const IrInstr *instr)
     *(instr->middle ? &construct->second_arm : &construct->edges) = skipping;
     uint32_t target = instr->middle ? construct->top : construct->end;
     part_ways(s, failing,
-         (IntelBranch){construct->is_plain ? INTEL_IF : INTEL_GOTO, .jip = target,
-                       .uip = construct->is_plain ? construct->end : target});
+              (IntelBranch){construct->is_plain ? INTEL_IF : INTEL_GOTO, .jip = target,
+                            .uip = construct->is_plain ? construct->end : target});
 }
 
 static void open_loop(Selector *s, const IrInstr *instr)
@@ -168,10 +170,12 @@ static void select_else(Selector *s)
     if (s->reachable)
         add_edge(s, &construct->edges, s->instrs[construct->start].end, 0);
     if (construct->is_plain)
-        close_block(s, (IntelBranch){INTEL_ELSE, .label = construct->marker, .jip = construct->end, .uip = construct->end});
+        close_block(s, (IntelBranch){INTEL_ELSE, .label = construct->marker, .jip = construct->end,
+                                     .uip = construct->end});
     else if (s->reachable)
         close_block(s, (IntelBranch){INTEL_GOTO, .jip = construct->top, .uip = construct->end});
-    open_block(s, (IntelBranch){construct->is_plain ? INTEL_ILLEGAL : INTEL_JOIN, .label = construct->top, .jip = construct->end});
+    open_block(s, (IntelBranch){construct->is_plain ? INTEL_ILLEGAL : INTEL_JOIN,
+                                .label = construct->top, .jip = construct->end});
     construct->marker = construct->end;
     join_edges(s, construct->second_arm, 0);
 }
@@ -183,7 +187,8 @@ static IntelBranch leave(Selector *s, const IrInstr *exit)
     while (target->start != exit->start)
         target--;
     add_edge(s, &target->edges, s->instrs[target->start].end, exit->edge);
-    return (IntelBranch){target->is_plain ? INTEL_BREAK : INTEL_GOTO, .jip = next_marker(s), .uip = target->end};
+    return (IntelBranch){target->is_plain ? INTEL_BREAK : INTEL_GOTO, .jip = next_marker(s),
+                         .uip = target->end};
 }
 
 static void repeat_loop(Selector *s, const OpenConstruct *loop)
@@ -208,14 +213,16 @@ static void select_end(Selector *s, const IrInstr *end)
         repeat_loop(s, &construct);
     else if (s->reachable)
         add_edge(s, &construct.edges, s->id, start->op == IR_IF ? start->middle != 0 : end->edge);
-    IntelBranch opening = {construct.is_plain ? INTEL_ENDIF : INTEL_JOIN, .label = construct.end, .jip = next_marker(s)};
+    IntelBranch opening = {construct.is_plain ? INTEL_ENDIF : INTEL_JOIN, .label = construct.end,
+                           .jip = next_marker(s)};
     open_block(s, start->op == IR_LOOP && construct.is_plain ? (IntelBranch){0} : opening);
     join_edges(s, construct.edges, s->id);
 }
 
 IrId xe_select_control(Selector *s, const IrInstr *instr)
 {
-    const IrInstr *exit = instr->op == IR_IF ? ir_lone_exit(&s->shader->code, s->uses, s->id) : NULL;
+    const IrInstr *exit =
+        instr->op == IR_IF ? ir_lone_exit(&s->shader->code, s->uses, s->id) : NULL;
     s->exits = s->exits ? s->exits : ir_survey_exits(s->shader);
     s->wants_vector = false;
     if (exit) {
@@ -229,9 +236,7 @@ IrId xe_select_control(Selector *s, const IrInstr *instr)
     case IR_BLOCK: open_construct(s, instr); break;
     case IR_ELSE: select_else(s); break;
     case IR_END: select_end(s, instr); break;
-    default:
-        close_block(s, leave(s, instr));
-        s->reachable = false;
+    default: close_block(s, leave(s, instr)); s->reachable = false;
     }
     return s->id;
 }

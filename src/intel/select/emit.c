@@ -17,7 +17,9 @@ static Operand emit(Selector *s, MirFile file, IntelOpcode opcode, IntelType typ
 Operand xe_copy(Selector *s, MirFile file, Operand operand)
 {
     bool is_narrow = type_size(operand.type) < 4 && operand.type != INTEL_HF;
-    IntelType type = !is_narrow ? operand.type : intel_types[operand.type].is_signed ? INTEL_D : INTEL_UD;
+    IntelType type = !is_narrow                            ? operand.type
+                     : intel_types[operand.type].is_signed ? INTEL_D
+                                                           : INTEL_UD;
     Operand copy = emit(s, file, INTEL_MOV, type, (Operand[3]){operand});
     if (is_immediate(operand) && !is_narrow && file == MIR_VECTOR) {
         MirTempInfo *info = &s->mir->temps.items[copy.immediate];
@@ -34,8 +36,9 @@ static Operand recent_sum(Selector *s, MirFile file, Operand input, uint32_t add
     uint32_t key = (input.immediate + input.number * 8U + (uint32_t)input.offset) * 31 + addend;
     Recent *recent = &s->recent[(key * 0x9e3779b1U >> 16) % RECENT_COUNT];
     uint32_t now = s->mir->instrs.count;
-    bool is_found = recent->instr > LIST_LAST(s->mir->blocks).first && recent->instr + FRESH > now &&
-                    recent->addend == addend && recent->result.file == INTEL_SCALAR_TEMP + file &&
+    bool is_found = recent->instr > LIST_LAST(s->mir->blocks).first &&
+                    recent->instr + FRESH > now && recent->addend == addend &&
+                    recent->result.file == INTEL_SCALAR_TEMP + file &&
                     !memcmp(&recent->input, &input, sizeof input);
     if (!is_found) {
         Operand result = addend ? emit(s, file, INTEL_ADD, INTEL_D,

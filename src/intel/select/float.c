@@ -5,9 +5,10 @@
 IntelType xe_float_type(Selector *s, unsigned bits)
 {
     IrFloatMode mode = s->shader->float_mode;
-    s->program->control_bits |= (mode.round_toward_zero ? INTEL_TOWARD_ZERO : 0) |
-                                (mode.preserve_denormals & 32 ? INTEL_KEEP_FLOAT_DENORMALS : 0) |
-                                (bits == 16 && !(mode.flush_denormals & 16) ? INTEL_KEEP_HALF_DENORMALS : 0);
+    s->program->control_bits |=
+        (mode.round_toward_zero ? INTEL_TOWARD_ZERO : 0) |
+        (mode.preserve_denormals & 32 ? INTEL_KEEP_FLOAT_DENORMALS : 0) |
+        (bits == 16 && !(mode.flush_denormals & 16) ? INTEL_KEEP_HALF_DENORMALS : 0);
     return bits == 16 ? INTEL_HF : INTEL_F;
 }
 
@@ -21,7 +22,8 @@ static bool saturate_maker(Selector *s, IrRef source)
     IntelInstr *maker = &intel_templates(s->program, bundle)->instr;
     IrOp op = s->instrs[ir_id(source)].op;
     bool is_float = (op >= IR_FADD && op <= IR_FDIV) || (op >= IR_U2F && op <= IR_F2F);
-    if (!is_float || !intel_types[maker->dst.type].is_float || intel_has_trait(maker, INTEL_UNSATURATED))
+    if (!is_float || !intel_types[maker->dst.type].is_float ||
+        intel_has_trait(maker, INTEL_UNSATURATED))
         return false;
     maker->saturate = true;
     return true;
@@ -92,6 +94,9 @@ void xe_select_conversion(Selector *s, const IrInstr *instr)
     Operand from = instr->op <= IR_I2F
                        ? xe_get_integer(s, source, instr->op == IR_I2F ? INTEL_D : INTEL_UD)
                        : xe_get_float(s, source);
-    type = instr->op == IR_F2U ? INTEL_UD : instr->op == IR_F2I ? INTEL_D : instr->bits == 32 ? INTEL_F : type;
+    type = instr->op == IR_F2U   ? INTEL_UD
+           : instr->op == IR_F2I ? INTEL_D
+           : instr->bits == 32   ? INTEL_F
+                                 : type;
     xe_set(s, xe_alu1(s, INTEL_MOV, type, from));
 }

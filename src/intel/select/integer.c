@@ -11,7 +11,8 @@ static Operand short_factor(const Selector *s, IrRef ref)
     if (def->bits <= 16 || ir_known_of(def).max <= UINT16_MAX || whole.type == INTEL_UB ||
         whole.type == INTEL_UW)
         return xe_get_part(s, ref, 0, INTEL_UW);
-    if (type_size(whole.type) < 4 || (is_immediate(whole) && whole.immediate >= (uint32_t)INT16_MIN))
+    if (type_size(whole.type) < 4 ||
+        (is_immediate(whole) && whole.immediate >= (uint32_t)INT16_MIN))
         return xe_get_part(s, ref, 0, INTEL_W);
     return no_operand();
 }
@@ -21,7 +22,9 @@ static Operand multiply_by_short(Selector *s, Operand wide, Operand narrow, Oper
     if (!is_given(addend))
         return xe_alu2(s, INTEL_MUL, INTEL_D, wide, narrow);
     if (is_immediate(addend) && addend.immediate + 0x8000 <= 0x17fff)
-        addend = retyped(addend, addend.immediate > INT16_MAX && addend.immediate <= UINT16_MAX ? INTEL_UW : INTEL_W);
+        addend = retyped(addend, addend.immediate > INT16_MAX && addend.immediate <= UINT16_MAX
+                                     ? INTEL_UW
+                                     : INTEL_W);
     return xe_alu3(s, INTEL_MAD, INTEL_D, addend, wide, narrow);
 }
 
@@ -29,7 +32,8 @@ static Operand multiply_by_short(Selector *s, Operand wide, Operand narrow, Oper
 static Operand wide_factor(const Selector *s, IrRef ref, Operand addend)
 {
     Operand factor = xe_get_integer(s, ref, INTEL_D);
-    return is_given(addend) && type_size(factor.type) == 1 ? retyped(xe_get(s, ref), INTEL_D) : factor;
+    return is_given(addend) && type_size(factor.type) == 1 ? retyped(xe_get(s, ref), INTEL_D)
+                                                           : factor;
 }
 
 /* `addend` may be absent. */
@@ -62,9 +66,11 @@ static Operand multiply_high(Selector *s, const IrInstr *instr, IntelType type)
     xe_begin(s, 0);
     Operand result = xe_define(s, file, 1, 0, type);
     for (unsigned first = 0; first < (file == MIR_VECTOR ? s->width : 1); first += size) {
-        IntelTemplate *low = xe_add(s, INTEL_MUL, accumulator, a, part_of(b, 0, INTEL_UW), no_operand());
+        IntelTemplate *low =
+            xe_add(s, INTEL_MUL, accumulator, a, part_of(b, 0, INTEL_UW), no_operand());
         xe_once(low, size, first)->no_mask = file == MIR_SCALAR;
-        xe_once(xe_add(s, INTEL_MACH, result, a, b, no_operand()), size, first)->writes_accumulator = true;
+        xe_once(xe_add(s, INTEL_MACH, result, a, b, no_operand()), size, first)
+            ->writes_accumulator = true;
     }
     return result;
 }
@@ -92,7 +98,8 @@ static Operand add(Selector *s, IrRef x, IrRef y)
 {
     Operand sum = fuse_into_sum(s, x, y);
     sum = is_given(sum) ? sum : fuse_into_sum(s, y, x);
-    return is_given(sum) ? sum : xe_alu2(s, INTEL_ADD, INTEL_D, xe_get_addend(s, x), xe_get_addend(s, y));
+    return is_given(sum) ? sum
+                         : xe_alu2(s, INTEL_ADD, INTEL_D, xe_get_addend(s, x), xe_get_addend(s, y));
 }
 
 static void subtract(Selector *s, IrRef x, IrRef y)
@@ -144,8 +151,9 @@ static Operand compute(Selector *s, const IrInstr *instr)
     case IR_UMIN: return choose(s, instr, INTEL_UD, INTEL_LT);
     case IR_UMAX: return choose(s, instr, INTEL_UD, INTEL_GE);
     default:
-        return xe_alu3(s, INTEL_DP4A, op == IR_UDOT ? INTEL_UD : INTEL_D, whole(s, src[2], op != IR_UDOT),
-                       whole(s, src[0], op != IR_UDOT), whole(s, src[1], op == IR_SDOT));
+        return xe_alu3(s, INTEL_DP4A, op == IR_UDOT ? INTEL_UD : INTEL_D,
+                       whole(s, src[2], op != IR_UDOT), whole(s, src[0], op != IR_UDOT),
+                       whole(s, src[1], op == IR_SDOT));
     }
 }
 

@@ -1,4 +1,5 @@
-/* Loads, stores and atomics. A message has an address for each channel, and no offset of its own. */
+/* Loads, stores and atomics. A message has an address for each channel, and no offset of its own.
+ */
 #include "intel/select/selector.h"
 
 enum { MOST_WORDS = 4, MAX_WORDS = 2 * IR_MAX_COMPONENTS };
@@ -34,10 +35,12 @@ static void add_wide(Selector *s, Operand address[2], Operand addend)
         return;
     address[0] = xe_alu2(s, INTEL_ADD, INTEL_UD, address[0], addend);
     Operand carry = xe_compare(s, INTEL_LT, address[0], addend);
-    address[1] = xe_alu2(s, INTEL_ADD, INTEL_D, retyped(address[1], INTEL_D), negated(retyped(carry, INTEL_D)));
+    address[1] = xe_alu2(s, INTEL_ADD, INTEL_D, retyped(address[1], INTEL_D),
+                         negated(retyped(carry, INTEL_D)));
 }
 
-static void find_wide_address(Selector *s, const IrInstr *instr, uint32_t offset, Operand address[2])
+static void find_wide_address(Selector *s, const IrInstr *instr, uint32_t offset,
+                              Operand address[2])
 {
     Operand addend = dword(offset);
     if (instr->access.space == IR_SPACE_GLOBAL) {
@@ -56,7 +59,8 @@ static void find_wide_address(Selector *s, const IrInstr *instr, uint32_t offset
 /* The channels' dwords are interleaved. The address of a dword counts dwords. */
 static Operand private_address(Selector *s, const IrInstr *instr, uint32_t offset)
 {
-    offset += s->private_offsets[constant_value(s, instr->src[1])] + s->program->private_start / s->width;
+    offset +=
+        s->private_offsets[constant_value(s, instr->src[1])] + s->program->private_start / s->width;
     Operand place = xe_get_integer(s, instr->src[0], INTEL_UD);
     Operand scale = immediate(INTEL_UW, instr->bits >= 32 ? s->width / 4 : s->width);
     if (instr->bits >= 32 && is_immediate(place))
@@ -64,15 +68,19 @@ static Operand private_address(Selector *s, const IrInstr *instr, uint32_t offse
     if (instr->bits >= 32) {
         Value *value = &s->values[ir_id(instr->src[0])];
         if (!value->interleaved || value->interleaved_at != s->run_start) {
-            value->interleaved = xe_alu3(s, INTEL_MAD, INTEL_UD, xe_lane_ids(), place, scale).immediate;
+            value->interleaved =
+                xe_alu3(s, INTEL_MAD, INTEL_UD, xe_lane_ids(), place, scale).immediate;
             value->interleaved_at = s->run_start;
         }
-        return xe_add_in_vector(s, temporary(MIR_VECTOR, value->interleaved, INTEL_UD), offset * (s->width / 4));
+        return xe_add_in_vector(s, temporary(MIR_VECTOR, value->interleaved, INTEL_UD),
+                                offset * (s->width / 4));
     }
     place = xe_alu2(s, INTEL_ADD, INTEL_UD, place, dword(offset));
-    Operand within = xe_alu3(s, INTEL_MAD, INTEL_UD, xe_alu2(s, INTEL_AND, INTEL_UD, place, dword(3)),
-                             xe_lane_ids(), immediate(INTEL_UW, 4));
-    return xe_alu3(s, INTEL_MAD, INTEL_UD, within, xe_alu2(s, INTEL_AND, INTEL_UD, place, dword(~3U)), scale);
+    Operand within =
+        xe_alu3(s, INTEL_MAD, INTEL_UD, xe_alu2(s, INTEL_AND, INTEL_UD, place, dword(3)),
+                xe_lane_ids(), immediate(INTEL_UW, 4));
+    return xe_alu3(s, INTEL_MAD, INTEL_UD, within,
+                   xe_alu2(s, INTEL_AND, INTEL_UD, place, dword(~3U)), scale);
 }
 
 static void find_address(Selector *s, const IrInstr *instr, uint32_t offset, Operand address[2])
@@ -91,12 +99,15 @@ static void find_address(Selector *s, const IrInstr *instr, uint32_t offset, Ope
 /* ---- Messages ---- */
 
 /* Lays pairs of words out as 64-bit elements, eight channels at a time: no operand spans more. */
-static void interleave(Selector *s, uint32_t start, const Operand words[2], unsigned first, bool reads)
+static void interleave(Selector *s, uint32_t start, const Operand words[2], unsigned first,
+                       bool reads)
 {
     for (unsigned i = 0; i < 2; i++) {
         Operand row = row_at(start + 4 * i, INTEL_UD, 2);
         Operand word = retyped(words[i], INTEL_UD);
-        xe_once(xe_add(s, INTEL_MOV, reads ? word : row, reads ? row : word, no_operand(), no_operand()), 8, first);
+        xe_once(xe_add(s, INTEL_MOV, reads ? word : row, reads ? row : word, no_operand(),
+                       no_operand()),
+                8, first);
     }
 }
 
@@ -109,7 +120,8 @@ static void guard_writes(Selector *s, const IrInstr *instr, IntelTemplate *send)
 static Operand open_transfer(Selector *s, const IrInstr *instr, Transfer *t, unsigned flags)
 {
     xe_begin(s, traits_of(instr));
-    Operand response = t->result_count ? xe_define(s, MIR_VECTOR, t->result_count, flags, INTEL_UD) : no_operand();
+    Operand response =
+        t->result_count ? xe_define(s, MIR_VECTOR, t->result_count, flags, INTEL_UD) : no_operand();
     for (unsigned i = 0; i < t->result_count; i++)
         t->results[i] = temporary(MIR_VECTOR, response.immediate + i, INTEL_UD);
     return response;
@@ -131,11 +143,14 @@ static void send_wide_atomic(Selector *s, const IrInstr *instr, Transfer *t)
             if (words == 2)
                 interleave(s, start, t->data + i, first, false);
             else
-                xe_once(xe_add(s, INTEL_MOV, row_at(start, INTEL_UD, 1), t->data[i], no_operand(), no_operand()), 8, first);
+                xe_once(xe_add(s, INTEL_MOV, row_at(start, INTEL_UD, 1), t->data[i], no_operand(),
+                               no_operand()),
+                        8, first);
         }
         Operand staged = element_at(data, INTEL_UD);
-        IntelTemplate *send = xe_add_send(s, &message, words == 2 && t->result_count ? staged : response,
-                                          element_at(addresses, INTEL_UD), t->data_count ? staged : no_operand());
+        IntelTemplate *send =
+            xe_add_send(s, &message, words == 2 && t->result_count ? staged : response,
+                        element_at(addresses, INTEL_UD), t->data_count ? staged : no_operand());
         xe_once(send, 8, first);
         guard_writes(s, instr, send);
         if (t->result_count == 2)
@@ -153,10 +168,13 @@ static void send_transfer(Selector *s, const IrInstr *instr, Transfer *t)
     Operand operands[1 + MOST_WORDS] = {t->address[0]};
     for (unsigned i = 0; i < t->data_count; i++)
         operands[1 + i] = xe_in_vector(s, t->data[i]);
-    Operand slot = space == IR_SPACE_BUFFER ? xe_uniform(s, xe_get(s, instr->src[1])) : no_operand();
+    Operand slot =
+        space == IR_SPACE_BUFFER ? xe_uniform(s, xe_get(s, instr->src[1])) : no_operand();
     t->message.lanes = s->piece;
     t->message.has_header = space == IR_SPACE_PRIVATE;
-    t->message.surface = space == IR_SPACE_SHARED ? INTEL_SHARED_MEMORY : space == IR_SPACE_PRIVATE ? INTEL_INCOHERENT : 0;
+    t->message.surface = space == IR_SPACE_SHARED    ? INTEL_SHARED_MEMORY
+                         : space == IR_SPACE_PRIVATE ? INTEL_INCOHERENT
+                                                     : 0;
     IntelInstr message = xe_message(s, t->message);
 
     Operand response = open_transfer(s, instr, t, 0);
@@ -204,19 +222,22 @@ static void transfer_words(Selector *s, const IrInstr *instr, Operand *words, un
 }
 
 /* Reads 4, 8 or 16 dwords into scalars. The header is built where the answer will go. */
-static void read_block(Selector *s, const IrInstr *instr, unsigned first, unsigned count, Operand *words)
+static void read_block(Selector *s, const IrInstr *instr, unsigned first, unsigned count,
+                       Operand *words)
 {
     Operand address = xe_get(s, instr->src[0]);
     Operand offset = dword(instr->access.offset + 4 * first);
     Operand slot = xe_uniform(s, xe_get(s, instr->src[1]));
-    IntelInstr message = xe_message(s, (IntelMessage){INTEL_UNALIGNED_CONSTANT_READ, 1, 16, .count = count / 4});
+    IntelInstr message =
+        xe_message(s, (IntelMessage){INTEL_UNALIGNED_CONSTANT_READ, 1, 16, .count = count / 4});
     xe_begin(s, MIR_IS_FAR_LOAD);
     Operand block = xe_define(s, MIR_SCALAR, max_u32(count, 8), 0, INTEL_UD);
     for (unsigned i = 0; i < count; i++)
         words[first + i] = temporary(MIR_SCALAR, block.immediate + i, INTEL_UD);
     xe_set_surface(s, &message, slot);
     if (is_immediate(address))
-        xe_add_unmasked(s, 1, INTEL_MOV, words[first + 2], dword(address.immediate + offset.immediate), no_operand());
+        xe_add_unmasked(s, 1, INTEL_MOV, words[first + 2],
+                        dword(address.immediate + offset.immediate), no_operand());
     else
         xe_add_unmasked(s, 1, INTEL_ADD, words[first + 2], address, offset);
     xe_add_unmasked_send(s, &message, xe_guard_unmasked_send(s), block, block);
@@ -228,7 +249,8 @@ static bool suits_blocks(const Selector *s, const IrInstr *instr, unsigned count
            count >= MOST_WORDS && !s->wants_vector && !is_per_channel(xe_get(s, instr->src[0]));
 }
 
-/* No block reaches past the last word, which may be the buffer's: a short one steps back instead. */
+/* No block reaches past the last word, which may be the buffer's: a short one steps back instead.
+ */
 static void read_blocks(Selector *s, const IrInstr *instr, Operand *words, unsigned count)
 {
     for (unsigned done = 0, part; done < count; done += part) {
@@ -307,7 +329,8 @@ static void select_atomic(Selector *s, const IrInstr *instr)
 {
     if (instr->bits != 32 && !(instr->bits == 64 && is_wide(instr)))
         context_fail(s->program->context, LATHE_UNSUPPORTED,
-                     "%u-bit atomics in this kind of memory are not supported on Intel", instr->bits);
+                     "%u-bit atomics in this kind of memory are not supported on Intel",
+                     instr->bits);
     Operand data[4];
     Operand results[2];
     Transfer t = {.data = data, .results = results};
@@ -340,7 +363,9 @@ void xe_select_memory(Selector *s, const IrInstr *instr)
     Operand words[MAX_WORDS];
     switch (instr->op) {
     case IR_LOAD: select_load(s, instr); break;
-    case IR_STORE: transfer_words(s, instr, words, xe_get_words(s, instr->src[2], instr->components, words)); break;
+    case IR_STORE:
+        transfer_words(s, instr, words, xe_get_words(s, instr->src[2], instr->components, words));
+        break;
     case IR_BUFFER_SIZE: xe_set(s, buffer_size(s, xe_get(s, instr->src[0]))); break;
     default: select_atomic(s, instr);
     }

@@ -9,8 +9,10 @@ static IntelType integer_of(unsigned bits, bool is_signed)
 /* A byte is written from a byte or a dword: narrower arithmetic could not skip three. */
 static void write_part(Selector *s, Operand whole, unsigned index, IrRef ref, IntelType type)
 {
-    Operand part = ir_is_constant(ref) && type == INTEL_UB ? xe_get(s, ref) : xe_get_part(s, ref, 0, type);
-    xe_add(s, INTEL_MOV, part_of(whole, index * type_size(type), type), part, no_operand(), no_operand());
+    Operand part =
+        ir_is_constant(ref) && type == INTEL_UB ? xe_get(s, ref) : xe_get_part(s, ref, 0, type);
+    xe_add(s, INTEL_MOV, part_of(whole, index * type_size(type), type), part, no_operand(),
+           no_operand());
 }
 
 static Operand join(Selector *s, const IrInstr *instr)
@@ -18,9 +20,11 @@ static Operand join(Selector *s, const IrInstr *instr)
     IntelType type = integer_of(instr->bits / 2, false);
     Operand low = xe_get(s, instr->src[0]);
     MirFile file = xe_file_for(s, low, xe_get(s, instr->src[1]), no_operand());
-    bool is_in_place = low.file == INTEL_VECTOR_TEMP && !is_given(s->values[ir_id(instr->src[0])].view);
+    bool is_in_place =
+        low.file == INTEL_VECTOR_TEMP && !is_given(s->values[ir_id(instr->src[0])].view);
     xe_begin(s, 0);
-    Operand result = is_in_place ? xe_define_over(s, low) : xe_define(s, file, 1, MIR_EARLY, INTEL_UD);
+    Operand result =
+        is_in_place ? xe_define_over(s, low) : xe_define(s, file, 1, MIR_EARLY, INTEL_UD);
     if (!is_in_place)
         write_part(s, result, 0, instr->src[0], type);
     write_part(s, result, 1, instr->src[1], type);

@@ -47,7 +47,8 @@ static void place_private_arrays(Selector *s)
     s->private_offsets = NEW_ZEROED(program->context, uint32_t, count);
     for (IrId id = 1; id < s->shader->code.instrs.count; id++) {
         const IrInstr *instr = &s->instrs[id];
-        if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE && s->uses[id])
+        if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE &&
+            s->uses[id])
             s->private_offsets[constant_value(s, instr->src[1])] = true;
     }
     program->private_bytes = ir_place_private_arrays(s->shader, s->private_offsets) * s->width;

@@ -2,8 +2,8 @@
  *
  * What depends on no channel is computed once, in a scalar temporary. Two fused threads share their
  * path, so a scalar instruction may run where its thread would not have gone: phis, and values that
- * are used after their loop, are therefore vectors. A boolean is a dword of zeros or ones. A value of
- * under 32 bits has a dword to itself, with junk above it.
+ * are used after their loop, are therefore vectors. A boolean is a dword of zeros or ones. A value
+ * of under 32 bits has a dword to itself, with junk above it.
  *
  * Every value is built, even one that its users absorb: dead code goes afterward.
  */
@@ -13,17 +13,17 @@
 #include "intel/operands.h"
 
 typedef struct {
-    /* The same value with no instruction, if there is such a way: a part of a register that its type
-     * extends, or a register with modifiers. Those are float ones on a float type, a negation on
-     * INTEL_D, and an inversion on INTEL_UD. */
+    /* The same value with no instruction, if there is such a way: a part of a register that its
+     * type extends, or a register with modifiers. Those are float ones on a float type, a negation
+     * on INTEL_D, and an inversion on INTEL_UD. */
     Operand view;
     uint32_t first_unit; /* of its dwords */
     uint32_t maker;      /* the machine instruction that ends by writing it, plus one */
     MirTemp interleaved; /* as an address in private memory, after the marker that follows */
     IrId interleaved_at;
-    uint8_t flag;        /* where a boolean is tested, plus one */
-    bool per_channel;    /* its users want a vector */
-    bool escapes;        /* it must be one: it is used after its loop */
+    uint8_t flag;     /* where a boolean is tested, plus one */
+    bool per_channel; /* its users want a vector */
+    bool escapes;     /* it must be one: it is used after its loop */
 } Value;
 
 /* A copy or a sum made lately, which the same block can use again. */
@@ -46,12 +46,12 @@ typedef struct {
     unsigned width, piece; /* the shader's channels, and the most of one instruction */
     const uint32_t *uses;
 
-    IrId id;        /* the instruction at hand */
-    IrId run_start; /* the last control marker */
+    IrId id;              /* the instruction at hand */
+    IrId run_start;       /* the last control marker */
     uint32_t first_instr; /* of the machine instructions made for it */
-    uint32_t staged; /* the staging registers of the open bundle */
-    bool wants_vector; /* for what is built now, even from uniform sources */
-    Value *values;  /* by id */
+    uint32_t staged;      /* the staging registers of the open bundle */
+    bool wants_vector;    /* for what is built now, even from uniform sources */
+    Value *values;        /* by id */
     LIST(Operand) units;
     Recent recent[RECENT_COUNT];
     uint8_t next_pooled[POOL_PACKING_COUNT];
@@ -144,7 +144,8 @@ Operand xe_math(Selector *s, unsigned function, Operand a, Operand b);
 Operand xe_in_register(Selector *s, Operand operand);
 /* A new temporary with the same value. To a scalar, only from a uniform operand. */
 Operand xe_copy(Selector *s, MirFile file, Operand operand);
-/* A whole vector temporary: the operand itself if it is one, or a copy, which may be a recent one. */
+/* A whole vector temporary: the operand itself if it is one, or a copy, which may be a recent one.
+ */
 Operand xe_in_vector(Selector *s, Operand operand);
 /* The same for a sum. */
 Operand xe_add_in_vector(Selector *s, Operand operand, uint32_t addend);
@@ -205,7 +206,8 @@ void xe_select_subgroup(Selector *s, const IrInstr *instr);
 Operand xe_uniform(Selector *s, Operand operand);
 Operand xe_lane_ids(void);
 /* The element at a byte offset from `start` in the real registers. No offset is above `most`. */
-Operand xe_read_indirect(Selector *s, uint32_t start, Operand offset, uint32_t most, IntelType type);
+Operand xe_read_indirect(Selector *s, uint32_t start, Operand offset, uint32_t most,
+                         IntelType type);
 
 /* memory.c, send.c */
 void xe_select_memory(Selector *s, const IrInstr *instr);
@@ -226,7 +228,8 @@ IntelInstr *xe_add_unmasked_send(Selector *s, const IntelInstr *message, IntelGu
  * runs with every channel off (Wa_1407528679). */
 IntelGuard xe_guard_unmasked_send(Selector *s);
 
-/* compute.c. A stage sets `payload_registers`, `lasting_registers` and `push_start` as it begins. */
+/* compute.c. A stage sets `payload_registers`, `lasting_registers` and `push_start` as it begins.
+ */
 void xe_begin_compute(Selector *s);
 void xe_select_system_value(Selector *s, const IrInstr *instr);
 void xe_end_compute(Selector *s);

@@ -6,6 +6,8 @@ IntelTemplate *xe_add_send(Selector *s, const IntelInstr *message, Operand respo
 {
     IntelTemplate *template = xe_add(s, INTEL_SEND, response, first, second, no_operand());
     IntelInstr *send = &template->instr;
+    if (is_temporary(first) && is_temporary(second))
+        LIST_LAST(s->mir->instrs).traits |= MIR_USES_APART;
     template->piece = s->piece;
     send->no_mask = false;
     send->function = message->function;
@@ -35,7 +37,10 @@ IntelGuard xe_guard_unmasked_send(Selector *s)
     LIST_LAST(s->mir->instrs).traits |= MIR_WRITES_FLAG;
     xe_add_unmasked(s, 1, INTEL_MOV, flag_register(flag, type),
                     architecture_register(INTEL_CHANNEL_ENABLE, 0, type), no_operand());
-    return (IntelGuard){s->width == 8 ? INTEL_ANY_8 : s->width == 16 ? INTEL_ANY_16 : INTEL_ANY_32, flag, false};
+    return (IntelGuard){s->width == 8    ? INTEL_ANY_8
+                        : s->width == 16 ? INTEL_ANY_16
+                                         : INTEL_ANY_32,
+                        flag, false};
 }
 
 void xe_set_surface(Selector *s, IntelInstr *message, Operand slot)

@@ -22,8 +22,8 @@ static Operand channel_of(Operand vector, unsigned channel)
 /* ---- Indirect reads ---- */
 
 /* Adds to the open bundle. The channels that are off get a safe address too. */
-static void read_indirect(Selector *s, Operand result, uint32_t start, Operand index, unsigned shift,
-                          uint32_t mask, IntelType type)
+static void read_indirect(Selector *s, Operand result, uint32_t start, Operand index,
+                          unsigned shift, uint32_t mask, IntelType type)
 {
     enum { LONGEST_OFFSET = 511 };
     bool each = is_per_channel(index);
@@ -34,7 +34,8 @@ static void read_indirect(Selector *s, Operand result, uint32_t start, Operand i
                        .offset = (int16_t)(is_near ? start : 0)};
     unsigned size = each ? s->piece : 1;
     for (unsigned first = 0; first < (each ? s->width : 1); first += size) {
-        xe_add_unmasked(s, size, INTEL_AND, address, retyped(index, INTEL_UW), immediate(INTEL_UW, mask))
+        xe_add_unmasked(s, size, INTEL_AND, address, retyped(index, INTEL_UW),
+                        immediate(INTEL_UW, mask))
             ->first_channel = first;
         if (shift)
             xe_add_unmasked(s, size, INTEL_SHL, address, address, immediate(INTEL_UW, shift));
@@ -50,7 +51,8 @@ Operand xe_read_indirect(Selector *s, uint32_t start, Operand offset, uint32_t m
 {
     uint32_t mask = (uint32_t)low_mask(highest_bit(most | 1) + 1) & -type_size(type);
     xe_begin(s, 0);
-    Operand result = xe_define(s, xe_file_for(s, offset, no_operand(), no_operand()), 1, 0, INTEL_UD);
+    Operand result =
+        xe_define(s, xe_file_for(s, offset, no_operand(), no_operand()), 1, 0, INTEL_UD);
     read_indirect(s, result, start, offset, 0, mask, type);
     return result;
 }
@@ -84,7 +86,8 @@ static Operand ballot(Selector *s, Operand value)
     xe_begin(s, MIR_WRITES_FLAG);
     Operand result = xe_define(s, MIR_SCALAR, 1, 0, INTEL_UD);
     xe_add_unmasked(s, 1, INTEL_MOV, bits, immediate(bits.type, 0), no_operand());
-    IntelInstr *test = &xe_add(s, INTEL_MOV, discarded(INTEL_D), value, no_operand(), no_operand())->instr;
+    IntelInstr *test =
+        &xe_add(s, INTEL_MOV, discarded(INTEL_D), value, no_operand(), no_operand())->instr;
     test->condition = INTEL_NE;
     test->flag = flag;
     xe_add_unmasked(s, 1, INTEL_MOV, result, bits, no_operand());
@@ -130,7 +133,9 @@ static Reducer reducer_of(Selector *s, IrOp op)
 {
     bool is_float = ir_op_is(op, IR_IS_FLOAT);
     Reducer r = {stage_channels(s), INTEL_SEL, INTEL_NO_CONDITION,
-                 is_float ? INTEL_F : op == IR_IMIN || op == IR_IMAX ? INTEL_D : INTEL_UD};
+                 is_float                         ? INTEL_F
+                 : op == IR_IMIN || op == IR_IMAX ? INTEL_D
+                                                  : INTEL_UD};
     switch (op) {
     case IR_IADD:
     case IR_FADD: r.opcode = INTEL_ADD; break;
@@ -157,7 +162,8 @@ static void reduce(Selector *s, const Reducer *r, unsigned cluster, Operand whol
 {
     for (unsigned count = s->width / 2; count * cluster >= s->width; count /= 2)
         for (unsigned first = 0; first < count; first += 8)
-            combine(s, r, min_u32(count, 8), count == 1 && is_given(whole) ? whole : every(r, first, 1),
+            combine(s, r, min_u32(count, 8),
+                    count == 1 && is_given(whole) ? whole : every(r, first, 1),
                     every(r, 2 * first, 2), every(r, 2 * first + 1, 2));
 }
 
@@ -186,13 +192,15 @@ static Operand select_reduction(Selector *s, const IrInstr *instr)
     MirFile file = cluster == s->width ? MIR_SCALAR : MIR_VECTOR;
     xe_begin(s, 0);
     Reducer r = reducer_of(s, op);
-    Operand value = is_float ? xe_get_float(s, instr->src[0]) : xe_get_integer(s, instr->src[0], r.type);
+    Operand value =
+        is_float ? xe_get_float(s, instr->src[0]) : xe_get_integer(s, instr->src[0], r.type);
     Operand result = xe_define(s, file, 1, 0, is_float ? xe_float_type(s, instr->bits) : r.type);
     bool is_full = s->shader->stage == LATHE_STAGE_COMPUTE && !s->open.count &&
                    ir_invocations(s->shader) % s->width == 0;
     if (!is_full)
         xe_add(s, INTEL_MOV, every(&r, 0, 1), immediate(r.type, (uint32_t)ir_identity(op, 32)),
-               no_operand(), no_operand())->instr.no_mask = true;
+               no_operand(), no_operand())
+            ->instr.no_mask = true;
     xe_add(s, INTEL_MOV, every(&r, 0, 1), value, no_operand(), no_operand());
 
     bool ends_in_result = file == MIR_SCALAR && result.type == r.type;
@@ -215,7 +223,8 @@ void xe_select_subgroup(Selector *s, const IrInstr *instr)
     if (instr->op == IR_READ_FIRST || instr->op == IR_SHUFFLE) {
         Operand index = instr->op == IR_SHUFFLE ? xe_get(s, instr->src[1]) : first_channel(s);
         for (unsigned i = 0; i < count; i++)
-            words[i] = shuffle(s, words[i], index, xe_file_for(s, index, no_operand(), no_operand()));
+            words[i] =
+                shuffle(s, words[i], index, xe_file_for(s, index, no_operand(), no_operand()));
     } else {
         words[0] = instr->op == IR_BALLOT        ? ballot(s, words[0])
                    : instr->op == IR_COUNT_BELOW ? count_below(s, words[0])

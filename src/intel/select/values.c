@@ -57,7 +57,8 @@ Operand xe_get_word(const Selector *s, IrRef ref, unsigned word)
     const IrInstr *def = definition(s, ref);
     if (ir_is_constant(ref))
         return dword((uint32_t)(def->bits == 1 ? -def->constant : def->constant >> 32 * word));
-    return s->units.items[s->values[ir_id(ref)].first_unit + ((ref & 15) << (def->bits == 64)) + word];
+    return s->units
+        .items[s->values[ir_id(ref)].first_unit + ((ref & 15) << (def->bits == 64)) + word];
 }
 
 unsigned xe_get_words(const Selector *s, IrRef ref, unsigned components, Operand *words)
@@ -163,7 +164,8 @@ void xe_set_view(Selector *s, Operand view)
     } else if (view.type == INTEL_UD && view.negate) {
         xe_set(s, xe_alu1(s, INTEL_NOT, INTEL_UD, negated(view)));
     } else {
-        xe_set(s, xe_alu1(s, INTEL_MOV, intel_types[view.type].is_signed ? INTEL_D : INTEL_UD, view));
+        xe_set(s,
+               xe_alu1(s, INTEL_MOV, intel_types[view.type].is_signed ? INTEL_D : INTEL_UD, view));
     }
     if (view.file != INTEL_SCALAR_TEMP || !must_be_vector(s, s->id))
         s->values[s->id].view = view;

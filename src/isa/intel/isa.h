@@ -101,7 +101,11 @@ enum {
 };
 
 /* Bits of cr0.0. */
-enum { INTEL_TOWARD_ZERO = 3 << 4, INTEL_KEEP_FLOAT_DENORMALS = 1 << 7, INTEL_KEEP_HALF_DENORMALS = 1 << 10 };
+enum {
+    INTEL_TOWARD_ZERO = 3 << 4,
+    INTEL_KEEP_FLOAT_DENORMALS = 1 << 7,
+    INTEL_KEEP_HALF_DENORMALS = 1 << 10
+};
 
 /* Channel i is element i / width * vertical + i % width * horizontal. A destination, and the last
  * of three sources, has a horizontal stride alone. All zeros is the null register.
