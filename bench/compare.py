@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Compile modules with Lathe and with Mesa's ACO, in one run, and print the ratios.
+"""Compile modules with Lathe and with Mesa, in one run, and print the ratios.
 
-Both use the same subgroup size and check buffer bounds. Ratios are geometric means over the
-modules that both compile. Without --speedup and --instructions only a refusal fails.
+The peer is ACO for AMD, ANV for tgl and hasvk for hsw. Both sides use the same subgroup size and
+check buffer bounds. ANV chooses its own size, and its time for a fragment shader covers two or
+three of them. Ratios are geometric means over the modules that both compile. Without --speedup and
+--instructions only a refusal fails.
 The program is $LATHE, or build/lathe; `peer` lies beside it.
 """
 import argparse
@@ -12,53 +14,79 @@ import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
+from typing import Any, NamedTuple
 
 import corpus
 
 LATHE = Path(os.environ.get("LATHE", "build/lathe"))
 LATHE_REPEAT, PEER_REPEAT = 5, 3
 PEER_SECONDS = 30
-ACO_NAMES = {"compile_us": "compile_us", "instructions": "Instructions", "code_bytes": "Code size",
-             "occupancy": "Subgroups per SIMD", "spills": "Spilled VGPRs"}
+MESA_NAMES = {"compile_us": "compile_us", "subgroup_size": "subgroup_size",
+              "Instructions": "instructions", "Instruction Count": "instructions",
+              "Code size": "code_bytes", "Subgroups per SIMD": "occupancy",
+              "Spilled VGPRs": "spills", "Spill Count": "spills"}
 
 STAGES = list(corpus.STAGES.values())
 
 Reports = dict[Path, dict[str, Any]]
 
 
-def run_aco(target: str, wave: int, modules: list[Path]) -> Reports:
-    """ACO's figures under Lathe's names, for the modules that it compiles."""
-    reports = {}
+class Peer(NamedTuple):
+    name: str = "ACO"
+    wave: int = 32  # 0 leaves it to the peer
+    size_option: str = "--wave"
+    stages: list[str] = STAGES
+
+
+def peer_of(target: str) -> Peer:
+    return {"gfx900": Peer(wave=64, stages=["compute"]), "tgl": Peer("ANV", 0, "--simd"),
+            "hsw": Peer("hasvk", 0, "", ["vertex"])}.get(target, Peer())
+
+
+def run_peer(target: str, modules: list[Path]) -> Reports:
+    """The peer's figures under Lathe's names, for the modules that it compiles."""
+    peer, reports = peer_of(target), {}
     for module in modules:
-        command = [LATHE.with_name("peer"), "aco", target, wave, PEER_REPEAT, module]
+        command = [LATHE.with_name("peer"), "measure", target, peer.wave, PEER_REPEAT, module]
         try:
             figures = json.loads(subprocess.run(list(map(str, command)), capture_output=True,
                                                 text=True, check=True, timeout=PEER_SECONDS).stdout)
         except subprocess.TimeoutExpired:
-            print(f"left out, ACO does not finish in {PEER_SECONDS} s: {module.name}")
+            print(f"left out, {peer.name} does not finish in {PEER_SECONDS} s: {module.name}")
         except subprocess.CalledProcessError as error:
-            print(f"left out, ACO fails: {module.name}: {error.stderr.strip()}")
+            print(f"left out, {peer.name} fails: {module.name}:", *error.stderr.splitlines()[-1:])
         else:
-            reports[module] = {ours: figures[theirs] for ours, theirs in ACO_NAMES.items()}
+            reports[module] = {ours: figures[theirs] for theirs, ours in MESA_NAMES.items()
+                               if theirs in figures}
     return reports
 
 
-def run_lathe(target: str, wave: int, modules: list[Path]) -> Reports:
+def compile_all(target: str, modules: list[Path], *options: object) -> Reports:
     """Lathe's figures for the modules that it compiles. It prints its own refusals."""
-    command = [LATHE, "compile", "-t", target, "--wave", wave, "--repeat", LATHE_REPEAT,
-               "--emit", "none", "--stats", "-", *modules]
-    start = time.perf_counter()
+    command = [LATHE, "compile", "-t", target, "--repeat", LATHE_REPEAT, "--emit", "none",
+               "--stats", "-", *options, *modules]
     done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
-    wall = (time.perf_counter() - start) / LATHE_REPEAT
     if done.returncode not in (0, 1):
         sys.exit(f"{LATHE} ended with status {done.returncode}")
-    reports = {Path(row["file"]): row
-               for row in map(json.loads, done.stdout.splitlines()) if row["ok"]}
+    return {Path(row["file"]): row for row in map(json.loads, done.stdout.splitlines())
+            if row["ok"]}
+
+
+def run_lathe(target: str, theirs: Reports) -> Reports:
+    """Each module in the subgroup size that the peer has used."""
+    option, by_size = peer_of(target).size_option, defaultdict(list)
+    reports: Reports = {}
+    for module, row in theirs.items():
+        by_size[row["subgroup_size"]].append(module)
+    start = time.perf_counter()
+    for size, modules in by_size.items():
+        reports |= compile_all(target, modules, *[option, size] * bool(option))
+    wall = (time.perf_counter() - start) / LATHE_REPEAT
     reported = sum(row["compile_us"] for row in reports.values()) / 1e6
-    print(f"Lathe reports {reported:.3f} s a round; its process took {wall:.3f} s a round")
+    print(f"Lathe reports {reported:.3f} s a round; its processes took {wall:.3f} s a round")
     if wall > 2 * reported + 0.02:
         sys.exit("Lathe's reported times do not account for the time that it took")
     return reports
@@ -88,28 +116,30 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_arguments()
-    stages = options.stages or (["compute"] if options.target == "gfx900" else STAGES)
+    peer = peer_of(options.target)
+    stages = options.stages or peer.stages
     modules = (options.modules or [module for module in corpus.all_modules(options.samples)
                                    if module.parent.name in stages])[::options.every]
-    wave = 64 if options.target == "gfx900" else 32
-    theirs = run_aco(options.target, wave, modules)
-    ours = run_lathe(options.target, wave, list(theirs)) if theirs else {}
+    theirs = run_peer(options.target, modules)
+    ours = run_lathe(options.target, theirs)
     if not ours:
         sys.exit("no module to compare")
 
     for stage in STAGES:
         some = {module: row for module, row in ours.items() if row["stage"] == stage}
         if 0 < len(some) < len(ours):
-            print(f"{len(some)} {stage} modules, Lathe / ACO:")
+            print(f"{len(some)} {stage} modules, Lathe / {peer.name}:")
             for key in ("compile_us", "instructions"):
                 report_ratio(key, some, theirs)
-    print(f"{len(ours)} modules, Lathe / ACO:")
+    print(f"{len(ours)} modules, Lathe / {peer.name}:")
     speedup = 1 / report_ratio("compile_us", ours, theirs)
     instructions = report_ratio("instructions", ours, theirs)
-    report_ratio("code_bytes", ours, theirs)
-    lower = sum(ours[m]["occupancy"] < theirs[m]["occupancy"] for m in ours)
+    if peer.name == "ACO":  # the others report neither
+        report_ratio("code_bytes", ours, theirs)
+        print("  lower occupancy in",
+              sum(ours[m]["occupancy"] < theirs[m]["occupancy"] for m in ours))
     spilling = sum(bool(ours[m]["spills"]) and not theirs[m]["spills"] for m in ours)
-    print(f"  lower occupancy in {lower}; spills where ACO has none in {spilling}")
+    print(f"  spills where {peer.name} has none in {spilling}")
     print(f"{options.target}: compiled {len(ours)} of {len(theirs)}; "
           f"{speedup:.1f}x faster, {instructions:.3f}x instructions")
     holds = speedup >= options.speedup and instructions <= options.instructions

@@ -1,33 +1,21 @@
 #!/usr/bin/env python3
-"""Show what each pass is worth, by compiling the corpus's compute modules without it.
+"""Show what each pass is worth, by compiling modules of the corpus without it.
 
 Prints a Markdown table. A ratio is the geometric mean of the figure without the pass over the
 figure with it. A module is helped or hurt by a pass if it has fewer or more instructions with it.
 The program is $LATHE, or build/lathe.
 """
 import argparse
-import json
-import subprocess
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
 
 import corpus
-from compare import LATHE, LATHE_REPEAT
-
-Rows = list[dict[str, Any]]
+from compare import STAGES, Reports, compile_all
 
 
-def compile_all(target: str, modules: list[Path], *options: str) -> Rows:
-    command = [LATHE, "compile", "-t", target, "--repeat", LATHE_REPEAT, "--emit", "none",
-               "--stats", "-", *options, *modules]
-    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True)
-    return list(map(json.loads, done.stdout.splitlines()))
-
-
-def print_row(name: str, default: Rows, without: Rows) -> None:
+def print_row(name: str, default: Reports, without: Reports) -> None:
     def ratios(key: str) -> list[float]:
-        return [off[key] / on[key] for on, off in zip(default, without)]
+        return [without[module][key] / row[key] for module, row in default.items()]
 
     sizes = ratios("instructions")
     print(f"| `{name}` | {geometric_mean(sizes):.3f} | {sum(x > 1 for x in sizes)} "
@@ -39,13 +27,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target")
     parser.add_argument("--samples", type=Path, help="where a new corpus takes samples from")
+    parser.add_argument("--stages", nargs="+", choices=STAGES,
+                        help="by default the compute modules without images, or on hsw vertex")
     options = parser.parse_args()
-    modules = corpus.compute_modules(options.samples)
-    default = compile_all(options.target, modules)
+    stages = options.stages or ["vertex"] * (options.target == "hsw")
+    chosen = [each for each in corpus.all_modules(options.samples) if each.parent.name in stages]
+    default = compile_all(options.target, chosen or corpus.compute_modules(options.samples))
+    modules = list(default)
     print("| Without | Instructions | Helped | Hurt | Most hurt by | Compile time |")
     print("|---|---|---|---|---|---|")
-    for name in default[0]["passes"]:
-        if "." not in name and any(row["passes"][name] for row in default):
+    for name in default[modules[0]]["passes"]:
+        if "." not in name and any(row["passes"][name] for row in default.values()):
             print_row(name, default, compile_all(options.target, modules, "--disable", name))
     print_row("-O0", default, compile_all(options.target, modules, "-O0"))
 

@@ -46,17 +46,38 @@ class Machine(NamedTuple):
         return f"{self.target} wave{self.wave}"
 
     @property
+    def is_amd(self):
+        return self.target.startswith("gfx")
+
+    @property
     def generation(self):
-        return int(self.target[len("gfx"):-2])
+        """AMD's, and 0 for Intel."""
+        return int(self.target[len("gfx"):-2]) if self.is_amd else 0
+
+    @property
+    def stages(self):
+        """Those that the target compiles."""
+        return ({"vertex"} if self.target == "hsw" else {"compute"} if self.generation == 9
+                else {"compute", "vertex", "fragment"})
+
+    @property
+    def flags(self):
+        size = {"hsw": [], "tgl": ["--simd", self.wave]}.get(self.target, ["--wave", self.wave])
+        return ["-t", self.target, *size]
+
+
+def subgroup_sizes(target):
+    others = (64,) if Machine(target, 64).generation == 9 else (32, 64)
+    return {"tgl": (16, 8, 32), "hsw": (1,)}.get(target, others)
 
 
 def machines_of(*targets):
-    """Each in its own wave size, and then in any other."""
-    return [Machine(target, wave) for target in targets for wave in (32, 64)
-            if wave == 64 or Machine(target, wave).generation > 9]
+    """Each in its own subgroup size, and then in any other."""
+    return [Machine(target, wave) for target in targets for wave in subgroup_sizes(target)]
 
 
 GENERATIONS = machines_of("gfx1100", "gfx900", "gfx1030", "gfx1200")
+INTEL = machines_of("tgl", "hsw")
 
 
 @dataclass
@@ -267,8 +288,8 @@ SIMULATED = [variant for variant in VARIANTS if variant not in ("inspected", "la
 
 def add_settings(parser):
     parser.add_argument("--target", help="one, or `all`; by default one of each generation")
-    parser.add_argument("--wave", type=int, choices=(32, 64),
-                        help="by default one target's own, and both of several targets")
+    parser.add_argument("--wave", type=int, choices=(8, 16, 32, 64),
+                        help="by default one target's own, and all of several targets")
     parser.add_argument("--crossed", action="store_true",
                         help="run every variant on every machine, instead of taking turns")
     parser.add_argument("--options", type=shlex.split, default=[],
@@ -279,10 +300,15 @@ def add_settings(parser):
                         help="leave each case's shader, inputs and commands there")
 
 
-def for_drawing(settings):
-    """Without gfx9, which has no graphics stages."""
-    machines = [machine for machine in settings.machines if machine.generation > 9]
+def with_stage(settings, stage):
+    """Without the machines that lack it."""
+    machines = [machine for machine in settings.machines if stage in machine.stages]
     return argparse.Namespace(**vars(settings) | dict(machines=machines))
+
+
+def for_drawing(settings):
+    """Haswell draws too, with tgl's fragment stage."""
+    return with_stage(settings, "vertex")
 
 
 def all_targets():
@@ -294,15 +320,15 @@ def on(machine, settings, *options):
     options = [*settings.options, *options]
     return argparse.Namespace(**vars(settings) | machine._asdict() | dict(
         machine=machine, options=options,
-        flags=["-t", machine.target, "--wave", machine.wave, *options]))
+        flags=[*machine.flags, *options]))
 
 
-def parse_settings(parser):
+def parse_settings(parser, default=GENERATIONS):
     """They list the chosen `machines`, and are set for the first."""
     settings = parser.parse_args()
     is_one = settings.target not in (None, "all")
     machines = (machines_of(settings.target) if is_one
-                else machines_of(*all_targets()) if settings.target else GENERATIONS)
+                else machines_of(*all_targets()) if settings.target else default)
     machines = [machine for machine in machines if settings.wave in (None, machine.wave)]
     if not machines:
         parser.error(f"{settings.target} has no wave{settings.wave}")
@@ -322,7 +348,7 @@ def plan(name, variants, settings):
     variants = settings.variants or variants
     simulated = [variant for variant in variants if variant != "lavapipe"]
     runs = [("lavapipe", settings)] * ("lavapipe" in variants)
-    if settings.crossed or not simulated:
+    if settings.crossed or not simulated or not machines:
         return runs + list(itertools.product(simulated, machines))
     start = zlib.crc32(name.encode())
     return runs + [(simulated[(start + turn) % len(simulated)], machines[turn % len(machines)])
@@ -381,7 +407,8 @@ def run_planned(title, suite, runs_of, settings):
 
 
 def run_suite(title, suite, variants, settings, more_runs=()):
-    return run_planned(title, suite, lambda name: [*plan(name, variants, settings), *more_runs],
+    computing = with_stage(settings, "compute")
+    return run_planned(title, suite, lambda name: [*plan(name, variants, computing), *more_runs],
                        settings)
 
 

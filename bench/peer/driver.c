@@ -81,7 +81,7 @@ static void chain_features(VkPhysicalDeviceFeatures2 *head, VkStructureType type
     head->pNext = link;
 }
 
-static VkDevice create_device(VkPhysicalDevice physical)
+static VkDevice create_device(VkPhysicalDevice physical, bool checks_bounds)
 {
     uint32_t offered_count, enabled_count = 0;
     CHECK(vkEnumerateDeviceExtensionProperties, physical, NULL, &offered_count, NULL);
@@ -94,12 +94,15 @@ static VkDevice create_device(VkPhysicalDevice physical)
     chain_features(&features, FEATURES(VULKAN_1_2_FEATURES));
     for (size_t i = 0; i < COUNT(wanted_extensions); i++)
         for (uint32_t j = 0; j < offered_count; j++)
-            if (strcmp(offered[j].extensionName, wanted_extensions[i].name) == 0) {
+            if (strcmp(offered[j].extensionName, wanted_extensions[i].name) == 0 &&
+                (checks_bounds ||
+                 wanted_extensions[i].features != FEATURES(ROBUSTNESS_2_FEATURES_EXT))) {
                 enabled[enabled_count++] = wanted_extensions[i].name;
                 if (wanted_extensions[i].features)
                     chain_features(&features, wanted_extensions[i].features);
             }
     vkGetPhysicalDeviceFeatures2(physical, &features);
+    features.features.robustBufferAccess = checks_bounds;
 
     VkDeviceQueueCreateInfo queue = {STYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
@@ -114,13 +117,13 @@ static VkDevice create_device(VkPhysicalDevice physical)
     return device;
 }
 
-Driver driver_open(const char *name)
+Driver driver_open(const char *name, bool checks_bounds)
 {
     select_driver(name);
     VkPhysicalDevice physical = first_physical_device();
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(physical, &properties);
-    return (Driver){create_device(physical), properties.limits.maxPushConstantsSize,
+    return (Driver){create_device(physical, checks_bounds), properties.limits.maxPushConstantsSize,
                     VK_NULL_HANDLE};
 }
 

@@ -15,7 +15,7 @@ Device *device_create(Job *job, Resources *resources)
     static Driver driver;
     setenv("LP_NATIVE_VECTOR_WIDTH", "256", true);
     if (!driver.device)
-        driver = driver_open("lvp");
+        driver = driver_open("lvp", true);
     Device *device = job_allocate(job, 1, sizeof *device);
     *device = (Device){.driver = driver, .resources = resources};
     VkCommandPoolCreateInfo info = {STYPE(COMMAND_POOL_CREATE_INFO)};

@@ -8,9 +8,10 @@
 
 void exit_with_help(void)
 {
-    fputs("usage: peer aco TARGET WAVE REPEAT FILE.spv    print ACO's time and statistics as JSON\n"
-          "       peer binary TARGET WAVE FILE.spv OUT    write RADV's pipeline cache to OUT\n"
-          "       peer run [OPTION]... FILE               'lathe run' on lavapipe, without -t\n",
+    fputs("usage: peer measure TARGET WAVE REPEAT FILE.spv  print Mesa's figures as JSON\n"
+          "       peer binary TARGET WAVE FILE.spv OUT      write its pipeline cache to OUT\n"
+          "       peer run [OPTION]... FILE                 'lathe run' on lavapipe, without -t\n"
+          "A WAVE of 0 leaves the subgroup size to the driver.\n",
           stderr);
     exit(EXIT_USAGE);
 }
@@ -29,7 +30,7 @@ int main(int count, char **arguments)
 {
     if (count > 1 && strcmp(arguments[1], "run") == 0)
         return run_on_lavapipe(count, arguments);
-    if (count > 1 && strcmp(arguments[1], "aco") == 0)
+    if (count > 1 && strcmp(arguments[1], "measure") == 0)
         measure_command(count - 2, arguments + 2);
     else if (count > 1 && strcmp(arguments[1], "binary") == 0)
         binary_command(count - 2, arguments + 2);

@@ -1,4 +1,5 @@
-/* `peer` puts SPIR-V through Mesa's Vulkan drivers: ACO to compare with, lavapipe for results.
+/* `peer` puts SPIR-V through Mesa's Vulkan drivers: ACO, ANV and hasvk to compare with, and
+ * lavapipe for results.
  *
  * A process handles one input and then exits, so nothing is freed and any failure ends it.
  */
@@ -60,6 +61,11 @@ size_t module_constant(const Module *module, lathe_specialization constant, uint
 
 Module *make_partner(const Module *vertex);
 
+/* ---- i915.c ---- */
+
+/* From now on the process sees one Intel GPU. */
+void i915_pretend(uint16_t device_id);
+
 /* ---- driver.c ---- */
 
 typedef struct {
@@ -75,8 +81,8 @@ typedef struct {
     VkPipelineLayout handle;
 } PipelineLayout;
 
-/* Opens one of Mesa's drivers with robust buffer access. */
-Driver driver_open(const char *name);
+/* Opens one of Mesa's drivers. */
+Driver driver_open(const char *name, bool checks_bounds);
 
 /* `second` may be NULL. */
 PipelineLayout *driver_create_layout(const Driver *driver, const Module *first,
@@ -102,6 +108,22 @@ struct Device {
 
 VkImageView create_image_view(Device *device, const Image *image);
 void bind_resources(Device *device, VkCommandBuffer commands, const PipelineLayout *layout);
+
+/* ---- subject.c: a module in the hands of a target's compiler ---- */
+
+typedef struct Subject Subject;
+
+Driver driver_open_target(const char *target, bool checks_bounds);
+
+/* `partner` may be NULL, and a `wave` of 0 leaves the subgroup size to the driver. */
+Subject *subject_create(Driver driver, const Module *module, const Module *partner, uint32_t wave);
+
+uint64_t subject_nanoseconds(const Subject *subject);
+json_t *subject_statistics(const Subject *subject);
+const char *subject_ir(const Subject *subject);
+
+/* The pipeline cache is where a driver gives out its code together with the state that it needs. */
+Bytes subject_cache(const Subject *subject);
 
 /* ---- measure.c; each command takes the arguments after its name ---- */
 

@@ -14,10 +14,10 @@ def cases(names=SUITES):
 
 def run_scenes(title, suite, variants, settings):
     """The cases for compute shaders have "-comp" in their names, and run on gfx9 too."""
-    drawing = dispatch.for_drawing(settings)
+    drawing, computing = dispatch.for_drawing(settings), dispatch.with_stage(settings, "compute")
 
     def runs(name):
-        chosen = settings if "-comp" in name else drawing
+        chosen = computing if "-comp" in name else drawing
         return dispatch.plan(name, variants, chosen) if chosen.machines else []
 
     return dispatch.run_planned(title, suite, runs, settings)
