@@ -20,7 +20,7 @@ from compare import LATHE
 
 LARGEST = 13611  # SPIR-V instructions in the corpus's largest module
 ALLOWED_GROWTH = 1.5
-CAP_BYTES, CAP_SECONDS = 2 << 30, 300
+CAP_BYTES, CAP_SECONDS = 3 << 30, 300
 NEST_DEPTH = 300  # of loops, near the limit
 
 HEADER = """OpCapability Shader

@@ -8,7 +8,7 @@
 #include "ir/validate.h"
 #include "spirv/spirv.h"
 
-static const size_t memory_budget = (size_t)1 << 30;
+static const size_t memory_budget = (size_t)2 << 30;
 
 struct lathe_compiler {
     Context context;
