@@ -67,6 +67,7 @@ IntelArguments intel_lay_out_arguments(const IrShader *shader)
         resources[binding->slot] = (IntelResource){arguments.size, INTEL_RESOURCE_TABLE, 0};
         arguments.size += sizeof(lathe_buffer_argument);
         arguments.pushed = arguments.size - arguments.push;
+        arguments.has_tables = true;
     }
     number_samplers(shader, &arguments);
     return arguments;

@@ -10,6 +10,7 @@
 typedef struct {
     IntelResource *resources; /* by slot */
     uint32_t sampler_count;
+    bool has_tables;
     uint32_t pushed; /* the bytes from `push` on that the code reads: push constants and tables */
     uint32_t push, size; /* in bytes; `size` is a multiple of 16 */
 } IntelArguments;

@@ -99,11 +99,8 @@ static IntelTemplate split_as_allocated(const IntelProgram *program, IntelTempla
 {
     IntelInstr *send = &template.instr;
     const MirOperand *first = &operands[send->src[0].number - 1];
-    IntelLengths lengths = intel_lengths(send->descriptor, send->extended);
     send->src[1].number = send->src[0].number + first->size;
-    uint32_t moved = first->size * intel_unit(program) - lengths.first;
-    send->descriptor += moved << 25;
-    send->extended -= moved << 6;
+    intel_split_payload(send, first->size * intel_unit(program));
     return template;
 }
 

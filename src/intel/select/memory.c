@@ -168,8 +168,7 @@ static void send_transfer(Selector *s, const IrInstr *instr, Transfer *t)
     Operand operands[1 + MOST_WORDS] = {t->address[0]};
     for (unsigned i = 0; i < t->data_count; i++)
         operands[1 + i] = xe_in_vector(s, t->data[i]);
-    Operand slot =
-        space == IR_SPACE_BUFFER ? xe_uniform(s, xe_get(s, instr->src[1])) : no_operand();
+    Surface surface = space == IR_SPACE_BUFFER ? xe_find_surface(s, instr->src[1]) : (Surface){0};
     t->message.lanes = s->piece;
     t->message.has_header = space == IR_SPACE_PRIVATE;
     t->message.surface = space == IR_SPACE_SHARED    ? INTEL_SHARED_MEMORY
@@ -191,7 +190,7 @@ static void send_transfer(Selector *s, const IrInstr *instr, Transfer *t)
     unsigned count = 1 + t->data_count - rest;
     Operand second = count ? xe_use_tuple(s, operands + rest, count) : no_operand();
     if (space == IR_SPACE_BUFFER)
-        xe_set_surface(s, &message, slot);
+        xe_set_surface(s, &message, surface);
     guard_writes(s, instr, xe_add_send(s, &message, response, first, second));
 }
 
@@ -227,14 +226,14 @@ static void read_block(Selector *s, const IrInstr *instr, unsigned first, unsign
 {
     Operand address = xe_get(s, instr->src[0]);
     Operand offset = dword(instr->access.offset + 4 * first);
-    Operand slot = xe_uniform(s, xe_get(s, instr->src[1]));
+    Surface surface = xe_find_surface(s, instr->src[1]);
     IntelInstr message =
         xe_message(s, (IntelMessage){INTEL_UNALIGNED_CONSTANT_READ, 1, 16, .count = count / 4});
     xe_begin(s, MIR_IS_FAR_LOAD);
     Operand block = xe_define(s, MIR_SCALAR, max_u32(count, 8), 0, INTEL_UD);
     for (unsigned i = 0; i < count; i++)
         words[first + i] = temporary(MIR_SCALAR, block.immediate + i, INTEL_UD);
-    xe_set_surface(s, &message, slot);
+    xe_set_surface(s, &message, surface);
     if (is_immediate(address))
         xe_add_unmasked(s, 1, INTEL_MOV, words[first + 2],
                         dword(address.immediate + offset.immediate), no_operand());
@@ -350,8 +349,13 @@ static void select_atomic(Selector *s, const IrInstr *instr)
         xe_set_words(s, s->id, results);
 }
 
-static Operand buffer_size(Selector *s, Operand slot)
+/* Level Zero makes a surface as long as its allocation, so a compute shader is told the sizes. */
+static Operand buffer_size(Selector *s, IrRef handle)
 {
+    Surface surface = xe_find_surface(s, handle);
+    Operand slot = surface.index;
+    if (s->shader->stage != LATHE_STAGE_COMPUTE || is_given(surface.in_heap))
+        return xe_query_buffer_size(s, surface);
     if (is_immediate(slot))
         return element_at(s->sizes_start + 4 * slot.immediate, INTEL_UD);
     return xe_read_indirect(s, s->sizes_start, xe_alu2(s, INTEL_SHL, INTEL_UD, slot, dword(2)),
@@ -366,7 +370,7 @@ void xe_select_memory(Selector *s, const IrInstr *instr)
     case IR_STORE:
         transfer_words(s, instr, words, xe_get_words(s, instr->src[2], instr->components, words));
         break;
-    case IR_BUFFER_SIZE: xe_set(s, buffer_size(s, xe_get(s, instr->src[0]))); break;
+    case IR_BUFFER_SIZE: xe_set(s, buffer_size(s, instr->src[0])); break;
     default: select_atomic(s, instr);
     }
 }

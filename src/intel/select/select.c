@@ -30,6 +30,7 @@ static void select_instr(Selector *s, const IrInstr *instr)
     case IR_LOCAL_ID_X ... IR_SUBGROUP_ID: xe_select_system_value(s, instr); break;
     case IR_BALLOT ... IR_SCAN_EXCLUSIVE: xe_select_subgroup(s, instr); break;
     case IR_LOAD ... IR_BUFFER_SIZE: xe_select_memory(s, instr); break;
+    case IR_SAMPLE ... IR_IMAGE_ATOMIC: xe_select_image(s, instr); break;
     case IR_BARRIER: xe_select_barrier(s, instr); break;
     default:
         context_fail(s->program->context, LATHE_UNSUPPORTED, "'%s' is not supported on Intel",

@@ -53,6 +53,7 @@ typedef struct {
     bool wants_vector;    /* for what is built now, even from uniform sources */
     Value *values;        /* by id */
     LIST(Operand) units;
+    uint8_t *read_components; /* by id, of image operations; NULL until the first */
     Recent recent[RECENT_COUNT];
     uint8_t next_pooled[POOL_PACKING_COUNT];
     uint8_t flag_count, next_flag; /* a stage may lower the count to 2, and keep f1 */
@@ -216,8 +217,6 @@ void xe_select_barrier(Selector *s, const IrInstr *instr);
 IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand);
 /* The unit and the descriptors of a send. */
 IntelInstr xe_message(const Selector *s, IntelMessage message);
-/* Names the surface of a slot in a message. What it adds to the open bundle may use a0. */
-void xe_set_surface(Selector *s, IntelInstr *message, Operand slot);
 /* Adds a send to the open bundle. `message` has its unit and descriptors, for `s->piece` channels;
  * the operands are tuples, real registers, or none. */
 IntelTemplate *xe_add_send(Selector *s, const IntelInstr *message, Operand response, Operand first,
@@ -227,6 +226,22 @@ IntelInstr *xe_add_unmasked_send(Selector *s, const IntelInstr *message, IntelGu
 /* Readies a flag in the open bundle, for sends with no mask: one must not act where a fused thread
  * runs with every channel off (Wa_1407528679). */
 IntelGuard xe_guard_unmasked_send(Selector *s);
+
+/* surface.c. Both operands are uniform. */
+typedef struct {
+    Operand index;   /* in its low byte */
+    Operand in_heap; /* its handle if the index may be INTEL_BINDLESS */
+} Surface;
+
+/* Before the bundle opens. */
+Surface xe_find_surface(Selector *s, IrRef handle);
+/* These complete a message. What they add to the open bundle may use a0. */
+void xe_set_surface(Selector *s, IntelInstr *message, Surface surface);
+void xe_add_to_descriptor(Selector *s, IntelInstr *message, Operand bits);
+
+/* image.c */
+void xe_select_image(Selector *s, const IrInstr *instr);
+Operand xe_query_buffer_size(Selector *s, Surface surface);
 
 /* compute.c. A stage sets `payload_registers`, `lasting_registers` and `push_start` as it begins.
  */

@@ -43,17 +43,6 @@ IntelGuard xe_guard_unmasked_send(Selector *s)
                         flag, false};
 }
 
-void xe_set_surface(Selector *s, IntelInstr *message, Operand slot)
-{
-    if (is_immediate(slot)) {
-        message->descriptor |= slot.immediate;
-        return;
-    }
-    xe_add_unmasked(s, 1, INTEL_OR, architecture_register(INTEL_ADDRESS, 0, INTEL_UD),
-                    retyped(slot, INTEL_UB), dword(message->descriptor));
-    message->indirect_descriptor = true;
-}
-
 IntelInstr xe_message(const Selector *s, IntelMessage message)
 {
     IntelInstr send = {0};

@@ -152,7 +152,7 @@ static void code_send(Codec *codec, IntelInstr *instr)
                                           extended[i].first));
     }
     if (instr->indirect_extended)
-        FIELD(42, 40, instr->extended);
+        DECODED(instr->extended, field(codec, 42, 40, instr->extended % 8));
     else
         codec->failed |= (instr->extended & low_mask(extended[0].first)) != 0;
 }
@@ -177,8 +177,8 @@ static void code_branch(Codec *codec, IntelInstr *instr)
 static void code_dependencies(Codec *codec, IntelInstr *instr)
 {
     if (is_set(codec, 15, instr->token_use && instr->distance)) {
-    IntelTokenUse paired =
-        intel_has_trait(instr, INTEL_UNORDERED) ? INTEL_SET_TOKEN : INTEL_AWAIT_DESTINATION;
+        IntelTokenUse paired =
+            intel_has_trait(instr, INTEL_UNORDERED) ? INTEL_SET_TOKEN : INTEL_AWAIT_DESTINATION;
         codec->failed |= !codec->decoding && instr->token_use != paired;
         DECODED(instr->token_use, paired);
         FIELD(14, 12, instr->distance);
@@ -222,7 +222,8 @@ __attribute__((flatten)) IntelBits intel_encode_gen12lp(const IntelInstr *instr)
     return encoded_bits(&codec);
 }
 
-__attribute__((flatten, noinline)) unsigned intel_encode_shortest_gen12lp(const IntelInstr *instr, uint8_t *bytes)
+__attribute__((flatten, noinline)) unsigned intel_encode_shortest_gen12lp(const IntelInstr *instr,
+                                                                          uint8_t *bytes)
 {
     Codec codec = {.trusts = true};
     IntelFormat format = intel_format(instr);

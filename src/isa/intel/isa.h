@@ -200,7 +200,8 @@ typedef struct {
     /* Haswell's, which has no distances or tokens, and sends with one payload. */
     bool align16, no_dependency_clear, no_dependency_check, switches_thread;
     bool ends_thread, serialize;
-    /* The first comes from a0.0; for the second, `extended` says which dword of a0. */
+    /* The first comes from a0.0; for the second, the low three bits of `extended` say which dword
+     * of a0. Neither's other bits are encoded. */
     bool indirect_descriptor, indirect_extended;
     uint32_t descriptor, extended;
     IntelOperand dst, src[3];

@@ -95,6 +95,14 @@ static inline IntelLengths intel_lengths(uint32_t descriptor, uint32_t extended)
                           bit_field(descriptor, 20, 5)};
 }
 
+/* Moves the boundary between a send's payloads, so that the first has so many registers. */
+static inline void intel_split_payload(IntelInstr *send, unsigned first)
+{
+    uint32_t moved = first - intel_lengths(send->descriptor, send->extended).first;
+    send->descriptor += moved << 25;
+    send->extended -= moved << 6;
+}
+
 /* Fails for a message that the table lacks. It leaves `coordinates` at 0. */
 bool intel_read_descriptor(unsigned unit, uint32_t descriptor, IntelMessage *message);
 

@@ -1,0 +1,127 @@
+/* From a handle (arguments.h) to the fields of a send that name a surface or a sampler. */
+#include "intel/select/image.h"
+
+#include "ir/known.h"
+
+enum { HEAP_SLOT_SHIFT = 6, SAMPLER_SHIFT = 4, EXTENDED_DWORD = 1 };
+
+static Operand scalar_op(Selector *s, IntelOpcode opcode, Operand a, Operand b)
+{
+    bool wanted_vector = s->wants_vector;
+    s->wants_vector = false;
+    Operand result = xe_alu2(s, opcode, a.type, a, b);
+    s->wants_vector = wanted_vector;
+    return result;
+}
+
+static bool is_slot(const Selector *s, IrRef handle)
+{
+    return !s->program->arguments.has_tables ||
+           ir_known_of(definition(s, handle)).max < INTEL_BINDLESS;
+}
+
+static bool is_in_heap(const Selector *s, IrRef handle)
+{
+    const IrInstr *def = definition(s, handle);
+    return (def->op == IR_IADD || def->op == IR_OR) && ir_is_constant(def->src[1]) &&
+           constant_value(s, def->src[1]) == INTEL_BINDLESS &&
+           !(ir_known_of(definition(s, def->src[0])).possible & low_mask(INTEL_BINDLESS_SHIFT));
+}
+
+Surface xe_find_surface(Selector *s, IrRef handle)
+{
+    Operand value = xe_uniform(s, xe_get(s, handle));
+    if (is_slot(s, handle))
+        return (Surface){value, no_operand()};
+    if (is_in_heap(s, handle))
+        return (Surface){dword(INTEL_BINDLESS), value};
+    Operand place = scalar_op(s, INTEL_AND, value, dword(~0U << INTEL_BINDLESS_SHIFT));
+    return (Surface){value, scalar_op(s, INTEL_OR, place, dword(INTEL_BINDLESS))};
+}
+
+void xe_add_to_descriptor(Selector *s, IntelInstr *message, Operand bits)
+{
+    Operand address = architecture_register(INTEL_ADDRESS, 0, INTEL_UD);
+    if (is_immediate(bits)) {
+        message->descriptor |= bits.immediate;
+        return;
+    }
+    if (message->indirect_descriptor)
+        xe_add_unmasked(s, 1, INTEL_OR, address, address, bits);
+    else
+        xe_add_unmasked(s, 1, INTEL_OR, address, bits, dword(message->descriptor));
+    message->indirect_descriptor = true;
+}
+
+void xe_set_surface(Selector *s, IntelInstr *message, Surface surface)
+{
+    xe_add_to_descriptor(s, message, retyped(surface.index, INTEL_UB));
+    if (!is_given(surface.in_heap))
+        return;
+    /* The unit reads its own number from the register too. */
+    xe_add_unmasked(s, 1, INTEL_ADD,
+                    architecture_register(INTEL_ADDRESS, 4 * EXTENDED_DWORD, INTEL_UD),
+                    retyped(surface.in_heap, INTEL_D),
+                    immediate(INTEL_D, (message->extended | message->function) - INTEL_BINDLESS));
+    message->indirect_extended = true;
+    message->extended |= EXTENDED_DWORD;
+}
+
+/* ---- Samplers ---- */
+
+static Operand pointer_past(Selector *s, Operand number)
+{
+    Operand start =
+        scalar_op(s, INTEL_AND, xe_state_pointers(), dword(-INTEL_SAMPLER_POINTER_ALIGNMENT));
+    uint32_t group = 0xff & -INTEL_SAMPLERS_IN_REACH;
+    Operand offset = is_immediate(number)
+                         ? dword((number.immediate & group) << SAMPLER_SHIFT)
+                         : scalar_op(s, INTEL_SHL, scalar_op(s, INTEL_AND, number, dword(group)),
+                                     dword(SAMPLER_SHIFT));
+    return scalar_op(s, INTEL_ADD, start, offset);
+}
+
+static Operand pointer_in_heap(Selector *s, Operand handle)
+{
+    enum { SHIFT = INTEL_BINDLESS_SHIFT - HEAP_SLOT_SHIFT };
+    return scalar_op(s, INTEL_XOR, scalar_op(s, INTEL_SHR, handle, dword(SHIFT)),
+                     dword(INTEL_BINDLESS >> SHIFT ^ INTEL_BINDLESS_SAMPLERS));
+}
+
+static void find_in_either(Selector *s, Operand handle, ImageMessage *m)
+{
+    Operand below =
+        scalar_op(s, INTEL_ADD, retyped(scalar_op(s, INTEL_AND, handle, dword(0xff)), INTEL_D),
+                  immediate(INTEL_D, -INTEL_BINDLESS));
+    Operand if_slot = retyped(scalar_op(s, INTEL_ASR, below, dword(31)), INTEL_UD);
+    m->sampler = scalar_op(s, INTEL_AND, m->sampler, if_slot);
+    Operand in_heap = pointer_in_heap(s, handle);
+    Operand difference = scalar_op(s, INTEL_XOR, pointer_past(s, handle), in_heap);
+    m->pointer = scalar_op(s, INTEL_XOR, in_heap, scalar_op(s, INTEL_AND, difference, if_slot));
+}
+
+void xe_find_sampler(Selector *s, IrRef handle, ImageMessage *m)
+{
+    if (ir_is_constant(handle)) {
+        uint32_t number = s->program->arguments.resources[constant_value(s, handle)].index;
+        m->sampler = dword(number % INTEL_SAMPLERS_IN_REACH << INTEL_SAMPLER_INDEX_SHIFT);
+        m->pointer =
+            number < INTEL_SAMPLERS_IN_REACH ? no_operand() : pointer_past(s, dword(number));
+        return;
+    }
+    Operand value = xe_uniform(s, xe_get(s, handle));
+    if (is_in_heap(s, handle)) {
+        m->pointer = pointer_in_heap(s, value);
+        return;
+    }
+    bool is_in_reach =
+        s->program->arguments.sampler_count <= INTEL_SAMPLERS_IN_REACH && is_slot(s, handle);
+    is_in_reach |= ir_known_of(definition(s, handle)).max < INTEL_SAMPLERS_IN_REACH;
+    Operand number =
+        is_in_reach ? value : scalar_op(s, INTEL_AND, value, dword(INTEL_SAMPLERS_IN_REACH - 1));
+    m->sampler = scalar_op(s, INTEL_SHL, number, dword(INTEL_SAMPLER_INDEX_SHIFT));
+    if (!is_slot(s, handle))
+        find_in_either(s, value, m);
+    else if (!is_in_reach)
+        m->pointer = pointer_past(s, value);
+}
