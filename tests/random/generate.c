@@ -312,6 +312,17 @@ static uint32_t choose_features(Generator *g, lathe_stage stage)
     return features & ~(SUBGROUPS | SHARED_MEMORY);
 }
 
+/* Without a mode, only Lathe promises that infinities and NaNs come through. */
+static uint32_t choose_float_mode(Generator *g)
+{
+    switch (g->allowed & PROMISES ? below(g, 16) : 0) {
+    case 0: return SpvExecutionModeSignedZeroInfNanPreserve;
+    case 1: return SpvExecutionModeDenormPreserve;
+    case 2: return g->allowed & DOUBLES ? 0 : SpvExecutionModeRoundingModeRTZ;
+    default: return 0;
+    }
+}
+
 /* One program in five has many values that live from its start to its end. */
 static void choose_variables(Generator *g)
 {
@@ -344,6 +355,7 @@ Program generate(Context *context, uint64_t seed, uint32_t features)
     g->allowed = program.features | VARYING | DIVERGENT;
     g->allowed |= program.features & SHARED_MEMORY ? OWN_SHARED : 0;
     g->allowed |= program.features & SUBGROUPS && g->invocations == 64 ? FULL : 0;
+    program.float_mode = choose_float_mode(g);
     choose_variables(g);
     w.budget = 3 + (int32_t)below(g, 18);
     w.depth = 1 + below(g, 3);
@@ -357,6 +369,7 @@ Program generate(Context *context, uint64_t seed, uint32_t features)
         frame_variables(&w, scalar, start, end);
         frame_arrays(&w, scalar, start, end);
     }
+
     program.body = add_child(g, add_child(g, start, body), end);
     return program;
 }

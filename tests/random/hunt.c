@@ -24,7 +24,7 @@ typedef struct {
     Bench bench;
     Context programs, subjects;
     Machine machines[MAX_MACHINES];
-    uint32_t machine_count, relatives, features;
+    uint32_t machine_count, relatives, features, stages;
     const char *folder;
     bool saves_all;
     uint32_t agreed, undefined, failed;
@@ -45,7 +45,7 @@ static Machine describe(Hunt *hunt, const char *target)
     Machine machine = {target, ALL_FEATURES, .is_relative = !strncmp(target, "gfx", 3)};
     for (size_t i = 0; i < COUNT_OF(principals); i++)
         machine.is_relative &= strcmp(target, principals[i]) != 0;
-    if (!strncmp(target, "gfx9", 4))
+    if (!strncmp(target, "gfx9", 4) || !strcmp(target, "tgl"))
         machine.features &= ~(VERTEX | FRAGMENT);
     if (!strcmp(target, "hsw"))
         machine.features &= ~(COMPUTE | FRAGMENT | LONGS | DOUBLES | ADDRESSES);
@@ -123,9 +123,9 @@ static Verdict try_machine(Hunt *hunt, Machine *machine, Subject *subject, uint6
 
 static Verdict try_machines(Hunt *hunt, Subject *subject, uint64_t seed)
 {
-    Verdict verdict = AGREES;
+    Verdict verdict = UNTRIED;
     uint32_t relative = 0;
-    for (uint32_t i = 0; verdict == AGREES && i < hunt->machine_count; i++) {
+    for (uint32_t i = 0; verdict != FAILS && verdict != UNDEFINED && i < hunt->machine_count; i++) {
         Machine *machine = &hunt->machines[i];
         bool has_turn = !machine->is_relative || relative++ == seed % hunt->relatives;
         /* Its dice do not depend on which other machines run. */
@@ -178,6 +178,8 @@ static void run_program(Hunt *hunt, uint64_t seed)
     if (setjmp(hunt->programs.escape))
         exit_with_usage_error("%s: %s", name, hunt->programs.message);
     Program program = generate(&hunt->programs, seed, hunt->features);
+    if (!(program.features & hunt->stages))
+        return;
     if (hunt->saves_all)
         save(hunt, &program, seed);
     Subject subject = subject_create(&hunt->programs, emit(&hunt->programs, &program));
@@ -215,7 +217,7 @@ static void run_module(Hunt *hunt, const char *path, uint64_t rounds)
     Verdict verdict = AGREES;
     for (uint64_t round = 0; verdict == AGREES && round < rounds; round++)
         verdict = try_machines(hunt, &subject, round);
-    tally(hunt, verdict == AGREES ? AGREES : FAILS, path);
+    tally(hunt, verdict == UNDEFINED ? FAILS : verdict, path);
 }
 
 /* ---- The command ---- */
@@ -226,10 +228,20 @@ void exit_with_help(void)
           "  --first SEED    where to start\n"
           "  --count N       how many programs; or how many rounds for each module\n"
           "  -t TARGET       only this one\n"
+          "  --stage STAGE   only compute, vertex or fragment shaders\n"
           "  --keep FOLDER   reduce each failing program, and write it there as SEED.spv\n"
           "  --save          write the others too, and say why one is undefined\n",
           stderr);
     exit(EXIT_USAGE);
+}
+
+static uint32_t stage_named(const char *name)
+{
+    static const char *const names[] = {"compute", "vertex", "fragment"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(name, names[i]))
+            return COMPUTE << i;
+    exit_with_usage_error("unknown stage '%s'", name);
 }
 
 /* A hunt that compares next to nothing must not pass. */
@@ -247,16 +259,23 @@ static bool summarise(const Hunt *hunt)
 
 int main(int count, char **arguments)
 {
-    static const struct option options[] = {{"first", 1, NULL, 'f'},  {"count", 1, NULL, 'n'},
-                                            {"target", 1, NULL, 't'}, {"keep", 1, NULL, 'k'},
-                                            {"save", 0, NULL, 's'},   {0}};
-    static Hunt hunt = {.bench.is_foreign = ON_LAVAPIPE, .features = ALL_FEATURES};
+    static const struct option options[] = {{"first", 1, NULL, 'f'},
+                                            {"count", 1, NULL, 'n'},
+                                            {"target", 1, NULL, 't'},
+                                            {"keep", 1, NULL, 'k'},
+                                            {"save", 0, NULL, 's'},
+                                            {"stage", 1, NULL, 'g'},
+                                            {0}};
+    static Hunt hunt = {.bench.is_foreign = ON_LAVAPIPE,
+                        .features = ALL_FEATURES,
+                        .stages = COMPUTE | VERTEX | FRAGMENT};
     uint64_t first = 0, wanted = 8;
     const char *target = NULL;
     for (int letter; (letter = getopt_long(count, arguments, "t:", options, NULL)) != -1;)
         switch (letter) {
         case 'f': first = strtoull(optarg, NULL, 10); break;
         case 'n': wanted = strtoull(optarg, NULL, 10); break;
+        case 'g': hunt.stages = stage_named(optarg); break;
         case 't': target = optarg; break;
         case 'k': hunt.folder = optarg; break;
         case 's': hunt.saves_all = true; break;
@@ -267,6 +286,11 @@ int main(int count, char **arguments)
     setvbuf(stdout, NULL, _IOLBF, 0);
     hunt.bench.compiler = allocated(lathe_compiler_create());
     find_machines(&hunt, target);
+    uint32_t features = 0;
+    for (uint32_t i = 0; i < hunt.machine_count; i++)
+        features |= hunt.machines[i].features;
+    if (!(features & hunt.stages))
+        exit_with_usage_error("%s lacks that stage", target);
     for (int i = optind; i < count; i++)
         run_module(&hunt, arguments[i], wanted);
     /* An undefined program does not count. */

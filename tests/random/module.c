@@ -231,8 +231,11 @@ uint32_t port_variable(Module *m, Space space, Type type, uint32_t number)
         return *id;
     bool is_built_in = space == SPACE_BUILT_IN;
     bool is_written = is_built_in && number <= SpvBuiltInPointSize;
+    /* The partner reads all components, and only Lathe promises that the written ones arrive. */
+    bool is_cleared = space == SPACE_OUTPUT && !(m->program->features & PROMISES);
+    uint32_t initial = is_cleared ? constant_id(m, type, 0) : 0;
     *id = add_variable(m, is_written ? SpvStorageClassOutput : storage_of(space), type_id(m, type),
-                       0);
+                       initial);
     ADD(m, &m->decorations, SpvOpDecorate, *id,
         is_built_in ? SpvDecorationBuiltIn : SpvDecorationLocation, number);
     if (space == SPACE_ATTRIBUTE && m->program->stage == LATHE_STAGE_FRAGMENT)
@@ -269,7 +272,13 @@ WordList module_finish(Module *m, uint32_t entry)
     static const SpvExecutionModel models[] = {SpvExecutionModelGLCompute, SpvExecutionModelVertex,
                                                SpvExecutionModelFragment};
     const Program *program = m->program;
-    WordList words = {0};
+    WordList words = {0}, modes = {0};
+    for (Scalar real = F16; program->float_mode && real <= F64; real++)
+        if (m->types[real][SHAPE_SCALAR]) {
+            require(m, program->float_mode - SpvExecutionModeDenormPreserve +
+                           SpvCapabilityDenormPreserve);
+            ADD(m, &modes, SpvOpExecutionMode, entry, program->float_mode, scalar_bits(real));
+        }
     require(m, SpvCapabilityShader);
     append(m, &words, WORDS_OF(SpvMagicNumber, VERSION_1_5, 0, m->bound + 1, 0));
     append(m, &words, m->capabilities.items, m->capabilities.count);
@@ -290,6 +299,7 @@ WordList module_finish(Module *m, uint32_t entry)
             program->size[1], program->size[2]);
     if (program->stage == LATHE_STAGE_FRAGMENT)
         ADD(m, &words, SpvOpExecutionMode, entry, SpvExecutionModeOriginUpperLeft);
+    append(m, &words, modes.items, modes.count);
     append(m, &words, m->decorations.items, m->decorations.count);
     append(m, &words, m->declarations.items, m->declarations.count);
     append(m, &words, m->functions.items, m->functions.count);

@@ -115,6 +115,7 @@ typedef struct {
     lathe_stage stage;
     uint32_t features;
     uint32_t size[3];
+    uint32_t float_mode; /* an execution mode for every float size, or 0 */
     Node *body;
 } Program;
 

@@ -37,7 +37,8 @@ typedef struct {
     const IrShader *shader;
     const IrInstr *instrs;
     World *world;
-    unsigned flushable, lanes_in_all, group;
+    IrFloatMode mode;
+    unsigned lanes_in_all, group;
     Lanes all, active, helpers;
     Value **values; /* by id, then component and lane */
     Value *constants, *incoming;
@@ -116,7 +117,7 @@ static void compute(Run *run, const IrInstr *instr, Value *result)
         Source z = source(run, instr->src[2], i);
         FOR_EACH_LANE (lane, run->active) {
             const Value sources[] = {in_lane(x, lane), in_lane(y, lane), in_lane(z, lane)};
-            result[lane] = evaluate_value(instr->op, instr->bits, from, sources, run->flushable);
+            result[lane] = evaluate_value(&run->mode, instr->op, instr->bits, from, sources);
         }
     }
 }
@@ -151,12 +152,13 @@ static uint64_t input(const Run *run, const IrInstr *instr, unsigned lane)
 
 static Value reduce_lanes(const Run *run, const IrInstr *instr, unsigned first, unsigned end)
 {
+    IrFloatMode mode = {.flush_denormals = run->mode.flush_denormals};
     Value sources[3] = {{ir_identity(instr->reduction.op, instr->bits), 0}};
     for (unsigned lane = first; lane < end; lane++)
         if (run->active >> lane & 1) {
             sources[1] = value_at(run, instr->src[0], 0, lane);
-            sources[0] = evaluate_value(instr->reduction.op, instr->bits, instr->bits, sources,
-                                        run->flushable);
+            sources[0] =
+                evaluate_value(&mode, instr->reduction.op, instr->bits, instr->bits, sources);
         }
     return sources[0];
 }
@@ -231,7 +233,7 @@ static Value updated(const Run *run, const IrInstr *instr, Value old, unsigned c
     }
     if (instr->op == IR_STORE || instr->access.atomic == IR_MOV)
         return sources[1];
-    return evaluate_value(instr->access.atomic, instr->bits, instr->bits, sources, 0);
+    return evaluate_value(&run->mode, instr->access.atomic, instr->bits, instr->bits, sources);
 }
 
 static void access(Run *run, const IrInstr *instr, unsigned lane, Value *result)
@@ -428,9 +430,10 @@ void reference_run(const IrShader *shader, World *world, unsigned flushable)
                shader,
                shader->code.instrs.items,
                world,
-               flushable,
+               shader->float_mode,
                world->invocations,
                .all = ~(Lanes)0 >> (MAX_INVOCATIONS - world->invocations)};
+    run.mode.flush_denormals |= flushable & ~run.mode.preserve_denormals;
     make_room_for_values(&run);
     for (unsigned i = 0; i < BUFFER_COUNT; i++)
         run.buffers[i] =

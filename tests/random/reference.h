@@ -11,15 +11,16 @@ typedef struct {
     uint64_t unknown; /* the bits that a right compiler may give otherwise */
 } Value;
 
-/* values.c. `flushable` is a sum of the float sizes whose denormals may be flushed. */
-Value evaluate_value(IrOp op, unsigned bits, unsigned source_bits, const Value *sources,
-                     unsigned flushable);
+/* values.c. Here `flush_denormals` has the sizes whose denormals may be flushed, or may not. */
+Value evaluate_value(const IrFloatMode *mode, IrOp op, unsigned bits, unsigned source_bits,
+                     const Value *sources);
 
 /* reference.c */
 IrShader *reference_read(Context *context, WordList module, uint32_t subgroup_size);
 
 /* Changes the world as the shader does. Fails with LATHE_INVALID_INPUT if that is undefined: at a
  * race, a barrier that some miss, a wild address, a branch on an unknown value or an endless loop.
+ * `flushable` has the float sizes whose denormals the device may flush, unless the shader objects.
  */
 void reference_run(const IrShader *shader, World *world, unsigned flushable);
 

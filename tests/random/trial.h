@@ -4,7 +4,7 @@
 
 #include "interface.h"
 
-typedef enum { AGREES, UNDEFINED, FAILS } Verdict;
+typedef enum { AGREES, UNDEFINED, FAILS, UNTRIED } Verdict;
 
 enum { SUBGROUP_SIZES = 7 }; /* the powers of two up to 64 */
 

@@ -7,12 +7,10 @@
 
 enum { APPROXIMATION_ULPS = 4 };
 
-static const IrFloatMode default_mode;
-
-static uint64_t evaluate(IrOperation operation)
+static uint64_t evaluate(IrOperation operation, unsigned round_toward_zero)
 {
     uint64_t result = 0;
-    ir_evaluate(&default_mode, &operation, &result);
+    ir_evaluate(&(IrFloatMode){.round_toward_zero = round_toward_zero}, &operation, &result);
     return result;
 }
 
@@ -62,12 +60,15 @@ static bool is_in_range(const IrOperation *operation)
 }
 
 static uint64_t unknown_of_float(const IrOperation *operation, const Value *sources,
-                                 uint64_t result, unsigned flushable)
+                                 uint64_t result, const IrFloatMode *mode)
 {
     IrOp op = operation->op;
     unsigned bits = operation->bits, from = operation->source_bits;
     bool approximates = op >= IR_FRCP && op <= IR_FDIV;
-    flushable |= approximates ? 16 | 32 | 64 : 0;
+    unsigned flushable = approximates ? 16 | 32 | 64 : mode->flush_denormals;
+    bool keeps_sign = mode->preserve_signed_zero & bits && !sources[0].unknown &&
+                      !sources[1].unknown && !sources[2].unknown &&
+                      !(op >= IR_FMIN && op <= IR_FSAT) && op != IR_FFRACT;
     for (unsigned i = 0; i < ir_ops[op].source_count; i++) {
         bool is_number = ir_op_is(op, IR_IS_FLOAT) && ir_ops[op].sources[i] != 'w' && !approximates;
         if ((!is_number && sources[i].unknown) ||
@@ -82,7 +83,7 @@ static uint64_t unknown_of_float(const IrOperation *operation, const Value *sour
     if (flushable & bits && is_denormal(result, bits))
         return UINT64_MAX;
     if (!approximates)
-        return open_bits(result, bits);
+        return keeps_sign && !(result & ~sign_bit(bits)) ? 0 : open_bits(result, bits);
     uint64_t moved = (result - APPROXIMATION_ULPS) ^ (result + APPROXIMATION_ULPS);
     return open_bits(result, bits) ? UINT64_MAX : low_mask(highest_bit(moved) + 1);
 }
@@ -104,22 +105,22 @@ static uint64_t unknown_of_integer(IrOperation operation, const Value *sources)
     case IR_OR: return either & (~x.bits | x.unknown) & (~y.bits | y.unknown);
     case IR_XOR:
     case IR_NOT: return either;
-    case IR_JOIN: operation.src[1] = y.unknown; return evaluate(operation);
+    case IR_JOIN: operation.src[1] = y.unknown; return evaluate(operation, 0);
     case IR_MOV:
     case IR_SHL ... IR_ISHR:
-    case IR_ZEXT ... IR_HIGH_HALF: return y.unknown ? UINT64_MAX : evaluate(operation);
+    case IR_ZEXT ... IR_HIGH_HALF: return y.unknown ? UINT64_MAX : evaluate(operation, 0);
     default: return UINT64_MAX;
     }
 }
 
-Value evaluate_value(IrOp op, unsigned bits, unsigned source_bits, const Value *sources,
-                     unsigned flushable)
+Value evaluate_value(const IrFloatMode *mode, IrOp op, unsigned bits, unsigned source_bits,
+                     const Value *sources)
 {
     IrOperation operation = {
         op, bits, source_bits, {sources[0].bits, sources[1].bits, sources[2].bits}, false};
-    uint64_t result = evaluate(operation);
+    uint64_t result = evaluate(operation, mode->round_toward_zero);
     uint64_t unknown = ir_op_is(op, IR_IS_FLOAT) || op == IR_U2F || op == IR_I2F
-                           ? unknown_of_float(&operation, sources, result, flushable)
+                           ? unknown_of_float(&operation, sources, result, mode)
                            : unknown_of_integer(operation, sources);
     return (Value){result, unknown & low_mask(bits)};
 }
