@@ -23,6 +23,13 @@ Device *device_create(Job *job, Resources *resources)
     return device;
 }
 
+/* The driver links the stages itself. */
+bool device_needs_primitive_id(const Shader *fragment)
+{
+    (void)fragment;
+    return false;
+}
+
 Shader *device_compile(Device *device, Bytes spirv, const lathe_options *options)
 {
     Shader *shader = allocate(1, sizeof *shader);

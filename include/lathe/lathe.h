@@ -89,7 +89,8 @@ typedef struct {
     size_t attribute_count;
     uint32_t colour_formats[LATHE_MAX_COLOURS]; /* VkFormats, by location */
     uint32_t sample_count;                      /* with the standard locations; 1 by default */
-    bool multiview; /* draw each view to its layer, even if the shader never reads ViewIndex */
+    bool multiview;    /* draw each view to its layer, even if the shader never reads ViewIndex */
+    bool primitive_id; /* the fragment shader reads it, so on AMD the vertex shader passes it on */
 } lathe_options;
 
 /* ---- Results ---- */

@@ -50,6 +50,15 @@ typedef enum {
 
 enum { AMD_MAX_PARAMETERS = 32 };
 
+/* The one varying that has a value for each primitive. Hardware wants it after the others. */
+#define AMD_PRIMITIVE_VARYING (1ULL << LATHE_VARYING_PRIMITIVE_ID)
+
+static inline unsigned amd_parameter_of(uint64_t varyings, unsigned varying)
+{
+    uint64_t earlier = varying == LATHE_VARYING_PRIMITIVE_ID ? UINT64_MAX : low_mask(varying);
+    return count_bits(varyings & earlier & ~AMD_PRIMITIVE_VARYING);
+}
+
 typedef struct {
     IrStage stage;
     uint8_t draw_values; /* a bit for each that is read */

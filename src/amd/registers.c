@@ -54,8 +54,11 @@ static void set_entries(Builder *b, uint32_t offset, uint32_t first_entry, unsig
 
 static void set_resources(Builder *b, uint32_t rsrc1, uint32_t user_sgprs, uint32_t more_rsrc2)
 {
-    enum { MEMORY_ORDERED = 1 << 25 };
-    set(b, rsrc1, amd_common_rsrc1(b->program) | (b->is_gfx12 ? 0 : MEMORY_ORDERED));
+    enum { MEMORY_ORDERED = 1 << 25, PRIMITIVE_INPUTS_SHIFT = 29 };
+    bool reads_id = rsrc1 == RSRC1_GS && b->graphics->stage.state.varyings & AMD_PRIMITIVE_VARYING;
+    set(b, rsrc1,
+        amd_common_rsrc1(b->program) | (b->is_gfx12 ? 0 : MEMORY_ORDERED) |
+            reads_id * (b->is_gfx12 ? 1U : 2U) << PRIMITIVE_INPUTS_SHIFT);
     set(b, rsrc1 + 1, (b->program->scratch_bytes > 0) | user_sgprs << 1 | more_rsrc2);
 }
 
@@ -115,9 +118,11 @@ static uint32_t vertex_output_control(const AmdGraphics *graphics)
 static void set_vertex_outputs(Builder *b)
 {
     enum { ONE_COMPONENT = 1, FOUR_COMPONENTS_EACH = 0x4444 };
-    uint32_t parameters = count_bits(b->graphics->stage.state.varyings);
+    uint64_t varyings = b->graphics->stage.state.varyings;
+    uint32_t parameters = count_bits(varyings & ~AMD_PRIMITIVE_VARYING);
+    uint32_t of_primitives = count_bits(varyings & AMD_PRIMITIVE_VARYING) << (b->is_gfx12 ? 5 : 8);
     uint32_t none = b->is_gfx12 ? 1 << 10 : 1 << 7;
-    set(b, b->at->out_config, parameters ? (parameters - 1) << !b->is_gfx12 : none);
+    set(b, b->at->out_config, parameters ? (parameters - 1) << !b->is_gfx12 | of_primitives : none);
     set(b, b->at->index_format_and_positions, ONE_COMPONENT);
     set(b, b->at->index_format_and_positions + 1U,
         FOUR_COMPONENTS_EACH & low_mask(4 * max_u32(b->graphics->positions, 1)));
@@ -128,7 +133,8 @@ static void set_vertex_outputs(Builder *b)
 
 static void set_fragment_inputs(Builder *b)
 {
-    enum { AS_STORED = 1 << 5, FLAT = 1 << 10, POINT_COORD = 1 << 17 };
+    enum { AS_STORED = 1 << 5, FLAT = 1 << 10, OF_PRIMITIVE = 1 << 12, POINT_COORD = 1 << 17 };
+    enum { ONE_OF_PRIMITIVE = 1 << 9 };
     enum { TRUE_CENTROID = 1 << 14, WAVE_32 = 1 << 15, POSITION_AT_SAMPLE = 2 << 16 };
     const AmdGraphics *graphics = b->graphics;
     set_resources(b, RSRC1_PS, AMD_FRAGMENT_PRIMITIVE_MASK, 0);
@@ -141,13 +147,20 @@ static void set_fragment_inputs(Builder *b)
     set(b, b->at->inputs_and_addresses + 1U, graphics->inputs);
     set(b, b->at->barycentrics, graphics->stage.state.per_sample ? POSITION_AT_SAMPLE : 0);
 
+    uint64_t varyings = graphics->stage.state.varyings;
     uint32_t count = 0;
-    for (uint64_t left = graphics->stage.state.varyings; left; left &= left - 1, count++) {
+    for (uint64_t left = varyings & ~AMD_PRIMITIVE_VARYING; left; left &= left - 1, count++) {
         unsigned varying = lowest_bit(left);
         set(b, b->at->input_controls + count,
             count | (graphics->stage.state.flat_varyings >> varying & 1 ? FLAT : 0) |
                 (graphics->stage.varyings_at_vertices >> varying & 1 ? FLAT | AS_STORED : 0) |
                 (varying == LATHE_VARYING_POINT_COORD ? POINT_COORD : 0));
+    }
+    /* gfx10.3 counts an input of the primitive apart, and later generations mark it. */
+    if (varyings & AMD_PRIMITIVE_VARYING) {
+        bool is_marked = b->program->isa.generation >= AMD_GFX11;
+        set(b, b->at->input_controls + count, count | (is_marked ? OF_PRIMITIVE : 0));
+        count += is_marked ? 1 : ONE_OF_PRIMITIVE;
     }
     set(b, b->at->in_control,
         (b->is_gfx12 ? 0 : count) | TRUE_CENTROID |

@@ -85,6 +85,11 @@ Shader *device_compile(Device *device, Bytes spirv, const lathe_options *options
     return shader;
 }
 
+bool device_needs_primitive_id(const Shader *fragment)
+{
+    return fragment->compiled.state.varyings >> LATHE_VARYING_PRIMITIVE_ID & 1;
+}
+
 /* ---- Arguments ---- */
 
 static bool is_at_binding(Slot slot, const lathe_binding *binding)
@@ -274,10 +279,6 @@ static lathe_attachment layer_of(const Image *image, uint32_t layer)
 
 void device_draw(Device *device, const Shader *vertex, const Shader *fragment, const Draw *draw)
 {
-    uint64_t unlinked = fragment->compiled.state.varyings & ~vertex->compiled.state.varyings;
-    if (unlinked >> LATHE_VARYING_PRIMITIVE_ID & 1)
-        job_fail(device->job, "the fragment shader reads the primitive id, which Lathe's vertex "
-                              "shaders do not supply");
     const lathe_image *first = &draw->attachments->view.image;
     lathe_draw call = draw->state;
     call.vertex = prepare(device, vertex, draw->vertices);

@@ -38,6 +38,9 @@ void device_map_image(Device *device, Image *image);
 
 Shader *device_compile(Device *device, Bytes spirv, const lathe_options *options);
 
+/* Whether the vertex shaders must be compiled to pass it on. */
+bool device_needs_primitive_id(const Shader *fragment);
+
 /* Fails unless the shader computes, and the resources are just the buffers that it declares. */
 void device_check_buffers(Device *device, const Shader *shader);
 

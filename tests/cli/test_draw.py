@@ -173,7 +173,6 @@ class Drawing(ScriptTest):
                             "0/R8_UNORM 0/R8_UNORM": "taken", "31/double/dvec4": "range"}.items():
             with self.subTest(data):
                 self.fails(flat(f"[vertex data]\n{data}"), f":\\d+: error: .*{cause}")
-        self.fails(flat("draw rect 0 0 1 1", "vec4(gl_PrimitiveID)"), ".*the primitive id")
 
     def test_formats_change_the_code(self):
         def assembly(name, *options):

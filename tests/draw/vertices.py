@@ -131,6 +131,26 @@ def many_primitives(random, _, varyings):
                  f"draw arrays TRIANGLE_LIST 0 {6 * SIDE * SIDE}")
 
 
+@suite.case(others=["alone", "with_varyings"], topology=["triangles", "points"])
+def primitive_ids(_, __, others, topology):
+    """More primitives than one batch has. Each instance counts afresh, and the last one shows."""
+    is_point, varies = topology == "points", others == "with_varyings"
+    corners = 1 if is_point else 3
+    declarations = "layout(location = 2) flat INOUT int instance;" * varies
+    vertex = glsl(declarations.replace("INOUT", "out"), f"""
+        int pixel = gl_VertexIndex / {corners} % 64, corner = gl_VertexIndex % {corners};
+        vec2 within = {"vec2(0.5)" if is_point else "1.5 * vec2(corner % 2, corner / 2)"};
+        gl_Position = vec4((vec2(pixel % 8, pixel / 8) + within) / 4 - 1, 0, 1);
+        gl_PointSize = 1;""" + "instance = gl_InstanceIndex;" * varies)
+    fragment = glsl(declarations.replace("INOUT", "in") + COLOUR, f"""
+        colour = vec4(gl_PrimitiveID, {"instance" if varies else 1},
+                      {"gl_PointCoord" if is_point and varies else "0.5, 0.5"});""")
+    expected = channels(128 + np.arange(64).reshape(SIDE, SIDE), 1, 0.5, 0.5)
+    return Scene({"vert": vertex, "frag": fragment}, attachment(expected, tolerance=INTERPOLATED),
+                 f"draw arrays instanced {'POINT' if is_point else 'TRIANGLE'}_LIST 0 "
+                 f"{192 * corners} 2")
+
+
 PLANES = np.array([[-0.3, 1, 0.2], [1, -2, 1], [1, 1, -1.5], [2, 3, 4], [0.4, -0.5, 0.3]])
 
 

@@ -105,7 +105,7 @@ static AmdInterpolationFields find_parameter(const Selector *s, const IrInstr *i
 {
     uint64_t place = constant_value(s, instr->src[0]);
     return (AmdInterpolationFields){
-        .attribute = count_bits(graphics_of(s)->stage.state.varyings & low_mask(place / 4)),
+        .attribute = amd_parameter_of(graphics_of(s)->stage.state.varyings, place / 4),
         .channel = place % 4};
 }
 

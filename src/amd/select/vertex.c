@@ -11,7 +11,12 @@
 
 enum { SCRATCH = AMD_SPARE_MASK, BASE_VERTEX = 1, BASE_INSTANCE = 2 };
 enum { ATTRIBUTE_WORDS = sizeof(lathe_attribute_argument) / 4, PARAMETER_BYTES = 16 };
-enum { FLOAT_ONE = 0x3f800000, NO_SKIP = UINT8_MAX };
+enum {
+    FLOAT_ONE = 0x3f800000,
+    NO_SKIP = UINT8_MAX,
+    RING_OFFSET_MASK = 0x7fff,
+    RING_OFFSET_SHIFT = 9
+};
 
 /* The second source of s_bfe. */
 static Unit field(unsigned first, unsigned width)
@@ -56,6 +61,16 @@ static void request_room(Selector *s)
     emit_immediate(s, AMD_PSEUDO_LABEL, skip);
 }
 
+static uint64_t vertex_varyings(const Selector *s)
+{
+    return graphics_of(s)->stage.state.varyings & ~AMD_PRIMITIVE_VARYING;
+}
+
+static Unit primitive_id(const Selector *s)
+{
+    return raw_unit(AMD_VGPR + (is_at_least(s, AMD_GFX12) ? 1 : 2));
+}
+
 static void export_primitives(Selector *s, AmdOperand wave_info)
 {
     uint32_t skip = new_skip(s);
@@ -63,8 +78,47 @@ static void export_primitives(Selector *s, AmdOperand wave_info)
     Export export = make_export(s, AMD_EXPORT_PRIMITIVE, (Output){0});
     export.output.units[0] = raw_unit(AMD_VGPR);
     emit_export(s, &export, true);
+    if (s->program->options->primitive_id && !is_at_least(s, AMD_GFX11)) {
+        export.target = AMD_EXPORT_PARAMETER + count_bits(vertex_varyings(s));
+        export.output.units[0] = primitive_id(s);
+        emit_export(s, &export, false);
+    }
     end_exports(s);
     emit_immediate(s, AMD_PSEUDO_LABEL, skip);
+}
+
+static MirInstr *begin_ring_store(Selector *s, AmdOpcode opcode, unsigned parameter)
+{
+    AmdFields fields = {.all = 0};
+    fields.memory.idxen = true;
+    fields.memory.scope = is_at_least(s, AMD_GFX12) ? AMD_SCOPE_DEVICE : AMD_SCOPE_IMPLIED;
+    fields.memory.offset = (int32_t)(parameter * PARAMETER_BYTES);
+    MirInstr *instr = begin_instr(s, opcode);
+    instr->traits |= MIR_HAS_EFFECT | MIR_WRITES_GLOBAL;
+    instr->fields = fields.all;
+    return instr;
+}
+
+/* Before the body, whose lanes are other ones. The index takes a register that no input has. */
+static void store_primitive_id(Selector *s)
+{
+    Unit id = primitive_id(s), ring[4];
+    AmdOperand index = AMD_VGPR + (is_at_least(s, AMD_GFX12) ? 2 : 1);
+    begin_section(s, PRIMITIVES, AMD_M0, NO_SKIP);
+    set_scratch(s, AMD_S_BFE_U32, AMD_M0, field(24, 4));
+    set_scratch(s, AMD_S_LSHL_B32, SCRATCH, constant_unit(lowest_bit(s->program->isa.wave_size)));
+    for (unsigned i = 0; i < s->mask_size; i++)
+        emit_fixed(s, i ? AMD_V_MBCNT_HI_U32_B32 : AMD_V_MBCNT_LO_U32_B32, index,
+                   constant_unit(UINT32_MAX), raw_unit(i ? index : SCRATCH));
+    set_scratch(s, AMD_S_AND_B32, AMD_VERTEX_RING_OFFSET, constant_unit(RING_OFFSET_MASK));
+    set_scratch(s, AMD_S_LSHL_B32, SCRATCH, constant_unit(RING_OFFSET_SHIFT));
+    for (unsigned i = 0; i < 4; i++)
+        ring[i] = raw_unit(AMD_VERTEX_RING + i);
+    MirInstr *instr = begin_ring_store(s, AMD_BUFFER_STORE_B32, count_bits(vertex_varyings(s)));
+    add_raw_use(s, instr, index);
+    mir_add_use(s->mir, instr, &id, 1);
+    mir_add_use(s->mir, instr, ring, 4);
+    add_raw_use(s, instr, SCRATCH);
 }
 
 /* ---- Attributes ---- */
@@ -127,7 +181,10 @@ static bool uses_ring(const Selector *s)
 static void infer_state(Selector *s)
 {
     AmdGraphics *graphics = graphics_of(s);
-    const lathe_state *state = &graphics->stage.state;
+    lathe_state *state = &graphics->stage.state;
+    /* Hardware counts at least one parameter of the vertices before that of the primitives. */
+    if (s->program->options->primitive_id)
+        state->varyings |= AMD_PRIMITIVE_VARYING | !state->varyings;
     graphics->uses_instance = ir_stage_has(&graphics->stage, IR_INSTANCE_INDEX);
     for (size_t i = 0; i < state->attribute_count; i++)
         graphics->uses_instance |= state->attributes[i].per_instance;
@@ -171,6 +228,8 @@ void begin_vertex_shader(Selector *s)
     if (is_at_least(s, AMD_GFX11)) {
         s->program->keeps_primitive = true;
         emit_fixed(s, AMD_S_MOV_B32, AMD_M0, raw_unit(AMD_VERTEX_WAVE_INFO), constant_unit(0));
+        if (s->program->options->primitive_id)
+            store_primitive_id(s);
     } else {
         request_room(s);
         export_primitives(s, AMD_VERTEX_WAVE_INFO);
@@ -256,7 +315,7 @@ static void export_vertices(Selector *s, const Export *positions)
 {
     Export parameters[AMD_MAX_PARAMETERS];
     unsigned count = 0;
-    for (uint64_t left = graphics_of(s)->stage.state.varyings; left; left &= left - 1, count++)
+    for (uint64_t left = vertex_varyings(s); left; left &= left - 1, count++)
         parameters[count] =
             make_export(s, AMD_EXPORT_PARAMETER + count, s->stage->outputs[lowest_bit(left)]);
     export_positions(s, positions);
@@ -268,29 +327,25 @@ static void export_vertices(Selector *s, const Export *positions)
 static void store_parameters(Selector *s)
 {
     Stage *stage = s->stage;
-    Source offset = alu2(s, AMD_S_AND_B32, from_unit(stage->ring_offset), constant(0x7fff));
-    offset = alu2(s, AMD_S_LSHL_B32, offset, constant(9));
+    Source offset =
+        alu2(s, AMD_S_AND_B32, from_unit(stage->ring_offset), constant(RING_OFFSET_MASK));
+    offset = alu2(s, AMD_S_LSHL_B32, offset, constant(RING_OFFSET_SHIFT));
     Source wave = alu2(s, AMD_S_BFE_U32, from_unit(raw_unit(AMD_M0)), from_unit(field(24, 4)));
     Source index = alu2(s, AMD_S_LSHL_B32, wave, constant(lowest_bit(s->program->isa.wave_size)));
     for (unsigned i = 0; i < s->mask_size; i++)
         index = alu2(s, i ? AMD_V_MBCNT_HI_U32_B32 : AMD_V_MBCNT_LO_U32_B32, constant(UINT32_MAX),
                      index);
-    AmdFields fields = {.all = 0};
-    fields.memory.idxen = true;
-    fields.memory.scope = is_at_least(s, AMD_GFX12) ? AMD_SCOPE_DEVICE : AMD_SCOPE_IMPLIED;
-    for (uint64_t left = graphics_of(s)->stage.state.varyings; left; left &= left - 1) {
+    unsigned count = 0;
+    for (uint64_t left = vertex_varyings(s); left; left &= left - 1) {
         Output output = stage->outputs[lowest_bit(left)];
         for (unsigned i = 0; i < 4; i++)
             output.units[i] = output.written >> i & 1 ? output.units[i] : temp_unit(MIR_VECTOR, 0);
         gather(s, MIR_VECTOR, output.units, 4);
-        MirInstr *instr = begin_instr(s, AMD_BUFFER_STORE_B128);
-        instr->traits |= MIR_HAS_EFFECT | MIR_WRITES_GLOBAL;
-        instr->fields = fields.all;
+        MirInstr *instr = begin_ring_store(s, AMD_BUFFER_STORE_B128, count++);
         mir_add_use(s->mir, instr, &index.lo, 1);
         mir_add_use(s->mir, instr, output.units, 4);
         mir_add_use(s->mir, instr, stage->ring, 4);
         mir_add_use(s->mir, instr, &offset.lo, 1);
-        fields.memory.offset += PARAMETER_BYTES;
     }
 }
 
@@ -307,6 +362,8 @@ void end_vertex_shader(Selector *s)
     if (!is_at_least(s, AMD_GFX11))
         return;
 
+    if (s->program->options->primitive_id && !is_at_least(s, AMD_GFX12))
+        wait_for_stores(s);
     export_primitives(s, AMD_M0);
     uint32_t end = new_skip(s);
     if (s->reachable && uses_ring(s)) {

@@ -72,6 +72,7 @@ static const Shader *compile(Run *run, lathe_stage stage, const Vertices *vertic
             options.colour_formats[i] = script->attachments[i].view.image.format;
         options.sample_count = script->attachments->view.image.samples;
         options.multiview = script->attachments->view.image.layers > 1;
+        options.primitive_id = run->fragment && device_needs_primitive_id(run->fragment);
     }
     const Shader *shader = device_compile(run->device, run->modules[stage], &options);
     statistics_list_shader(run->job->statistics);
@@ -83,16 +84,24 @@ static const Shader **vertex_shader_for(Run *run, const Vertices *vertices)
     return &run->vertex[vertices == &run->script->vertices];
 }
 
-static void compile_shaders(Run *run)
+static void compile_vertex_shaders(Run *run)
 {
-    run->compute = compile(run, LATHE_STAGE_COMPUTE, NULL);
+    memset(run->vertex, 0, sizeof run->vertex);
     for (const Step *step = run->script->steps; step; step = step->next)
         if (step->draw && !*vertex_shader_for(run, step->draw->vertices))
             *vertex_shader_for(run, step->draw->vertices) =
                 compile(run, LATHE_STAGE_VERTEX, step->draw->vertices);
     if (!run->modules[LATHE_STAGE_VERTEX].data)
         compile(run, LATHE_STAGE_VERTEX, &run->script->vertices);
+}
+
+static void compile_shaders(Run *run)
+{
+    run->compute = compile(run, LATHE_STAGE_COMPUTE, NULL);
+    compile_vertex_shaders(run);
     run->fragment = compile(run, LATHE_STAGE_FRAGMENT, NULL);
+    if (run->fragment && device_needs_primitive_id(run->fragment))
+        compile_vertex_shaders(run);
 }
 
 /* ---- Steps ---- */

@@ -13,6 +13,11 @@ static Texel find_parameters(const Draw *draw, const Primitive *primitive,
         found.f[fields.channel < 2 ? P10 + fields.channel : P0] = fields.channel != 2;
     } else if (input->mode == INPUT_DEFAULT) {
         found.f[P0] = (float)(input->parameter >> (fields.channel < 3) & 1);
+    } else if (input->mode == INPUT_PER_PRIMITIVE) {
+        unsigned index = primitive->id - draw->batch->first_primitive;
+        found.u[P0] = input->parameter - draw->parameter_count < draw->primitive_parameters
+                          ? draw->parameters[index][input->parameter][fields.channel]
+                          : SIM_POISON;
     } else {
         for (unsigned i = 0; i < (input->mode == INPUT_FLAT ? 1 : 3); i++)
             found.u[i] =

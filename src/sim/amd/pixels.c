@@ -25,6 +25,7 @@ typedef enum {
 enum {
     USES_DEFAULT = 1 << 5, /* these are in SPI_PS_INPUT_CNTL */
     FLAT_SHADE = 1 << 10,
+    PRIMITIVE_ATTRIBUTE = 1 << 12,
     POINT_SPRITE = 1 << 17,
     FRONT_FACE_ALL_BITS = 1 << 24, /* in SPI_BARYC_CNTL */
     EXPORTS_DEPTH = 1 << 0,        /* these are in DB_SHADER_CONTROL */
@@ -33,6 +34,9 @@ enum {
     DEPTH_BEFORE_SHADER = 1 << 12,
     PARAMETER_ADDRESS = 0x600, /* in the primitive mask; not 0, so that code has to pass it on */
 };
+
+/* Among the varyings, it is the last attribute. */
+static const uint64_t primitive_id = 1ULL << LATHE_VARYING_PRIMITIVE_ID;
 
 static unsigned input_registers(InputKind kind)
 {
@@ -49,6 +53,8 @@ static Input link_input(const Draw *draw, uint32_t control, uint64_t varying)
                    .is_point_coordinate = control & POINT_SPRITE};
     input.mode = control & FLAT_SHADE ? control & USES_DEFAULT ? INPUT_PER_VERTEX : INPUT_FLAT
                                       : INPUT_SMOOTH;
+    if (control & PRIMITIVE_ATTRIBUTE)
+        input.mode = INPUT_PER_PRIMITIVE;
     if (varying)
         input.parameter = count_bits(written & (varying - 1));
     if (varying ? !(written & varying) : (control & (USES_DEFAULT | FLAT_SHADE)) == USES_DEFAULT) {
@@ -77,12 +83,19 @@ static void prepare_inputs(Draw *draw)
     draw->input_count = machine->isa.generation == AMD_GFX12
                             ? bit_field(draw_register(draw, REG_VS_OUT_CONFIG, 0), 11, 6)
                             : bit_field(draw_register(draw, REG_PS_IN_CONTROL, 0), 0, 6);
+    unsigned of_vertices = draw->input_count;
+    if (machine->isa.generation < AMD_GFX11)
+        draw->input_count += bit_field(draw_register(draw, REG_PS_IN_CONTROL, 0), 9, 5);
     if (draw->input_count > MAX_PARAMETERS)
         REFUSE(machine->context, "NUM_INTERP is more than %d", MAX_PARAMETERS);
     uint64_t varyings = draw->fragment.metadata.varyings;
-    for (unsigned i = 0; i < draw->input_count; i++, varyings &= varyings - 1)
-        draw->inputs[i] =
-            link_input(draw, draw_register(draw, REG_PS_INPUT_CNTL, i), varyings & -varyings);
+    for (unsigned i = 0; i < draw->input_count; i++) {
+        uint64_t first = varyings & ~primitive_id ? varyings & ~primitive_id : varyings;
+        uint32_t control = draw_register(draw, REG_PS_INPUT_CNTL, i);
+        draw->inputs[i] = link_input(
+            draw, i < of_vertices ? control : control | PRIMITIVE_ATTRIBUTE, first & -first);
+        varyings &= ~(first & -first);
+    }
 }
 
 static void prepare_outputs(Draw *draw)

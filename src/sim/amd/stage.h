@@ -59,7 +59,13 @@ struct Stage {
     Exports *exports; /* by wave */
 };
 
-typedef enum { INPUT_SMOOTH, INPUT_FLAT, INPUT_PER_VERTEX, INPUT_DEFAULT } InputMode;
+typedef enum {
+    INPUT_SMOOTH,
+    INPUT_FLAT,
+    INPUT_PER_VERTEX,
+    INPUT_PER_PRIMITIVE,
+    INPUT_DEFAULT
+} InputMode;
 
 /* An attribute of the fragment shader, after linking. */
 typedef struct {
@@ -76,8 +82,8 @@ struct Draw {
 
     Batch *batch;
     bool needs_allocation;
-    unsigned parameter_count;
-    uint32_t (*parameters)[MAX_PARAMETERS][4]; /* by vertex */
+    unsigned parameter_count, primitive_parameters; /* the second follow the first */
+    uint32_t (*parameters)[MAX_PARAMETERS][4];      /* by vertex, or by primitive */
     uint32_t *ring;
     uint32_t ring_descriptor[4];
 

@@ -17,10 +17,15 @@ enum {
     PARAMETER_BYTES = 16,
 };
 
+static unsigned all_parameters(const Draw *draw)
+{
+    return draw->parameter_count + draw->primitive_parameters;
+}
+
 static StructuredBuffer ring_buffer(const Draw *draw, uint64_t base)
 {
     return (StructuredBuffer){.base = base,
-                              .stride = draw->parameter_count * PARAMETER_BYTES,
+                              .stride = all_parameters(draw) * PARAMETER_BYTES,
                               .records = BATCH_LIMIT,
                               .element_bytes = PARAMETER_BYTES,
                               .index_stride = 32,
@@ -31,7 +36,7 @@ static StructuredBuffer ring_buffer(const Draw *draw, uint64_t base)
 
 static size_t ring_words(const Draw *draw)
 {
-    return (RING_START * RING_UNIT + BATCH_LIMIT * draw->parameter_count * PARAMETER_BYTES) /
+    return (RING_START * RING_UNIT + BATCH_LIMIT * all_parameters(draw) * PARAMETER_BYTES) /
            sizeof(uint32_t);
 }
 
@@ -57,10 +62,13 @@ void vertices_prepare(Draw *draw)
     draw->needs_allocation = !(stages & NO_MESSAGE);
     bool has_parameters = !bit_field(config, generation == AMD_GFX12 ? 10 : 7, 1);
     draw->parameter_count = has_parameters ? bit_field(config, generation < AMD_GFX12, 5) + 1 : 0;
+    draw->primitive_parameters = bit_field(config, generation == AMD_GFX12 ? 5 : 8, 5);
+    if (all_parameters(draw) > MAX_PARAMETERS)
+        REFUSE(machine->context, "the vertex shader has more than %d parameters", MAX_PARAMETERS);
     draw->parameters = arena_allocate(machine->context, BATCH_LIMIT * sizeof *draw->parameters);
     stage->targets = target_bits(AMD_EXPORT_PRIMITIVE, 1) |
                      target_bits(AMD_EXPORT_POSITION, count_positions(draw)) |
-                     target_bits(AMD_EXPORT_PARAMETER, draw->parameter_count);
+                     target_bits(AMD_EXPORT_PARAMETER, all_parameters(draw));
     if (generation < AMD_GFX11)
         return;
     draw->ring = NEW_ARRAY(machine->context, uint32_t, ring_words(draw));
@@ -98,8 +106,12 @@ static void start_wave(const Stage *stage, Wave *wave)
         vertices | primitives << 8 | wave->index << 24 | wave->machine->wave_count << 28;
     wave->sgprs[5] =
         generation < AMD_GFX11 ? wave->index * SCRATCH_WAVE_STRIDE : RING_START | SIM_POISON << 15;
-    for (unsigned lane = 0; lane < primitives; lane++)
+    unsigned id_register = is_gfx12 ? 1 : 2;
+    for (unsigned lane = 0; lane < primitives; lane++) {
         wave->vgprs[lane] = pack_primitive(wave, batch, first + lane);
+        if (bit_field(stage->rsrc1, 29, 2) >= id_register)
+            vgpr(wave, AMD_VGPR + id_register)[lane] = batch->first_primitive + first + lane;
+    }
     bool has_instance = bit_field(stage->rsrc2, 16, 2) >= (is_gfx12 ? 1 : 3);
     for (unsigned lane = 0; lane < vertices; lane++) {
         vgpr(wave, AMD_VGPR + (is_gfx12 ? 3 : 5))[lane] = batch->indices[first + lane];
@@ -163,14 +175,14 @@ static void read_vertex(const Exports *exports, unsigned lane, uint32_t control,
                    sizeof(Texel));
 }
 
-static void read_parameters(const Draw *draw, const Exports *exports, unsigned lane,
-                            unsigned vertex)
+/* Of the vertex and of the primitive that have this place in the subgroup. */
+static void read_parameters(const Draw *draw, const Exports *exports, unsigned lane, unsigned place)
 {
     StructuredBuffer ring = ring_buffer(draw, (uint64_t)RING_START * RING_UNIT);
-    for (unsigned i = 0; i < draw->parameter_count; i++) {
+    for (unsigned i = 0; i < all_parameters(draw); i++) {
         Texel value = exported(exports, AMD_EXPORT_PARAMETER + i, lane);
-        uint64_t offset = ring.base + amd_buffer_offset(&ring, vertex, i * PARAMETER_BYTES);
-        memcpy(draw->parameters[vertex][i],
+        uint64_t offset = ring.base + amd_buffer_offset(&ring, place, i * PARAMETER_BYTES);
+        memcpy(draw->parameters[place][i],
                draw->ring ? draw->ring + offset / sizeof(uint32_t) : value.u, sizeof value);
     }
 }
@@ -186,10 +198,10 @@ void vertices_shade(void *self, Batch *batch)
               start_subgroup);
     for (unsigned i = 0; i < stage->machine.wave_count; i++)
         check_wave(stage, &stage->machine.waves[i]);
-    for (unsigned i = 0; i < batch->vertex_count; i++) {
+    for (unsigned i = 0; i < batch->vertex_count; i++)
         read_vertex(&stage->exports[i / size], i % size, control, &batch->vertices[i]);
+    for (unsigned i = 0; i < max_u32(batch->vertex_count, batch->primitive_count); i++)
         read_parameters(draw, &stage->exports[i / size], i % size, i);
-    }
     batch->clip_mask = (uint8_t)control;
     batch->cull_mask = (uint8_t)(control >> 8);
 }
