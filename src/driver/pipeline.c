@@ -1,6 +1,7 @@
 /* The way of a shader, from top to bottom. */
 #include "driver/job.h"
 
+#include "intel/graphics.h"
 #include "intel/zebin.h"
 #include "ir/text.h"
 #include "ir/validate.h"
@@ -155,7 +156,8 @@ static void generate_xe_code(Job *job, IntelProgram *program)
     job->target.subgroup_size = is_free ? 32 : width;
     optimise(job);
     Switches before = job->switches;
-    select_for_xe(job, program, &before, is_free ? xe_first_width(&job->shader) : width, false);
+    width = is_free ? xe_first_width(&job->shader) : width;
+    select_for_xe(job, program, &before, xe_limit_width(&job->shader, job->options, width), false);
     if (is_free && xe_better_width(program) != program->width)
         select_for_xe(job, program, &before, xe_better_width(program), false);
     while (!xe_allocate(program))
@@ -165,13 +167,14 @@ static void generate_xe_code(Job *job, IntelProgram *program)
     intel_assemble(program);
 }
 
-static void emit_intel(Job *job, const IntelProgram *program)
+static void emit_intel(Job *job, IntelProgram *program)
 {
     lathe_result *result = job->result;
     Text text = {0};
     switch (job->options->emit) {
     case LATHE_EMIT_OBJECT:
-        result->output = intel_build_zebin(program, &result->output_size);
+        result->output = program->graphics ? intel_build_stage_object(program, &result->output_size)
+                                           : intel_build_zebin(program, &result->output_size);
         break;
     case LATHE_EMIT_CODE:
         result->output = program->code.items;

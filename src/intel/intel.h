@@ -180,6 +180,8 @@ IrTarget xe_describe_target(uint32_t width);
 bool xe_has_free_width(const IrShader *shader, const lathe_options *options);
 uint32_t xe_first_width(const IrShader *shader);
 /* Judges by a program whose registers are planned. */
+/* Some fragment shaders cannot be as wide as others. Fails if one would notice. */
+uint32_t xe_limit_width(const IrShader *shader, const lathe_options *options, uint32_t width);
 uint32_t xe_better_width(const IntelProgram *program);
 
 /* The byte of a vector immediate that stands for these bits, or -1. */

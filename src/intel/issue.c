@@ -8,7 +8,7 @@ static inline uint32_t locate(const IntelProgram *program, const IntelOperand *o
     uint32_t start;
     switch (operand->file) {
     case INTEL_VECTOR_TEMP: {
-        uint32_t byte = (operand->width ? 0 : 4 * channel) + operand->offset;
+        uint32_t byte = (is_per_channel(*operand) ? 4 * channel : 0) + operand->offset;
         uint32_t number = operands[operand->number - 1].reg * intel_unit(program) -
                           (byte < 64 ? program->bank : 0);
         return number * INTEL_REGISTER_SIZE + byte % 64;

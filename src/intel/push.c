@@ -133,7 +133,8 @@ int32_t intel_find_pushed(const IntelProgram *program, const IrInstr *load)
 {
     const IntelGraphics *graphics = program->graphics;
     uint32_t slot, byte, start = 0;
-    Registers read = graphics ? registers_of(program->shader, load, &slot, &byte) : 0;
+    bool may_be_pushed = graphics && load->access.space == IR_SPACE_BUFFER;
+    Registers read = may_be_pushed ? registers_of(program->shader, load, &slot, &byte) : 0;
     for (unsigned i = 0; read && i < INTEL_PUSH_RANGES; start += graphics->push_lengths[i++]) {
         IntelPushRange range = graphics->record.ranges[i];
         Registers held = low_mask(graphics->push_lengths[i]) << range.start / INTEL_REGISTER_SIZE;

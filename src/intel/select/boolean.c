@@ -202,6 +202,11 @@ IntelGuard xe_test(Selector *s, IrRef condition)
     return test(s, condition, false, DEEPEST_TEST);
 }
 
+void xe_test_or(Selector *s, IntelGuard guard, IrRef condition)
+{
+    chain(s, guard, condition, false, false);
+}
+
 /* ---- Selects ---- */
 
 static bool is_value(Operand operand, uint32_t bits)

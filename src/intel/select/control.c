@@ -240,3 +240,31 @@ IrId xe_select_control(Selector *s, const IrInstr *instr)
     }
     return s->id;
 }
+
+/* ---- Leaving early ---- */
+
+/* No lane edge follows the branch, as those that take it carry nothing. */
+static void go_on(Selector *s, IntelBranch opening)
+{
+    uint32_t onward = 0;
+    if (s->reachable)
+        add_edge(s, &onward, 0, 0);
+    open_block(s, opening);
+    join_edges(s, onward, 0);
+}
+
+void xe_leave_early(Selector *s, IntelGuard leaving)
+{
+    s->early_label = s->early_label ? s->early_label : new_label(s);
+    close_block(s, (IntelBranch){INTEL_GOTO, .guard = leaving, .jip = s->early_label,
+                                 .uip = s->early_label});
+    go_on(s, (IntelBranch){0});
+    s->run_start = s->id - 1;
+}
+
+void xe_rejoin(Selector *s)
+{
+    if (s->early_label)
+        go_on(s, (IntelBranch){INTEL_JOIN, .label = s->early_label});
+    s->early_label = 0;
+}

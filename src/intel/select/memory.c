@@ -2,6 +2,8 @@
  */
 #include "intel/select/selector.h"
 
+#include "intel/graphics.h"
+
 enum { MOST_WORDS = 4, MAX_WORDS = 2 * IR_MAX_COMPONENTS };
 
 /* The operands of one message, for all the channels. */
@@ -259,9 +261,14 @@ static void read_blocks(Selector *s, const IrInstr *instr, Operand *words, unsig
     }
 }
 
+static IntelType element_type(const IrInstr *load)
+{
+    return load->bits >= 32 ? INTEL_UD : load->bits == 16 ? INTEL_UW : INTEL_UB;
+}
+
 static void read_push_constants(Selector *s, const IrInstr *instr, Operand *words, unsigned count)
 {
-    IntelType type = instr->bits >= 32 ? INTEL_UD : instr->bits == 16 ? INTEL_UW : INTEL_UB;
+    IntelType type = element_type(instr);
     Operand address = xe_get(s, instr->src[0]);
     uint32_t size = s->program->arguments.pushed;
     uint32_t offset = instr->access.offset;
@@ -283,8 +290,12 @@ static void select_load(Selector *s, const IrInstr *instr)
 {
     Operand words[MAX_WORDS];
     unsigned count = instr->components << (instr->bits == 64);
+    int32_t pushed = intel_find_pushed(s->program, instr);
     if (instr->access.space == IR_SPACE_PUSH)
         read_push_constants(s, instr, words, count);
+    else if (pushed != INTEL_NOT_PUSHED)
+        for (unsigned i = 0; i < count; i++)
+            words[i] = element_at(s->push_start + (uint32_t)pushed + 4 * i, element_type(instr));
     else if (suits_blocks(s, instr, count))
         read_blocks(s, instr, words, count);
     else

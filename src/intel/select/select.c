@@ -13,7 +13,7 @@ static void select_vector(Selector *s, const IrInstr *instr)
     xe_set_words(s, s->id, words);
 }
 
-static void select_instr(Selector *s, const IrInstr *instr)
+void xe_select_instr(Selector *s, const IrInstr *instr)
 {
     s->wants_vector = s->values[s->id].per_channel || s->program->avoids_scalars;
     s->first_instr = s->mir->instrs.count;
@@ -32,6 +32,7 @@ static void select_instr(Selector *s, const IrInstr *instr)
     case IR_LOAD ... IR_BUFFER_SIZE: xe_select_memory(s, instr); break;
     case IR_SAMPLE ... IR_IMAGE_ATOMIC: xe_select_image(s, instr); break;
     case IR_BARRIER: xe_select_barrier(s, instr); break;
+    case IR_VIEW_INDEX ... IR_OUTPUT: xe_select_stage_instr(s, instr); break;
     default:
         context_fail(s->program->context, LATHE_UNSUPPORTED, "'%s' is not supported on Intel",
                      ir_ops[instr->op].name);
@@ -78,17 +79,19 @@ void xe_select(IntelProgram *program)
     program->arguments = intel_lay_out_arguments(shader);
     xe_survey_values(&s);
     place_private_arrays(&s);
-    xe_begin_compute(&s);
+    (shader->stage == LATHE_STAGE_COMPUTE ? xe_begin_compute : xe_begin_stage)(&s);
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
+        if (shader->stage == LATHE_STAGE_FRAGMENT && !s.open.count)
+            xe_visit_outermost(&s, instr);
         if (ir_opens_construct(instr) && !s.uses[s.id])
             s.id = instr->end;
         else if (ir_op_is(instr->op, IR_IS_CONTROL))
             s.run_start = s.id = xe_select_control(&s, instr);
-        else if (s.uses[s.id] && instr->op != IR_PHI)
-            select_instr(&s, instr);
+        else if (s.uses[s.id] && instr->op != IR_PHI && !s.values[s.id].is_selected)
+            xe_select_instr(&s, instr);
     }
-    xe_end_compute(&s);
+    (s.stage ? xe_end_stage : xe_end_compute)(&s);
     mir_finish(s.mir);
     mir_remove_dead_code(s.mir);
 }

@@ -24,6 +24,7 @@ typedef struct {
     uint8_t flag;     /* where a boolean is tested, plus one */
     bool per_channel; /* its users want a vector */
     bool escapes;     /* it must be one: it is used after its loop */
+    bool is_selected; /* already, ahead of its place */
 } Value;
 
 /* A copy or a sum made lately, which the same block can use again. */
@@ -69,6 +70,7 @@ typedef struct {
     LIST(OpenConstruct) open;
     WordList edge_values;
     const uint8_t *exits; /* ir/exits.h */
+    uint32_t early_label; /* where the channels wait that have left early, or 0 */
     bool reachable;
 } Selector;
 
@@ -185,6 +187,8 @@ void xe_set_view(Selector *s, Operand view);
 
 /* ---- One file for each family of opcodes ---- */
 
+void xe_select_instr(Selector *s, const IrInstr *instr);
+
 void xe_select_integer(Selector *s, const IrInstr *instr);
 void xe_select_bits(Selector *s, const IrInstr *instr);
 void xe_select_resize(Selector *s, const IrInstr *instr);
@@ -201,6 +205,8 @@ void xe_select_select(Selector *s, const IrInstr *instr);
 unsigned xe_take_flag(Selector *s);
 /* Leaves a boolean in a flag, for the next bundle, which must have MIR_READS_FLAG. */
 IntelGuard xe_test(Selector *s, IrRef condition);
+/* Makes a guard hold also where a boolean does. */
+void xe_test_or(Selector *s, IntelGuard guard, IrRef condition);
 
 void xe_select_subgroup(Selector *s, const IrInstr *instr);
 /* A value that all active channels share, as a uniform operand. */
@@ -249,7 +255,17 @@ void xe_begin_compute(Selector *s);
 void xe_select_system_value(Selector *s, const IrInstr *instr);
 void xe_end_compute(Selector *s);
 
+/* stage.c, quads.c */
+void xe_begin_stage(Selector *s);
+void xe_select_stage_instr(Selector *s, const IrInstr *instr);
+void xe_end_stage(Selector *s);
+/* In a fragment shader, before each instruction that no construct holds. */
+void xe_visit_outermost(Selector *s, const IrInstr *instr);
+
 /* control.c. Returns the last id that it dealt with. */
 IrId xe_select_control(Selector *s, const IrInstr *instr);
+/* Outside all constructs: channels whose values no longer matter skip to where they rejoin. */
+void xe_leave_early(Selector *s, IntelGuard leaving);
+void xe_rejoin(Selector *s);
 
 #endif
