@@ -61,7 +61,7 @@ static Node *any_constant(Generator *g, Scalar scalar)
     bool is_same = one_in(g, 2);
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
         node->values[lane] = lane && is_same ? node->values[0]
-                             : scalar >= F16 ? random_real(&g->random, bits, g->allowed & COMPUTE)
+                             : scalar >= F16 ? random_real(&g->random, bits, g->denormals & bits)
                                              : random_integer(&g->random, bits);
     return node;
 }

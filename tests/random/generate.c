@@ -356,6 +356,8 @@ Program generate(Context *context, uint64_t seed, uint32_t features)
     g->allowed |= program.features & SHARED_MEMORY ? OWN_SHARED : 0;
     g->allowed |= program.features & SUBGROUPS && g->invocations == 64 ? FULL : 0;
     program.float_mode = choose_float_mode(g);
+    g->denormals = program.features & PROMISES ? 16 | 64 : 0;
+    g->denormals |= program.float_mode == SpvExecutionModeDenormPreserve ? 32 : 0;
     choose_variables(g);
     w.budget = 3 + (int32_t)below(g, 18);
     w.depth = 1 + below(g, 3);

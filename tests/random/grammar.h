@@ -58,6 +58,7 @@ typedef struct {
     uint64_t taste; /* picks the forms that this program favours */
     uint32_t allowed;
     uint32_t invocations;
+    unsigned denormals; /* as in World */
     uint32_t depth, lanes, loops;
     uint8_t variable_counts[2][SCALAR_COUNT]; /* uniform, divergent; multiples of MAX_LANES */
     uint8_t uses[SCALAR_COUNT][MAX_VARIABLES];

@@ -156,7 +156,7 @@ static bool still_fails(const Program *program, void *user)
     context_reset(&hunt->subjects);
     if (setjmp(hunt->subjects.escape))
         return false;
-    Subject subject = subject_create(&hunt->subjects, emit(&hunt->subjects, program));
+    Subject subject = subject_create(&hunt->bench, &hunt->subjects, emit(&hunt->subjects, program));
     return trial(&hunt->bench, &subject, &hunt->options) == FAILS &&
            !strncmp(hunt->bench.cause, hunt->symptom, strlen(hunt->symptom));
 }
@@ -182,7 +182,8 @@ static void run_program(Hunt *hunt, uint64_t seed)
         return;
     if (hunt->saves_all)
         save(hunt, &program, seed);
-    Subject subject = subject_create(&hunt->programs, emit(&hunt->programs, &program));
+    Subject subject =
+        subject_create(&hunt->bench, &hunt->programs, emit(&hunt->programs, &program));
     if (tally(hunt, try_machines(hunt, &subject, seed), name) != FAILS || !hunt->folder)
         return;
     snprintf(hunt->symptom, sizeof hunt->symptom, "%.*s",
@@ -213,7 +214,8 @@ static void run_module(Hunt *hunt, const char *path, uint64_t rounds)
     context_reset(&hunt->programs);
     if (setjmp(hunt->programs.escape))
         exit_with_usage_error("%s: %s", path, hunt->programs.message);
-    Subject subject = subject_create(&hunt->programs, read_module(&hunt->programs, path));
+    Subject subject =
+        subject_create(&hunt->bench, &hunt->programs, read_module(&hunt->programs, path));
     Verdict verdict = AGREES;
     for (uint64_t round = 0; verdict == AGREES && round < rounds; round++)
         verdict = try_machines(hunt, &subject, round);

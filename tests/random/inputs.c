@@ -57,11 +57,12 @@ static void fill_integers(uint64_t *state, void *memory, uint32_t size)
     }
 }
 
-static void fill_tables(uint64_t *state, uint8_t *input, bool with_denormals)
+static void fill_tables(uint64_t *state, uint8_t *input, unsigned denormals)
 {
     for (unsigned size = 2; size <= 8; size *= 2, input += TABLE_BYTES)
         for (unsigned i = 0; i < TABLE_LENGTH; i++) {
-            uint64_t real = random_real(state, 8 * size, with_denormals);
+            uint64_t real = random_real(state, 8 * size, false);
+            real = denormals & 8 * size && i % 24 == 5 ? 3 * i : real;
             uint64_t small = small_real(state, 8 * size);
             memcpy(input + REALS_START + i * size, &real, size);
             memcpy(input + SMALL_START + i * size, &small, size);
@@ -90,11 +91,12 @@ Memory memory_create(Context *context, uint32_t size)
     return (Memory){NEW_ZEROED(context, uint8_t, size), NEW_ZEROED(context, uint8_t, size), size};
 }
 
-World *world_create(Context *context, lathe_stage stage, uint32_t invocations)
+World *world_create(Context *context, lathe_stage stage, uint32_t invocations, unsigned denormals)
 {
     bool computes = stage == LATHE_STAGE_COMPUTE;
     World *world = NEW_ZEROED(context, World, 1);
     world->stage = stage;
+    world->denormals = denormals;
     world->invocations = computes ? invocations : PIXELS;
     world->groups = world->invocations <= SMALL_WORKGROUP ? 2 : 1;
     uint32_t all = world->groups * world->invocations;
@@ -107,7 +109,7 @@ World *world_create(Context *context, lathe_stage stage, uint32_t invocations)
             fill_integers(&state, world->buffers[i].bytes, sizes[i]);
     }
     uint64_t state = BUFFER_COUNT;
-    fill_tables(&state, world->buffers[BUFFER_INPUT].bytes, computes);
+    fill_tables(&state, world->buffers[BUFFER_INPUT].bytes, denormals);
     fill_integers(&state, world->push, sizeof world->push);
     if (!computes) {
         fill_attributes(&state, world);

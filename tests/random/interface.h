@@ -40,6 +40,7 @@ typedef struct {
 
 typedef struct {
     lathe_stage stage;
+    unsigned denormals;           /* the sum of the float sizes that must keep theirs */
     uint32_t groups, invocations; /* the latter of one group */
     Memory buffers[BUFFER_COUNT];
     Memory outputs; /* by location, then invocation; four words each */
@@ -62,7 +63,7 @@ uint64_t random_real(uint64_t *state, unsigned bits, bool may_be_denormal);
 Memory memory_create(Context *context, uint32_t size);
 
 /* The world before a program runs. `invocations` counts only for compute shaders. */
-World *world_create(Context *context, lathe_stage stage, uint32_t invocations);
+World *world_create(Context *context, lathe_stage stage, uint32_t invocations, unsigned denormals);
 World *world_copy(Context *context, const World *world);
 
 #endif

@@ -423,7 +423,7 @@ static void make_room_for_values(Run *run)
     }
 }
 
-void reference_run(const IrShader *shader, World *world, unsigned flushable)
+void reference_run(const IrShader *shader, World *world)
 {
     Context *context = shader->context;
     Run run = {context,
@@ -433,7 +433,7 @@ void reference_run(const IrShader *shader, World *world, unsigned flushable)
                shader->float_mode,
                world->invocations,
                .all = ~(Lanes)0 >> (MAX_INVOCATIONS - world->invocations)};
-    run.mode.flush_denormals |= flushable & ~run.mode.preserve_denormals;
+    run.mode.flush_denormals = (16 | 32 | 64) & ~world->denormals;
     make_room_for_values(&run);
     for (unsigned i = 0; i < BUFFER_COUNT; i++)
         run.buffers[i] =

@@ -20,8 +20,7 @@ IrShader *reference_read(Context *context, WordList module, uint32_t subgroup_si
 
 /* Changes the world as the shader does. Fails with LATHE_INVALID_INPUT if that is undefined: at a
  * race, a barrier that some miss, a wild address, a branch on an unknown value or an endless loop.
- * `flushable` has the float sizes whose denormals the device may flush, unless the shader objects.
  */
-void reference_run(const IrShader *shader, World *world, unsigned flushable);
+void reference_run(const IrShader *shader, World *world);
 
 #endif

@@ -25,11 +25,13 @@ static uint32_t feature_of(SpvCapability capability)
     }
 }
 
-Subject subject_create(Context *context, WordList module)
+Subject subject_create(const Bench *bench, Context *context, WordList module)
 {
     const IrShader *shader = reference_read(context, module, 32);
+    unsigned denormals = shader->float_mode.preserve_denormals | (bench->is_foreign ? 0 : 16 | 64);
     Subject subject = {context, module,
-                       .before = world_create(context, shader->stage, ir_invocations(shader))};
+                       .before =
+                           world_create(context, shader->stage, ir_invocations(shader), denormals)};
     subject.features = COMPUTE << shader->stage;
     /* Capabilities come first, after the header. */
     for (const uint32_t *word = module.items + 5; (*word & 0xffff) == SpvOpCapability; word += 2)
@@ -61,11 +63,8 @@ static const World *expected(Bench *bench, Subject *subject, uint32_t subgroup_s
     if (*after)
         return *after;
     World *world = world_copy(subject->context, subject->before);
-    unsigned flushable = bench->is_foreign                     ? 16 | 32 | 64
-                         : world->stage == LATHE_STAGE_COMPUTE ? 0
-                                                               : 32;
-    reference_run(reference_read(subject->context, subject->module, subgroup_size), world,
-                  flushable);
+
+    reference_run(reference_read(subject->context, subject->module, subgroup_size), world);
     for (unsigned i = FIRST_WRITTEN; i < BUFFER_COUNT; i++)
         count_known(bench, &subject->before->buffers[i], &world->buffers[i]);
     return *after = world;

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t known_bits, written_bits; /* of all references so far */
 } Bench;
 
-Subject subject_create(Context *context, WordList module);
+Subject subject_create(const Bench *bench, Context *context, WordList module);
 
 /* A crash or a hang fails too. Unless it agrees, `bench->cause` says why. */
 Verdict trial(Bench *bench, Subject *subject, const lathe_options *options);
