@@ -3,9 +3,10 @@ import argparse
 import sys
 
 import dispatch
-from draw import fragments, images, vertices
+from draw import fragments, image_corners, images, vertices
 
-SUITES = {"images": images.suite, "fragments": fragments.suite, "vertices": vertices.suite}
+SUITES = {"images": images.suite | image_corners.suite, "fragments": fragments.suite,
+          "vertices": vertices.suite}
 
 
 def cases(names=SUITES):

@@ -11,7 +11,8 @@ FLOATS = "R32G32B32A32_SFLOAT"
 EXTENSIONS = ["GL_EXT_demote_to_helper_invocation", "GL_EXT_multiview",
               "GL_EXT_nonuniform_qualifier", "GL_EXT_samplerless_texture_functions",
               "GL_EXT_fragment_shader_barycentric", "GL_EXT_shader_explicit_arithmetic_types",
-              "GL_KHR_shader_subgroup_quad", "GL_ARB_sparse_texture_clamp"]
+              "GL_KHR_shader_subgroup_quad", "GL_ARB_sparse_texture2",
+              "GL_ARB_sparse_texture_clamp"]
 WHOLE = "draw rect -1 -1 2 2"
 
 
