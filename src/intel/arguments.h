@@ -18,7 +18,7 @@ typedef struct {
 IntelArguments intel_lay_out_arguments(const IrShader *shader);
 
 /* Afterward the code names a resource by a handle: its slot, or for one in a table, its place in
- * the heap from INTEL_BINDLESS_SHIFT up, plus INTEL_BINDLESS. */
+ * the heap from INTEL_BINDLESS_SHIFT up, which is never 0. */
 void intel_resolve_tables(IrShader *shader);
 
 /* The entry point's name, with %XX for each byte that a zebin's metadata cannot hold. */

@@ -47,11 +47,10 @@ static IrRef find_in_table(Resolver *resolver, uint32_t table, IrRef slot)
                     .access = {arguments->resources[table].offset - arguments->push, IR_SPACE_PUSH,
                                16, IR_ACCESS_READ_ONLY}};
     IrRef bounds = ir_emit(b, &load);
-    IrRef place =
-        ir_op2(b, IR_IADD, ir_op_constant(b, IR_AND, slot, IN_TABLE), ir_component(b, bounds, 0));
-    place = ir_op2(b, IR_UMIN, place, ir_component(b, bounds, 1));
-    return ir_op_constant(b, IR_IADD, ir_op_constant(b, IR_SHL, place, INTEL_BINDLESS_SHIFT),
-                          INTEL_BINDLESS);
+    IrRef index =
+        ir_op2(b, IR_UMIN, ir_op_constant(b, IR_AND, slot, IN_TABLE), ir_component(b, bounds, 1));
+    return ir_op2(b, IR_IADD, ir_component(b, bounds, 0),
+                  ir_op_constant(b, IR_SHL, index, INTEL_BINDLESS_SHIFT));
 }
 
 static IrRef resolve(Resolver *resolver, IrRef slot)

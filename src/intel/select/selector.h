@@ -235,7 +235,7 @@ IntelGuard xe_guard_unmasked_send(Selector *s);
 
 /* surface.c. Both operands are uniform. */
 typedef struct {
-    Operand index;   /* in its low byte */
+    Operand index;
     Operand in_heap; /* its handle if the index may be INTEL_BINDLESS */
 } Surface;
 

@@ -20,12 +20,27 @@ static bool is_slot(const Selector *s, IrRef handle)
            ir_known_of(definition(s, handle)).max < INTEL_BINDLESS;
 }
 
+static bool is_start_of_table(const Selector *s, IrRef ref)
+{
+    const IrInstr *def = definition(s, ref);
+    return def->op == IR_LOAD && def->access.space == IR_SPACE_PUSH &&
+           ir_is_constant(def->src[0]) && def->access.offset >= s->shader->push_bytes &&
+           !ir_swizzle(ref, 0);
+}
+
 static bool is_in_heap(const Selector *s, IrRef handle)
 {
     const IrInstr *def = definition(s, handle);
-    return (def->op == IR_IADD || def->op == IR_OR) && ir_is_constant(def->src[1]) &&
-           constant_value(s, def->src[1]) == INTEL_BINDLESS &&
-           !(ir_known_of(definition(s, def->src[0])).possible & low_mask(INTEL_BINDLESS_SHIFT));
+    return def->op == IR_IADD
+               ? is_start_of_table(s, def->src[0]) || is_start_of_table(s, def->src[1])
+               : is_start_of_table(s, handle);
+}
+
+static Operand index_of_either(Selector *s, Operand handle)
+{
+    Operand index = scalar_op(s, INTEL_SEL, handle, dword(INTEL_BINDLESS));
+    last_template(s)->instr.condition = INTEL_LT;
+    return index;
 }
 
 Surface xe_find_surface(Selector *s, IrRef handle)
@@ -35,8 +50,8 @@ Surface xe_find_surface(Selector *s, IrRef handle)
         return (Surface){value, no_operand()};
     if (is_in_heap(s, handle))
         return (Surface){dword(INTEL_BINDLESS), value};
-    Operand place = scalar_op(s, INTEL_AND, value, dword(~0U << INTEL_BINDLESS_SHIFT));
-    return (Surface){value, scalar_op(s, INTEL_OR, place, dword(INTEL_BINDLESS))};
+    Operand index = index_of_either(s, value);
+    return (Surface){index, scalar_op(s, INTEL_AND, value, dword(~0U << INTEL_BINDLESS_SHIFT))};
 }
 
 void xe_add_to_descriptor(Selector *s, IntelInstr *message, Operand bits)
@@ -55,14 +70,13 @@ void xe_add_to_descriptor(Selector *s, IntelInstr *message, Operand bits)
 
 void xe_set_surface(Selector *s, IntelInstr *message, Surface surface)
 {
-    xe_add_to_descriptor(s, message, retyped(surface.index, INTEL_UB));
+    xe_add_to_descriptor(s, message, surface.index);
     if (!is_given(surface.in_heap))
         return;
     /* The unit reads its own number from the register too. */
-    xe_add_unmasked(s, 1, INTEL_ADD,
+    xe_add_unmasked(s, 1, INTEL_OR,
                     architecture_register(INTEL_ADDRESS, 4 * EXTENDED_DWORD, INTEL_UD),
-                    retyped(surface.in_heap, INTEL_D),
-                    immediate(INTEL_D, (message->extended | message->function) - INTEL_BINDLESS));
+                    surface.in_heap, dword(message->extended | message->function));
     message->indirect_extended = true;
     message->extended |= EXTENDED_DWORD;
 }
@@ -83,18 +97,15 @@ static Operand pointer_past(Selector *s, Operand number)
 
 static Operand pointer_in_heap(Selector *s, Operand handle)
 {
-    enum { SHIFT = INTEL_BINDLESS_SHIFT - HEAP_SLOT_SHIFT };
-    return scalar_op(s, INTEL_XOR, scalar_op(s, INTEL_SHR, handle, dword(SHIFT)),
-                     dword(INTEL_BINDLESS >> SHIFT ^ INTEL_BINDLESS_SAMPLERS));
+    Operand offset = scalar_op(s, INTEL_SHR, handle, dword(INTEL_BINDLESS_SHIFT - HEAP_SLOT_SHIFT));
+    return scalar_op(s, INTEL_OR, offset, dword(INTEL_BINDLESS_SAMPLERS));
 }
 
 static void find_in_either(Selector *s, Operand handle, ImageMessage *m)
 {
-    Operand below =
-        scalar_op(s, INTEL_ADD, retyped(scalar_op(s, INTEL_AND, handle, dword(0xff)), INTEL_D),
-                  immediate(INTEL_D, -INTEL_BINDLESS));
+    Operand below = scalar_op(s, INTEL_ADD, retyped(index_of_either(s, handle), INTEL_D),
+                              immediate(INTEL_D, -INTEL_BINDLESS));
     Operand if_slot = retyped(scalar_op(s, INTEL_ASR, below, dword(31)), INTEL_UD);
-    m->sampler = scalar_op(s, INTEL_AND, m->sampler, if_slot);
     Operand in_heap = pointer_in_heap(s, handle);
     Operand difference = scalar_op(s, INTEL_XOR, pointer_past(s, handle), in_heap);
     m->pointer = scalar_op(s, INTEL_XOR, in_heap, scalar_op(s, INTEL_AND, difference, if_slot));

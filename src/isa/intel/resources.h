@@ -25,7 +25,7 @@ typedef enum {
     INTEL_RESOURCE_SURFACE, /* a RENDER_SURFACE_STATE */
     INTEL_RESOURCE_SAMPLER, /* a SAMPLER_STATE */
     /* A lathe_buffer_argument that names slots in device memory. The code sees two dwords in the
-     * place of the address: the heap's slot where they start, and the null one after them. */
+     * place of the address: the bindless handle of the first, and how many there are. */
     INTEL_RESOURCE_TABLE,
     INTEL_RESOURCE_VALUE, /* plain bytes, as an argument of a kernel */
 } IntelResourceKind;

@@ -1,6 +1,7 @@
 #include "sim/intel/bindings.h"
 
 #include "base/bits.h"
+#include "isa/intel/message.h"
 
 enum { HEAP_SIZE = 64 << 20, FIRST_TABLE = 8 * INTEL_SURFACE_STATE_SIZE };
 
@@ -38,7 +39,7 @@ void bindings_add_buffer(Bindings *bindings, unsigned index, uint64_t address, u
     *find_entry(bindings, bindings->surfaces, index) = words;
 }
 
-static void add_table(Bindings *bindings, lathe_buffer_argument table, uint32_t slots[2])
+static void add_table(Bindings *bindings, lathe_buffer_argument table, uint32_t bounds[2])
 {
     SimRegion region = sim_region_below(bindings->memory, table.address);
     SimRegion placed = {FIRST_TABLE, table.size - table.size % INTEL_SURFACE_STATE_SIZE,
@@ -52,8 +53,8 @@ static void add_table(Bindings *bindings, lathe_buffer_argument table, uint32_t 
     if (placed.address + placed.size >= HEAP_SIZE)
         REFUSE(bindings->context, "the tables of descriptors do not fit in 64 MiB");
     *LIST_ADD(bindings->context, bindings->tables) = placed;
-    slots[0] = placed.address / INTEL_SURFACE_STATE_SIZE;
-    slots[1] = (placed.address + placed.size) / INTEL_SURFACE_STATE_SIZE;
+    bounds[0] = placed.address / INTEL_SURFACE_STATE_SIZE << INTEL_BINDLESS_SHIFT;
+    bounds[1] = placed.size / INTEL_SURFACE_STATE_SIZE;
 }
 
 void bindings_add(Bindings *bindings, IntelResource resource)
