@@ -68,6 +68,8 @@ static void optimise(Job *job)
     job_run_pass(job, &ir_passes[PACK_SHARED]);
     job_run_pass(job, &ir_passes[MEMORY]);
     job_run_pass(job, &ir_passes[VECTORIZE]);
+    if (job->shader.target->has_surfaces)
+        intel_lower_wide_atomics(&job->shader);
     job_run_pass(job, &ir_passes[LEGALISE]);
     if (job->shader.target->has_surfaces)
         intel_resolve_tables(&job->shader);

@@ -47,27 +47,40 @@ static void number_samplers(const IrShader *shader, IntelArguments *arguments)
     }
 }
 
+static void place_binding(const IrShader *shader, const IrBinding *binding,
+                          IntelArguments *arguments)
+{
+    uint32_t slots = max_u32(binding->count * ir_slots_of(shader, binding->kind), 1);
+    for (uint32_t slot = binding->slot; slot < binding->slot + slots; slot++) {
+        IntelResourceKind kind =
+            binding->count ? kind_of_slot(binding, slot) : INTEL_RESOURCE_TABLE;
+        arguments->resources[slot] =
+            (IntelResource){arguments->size, kind, binding->count ? slot : 0};
+        arguments->size += size_of(kind);
+    }
+}
+
+static bool is_read_by_code(const IrBinding *binding)
+{
+    return !binding->count || binding->is_addressed;
+}
+
 IntelArguments intel_lay_out_arguments(const IrShader *shader)
 {
-    IntelResource *resources = NEW_ZEROED(shader->context, IntelResource, shader->slot_count);
-    IntelArguments arguments = {resources, .pushed = round_up(shader->push_bytes, 4)};
+    IntelArguments arguments = {NEW_ZEROED(shader->context, IntelResource, shader->slot_count),
+                                .pushed = round_up(shader->push_bytes, 4)};
+    const IrBinding *bindings = shader->bindings.items;
+    for (uint32_t i = 0; i < shader->bindings.count; i++)
+        if (!is_read_by_code(&bindings[i]))
+            place_binding(shader, &bindings[i], &arguments);
+    arguments.push = arguments.size;
+    arguments.size += round_up(shader->push_bytes, 16);
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
-        const IrBinding *binding = &shader->bindings.items[i];
-        uint32_t slots = binding->count * ir_slots_of(shader, binding->kind);
-        for (uint32_t slot = binding->slot; slot < binding->slot + slots; slot++) {
-            resources[slot] = (IntelResource){arguments.push, kind_of_slot(binding, slot), slot};
-            arguments.push += size_of(resources[slot].kind);
+        if (is_read_by_code(&bindings[i])) {
+            place_binding(shader, &bindings[i], &arguments);
+            arguments.pushed = arguments.size - arguments.push;
+            arguments.has_tables |= !bindings[i].count;
         }
-    }
-    arguments.size = arguments.push + round_up(shader->push_bytes, 16);
-    for (uint32_t i = 0; i < shader->bindings.count; i++) {
-        const IrBinding *binding = &shader->bindings.items[i];
-        if (binding->count)
-            continue;
-        resources[binding->slot] = (IntelResource){arguments.size, INTEL_RESOURCE_TABLE, 0};
-        arguments.size += sizeof(lathe_buffer_argument);
-        arguments.pushed = arguments.size - arguments.push;
-        arguments.has_tables = true;
     }
     number_samplers(shader, &arguments);
     return arguments;

@@ -1,6 +1,6 @@
 /* The layout of the caller's arguments, for every stage: the bindings in order, then the push
- * constants, then the tables. A slot of the IR is one resource, and its number is that of its
- * surface. */
+ * constants, then the bindings that the code reads itself. A slot of the IR is one resource, and
+ * its number is that of its surface. */
 #ifndef INTEL_ARGUMENTS_H
 #define INTEL_ARGUMENTS_H
 
@@ -16,6 +16,9 @@ typedef struct {
 } IntelArguments;
 
 IntelArguments intel_lay_out_arguments(const IrShader *shader);
+
+/* It may change the layout, and must come before legalisation. */
+void intel_lower_wide_atomics(IrShader *shader);
 
 /* Afterward the code names a resource by a handle: its slot, or for one in a table, its place in
  * the heap from INTEL_BINDLESS_SHIFT up, which is never 0. */

@@ -182,6 +182,13 @@ static void describe_payload(Metadata *m)
     if (shader->push_bytes)
         add_value(m, (IntelResource){arguments->push, INTEL_RESOURCE_VALUE, 0}, inputs->push,
                   round_up(shader->push_bytes, 4));
+    for (uint32_t slot = 0; slot < shader->slot_count; slot++) {
+        IntelResource resource = arguments->resources[slot];
+        if (resource.kind == INTEL_RESOURCE_BUFFER && resource.offset >= arguments->push)
+            add_value(m, (IntelResource){resource.offset, INTEL_RESOURCE_VALUE, 0},
+                      inputs->push + resource.offset - arguments->push,
+                      sizeof(lathe_buffer_argument));
+    }
     for (uint32_t slot = 0; inputs->uses_buffer_sizes && slot < shader->slot_count; slot++) {
         uint32_t offset = arguments->resources[slot].offset + offsetof(lathe_buffer_argument, size);
         if (arguments->resources[slot].kind == INTEL_RESOURCE_BUFFER)

@@ -376,7 +376,8 @@ typedef struct IrTarget {
 typedef struct {
     uint32_t set, binding, count, slot;
     lathe_binding_kind kind;
-    bool is_uniform; /* a uniform buffer, which a driver may read before the shader starts */
+    bool is_uniform;   /* a uniform buffer, which a driver may read before the shader starts */
+    bool is_addressed; /* the code needs its buffers' addresses, and not only their surfaces */
 } IrBinding;
 
 enum { IR_SLOT_BYTES = 16 };

@@ -337,10 +337,6 @@ IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand)
 
 static void select_atomic(Selector *s, const IrInstr *instr)
 {
-    if (instr->bits != 32 && !(instr->bits == 64 && is_wide(instr)))
-        context_fail(s->program->context, LATHE_UNSUPPORTED,
-                     "%u-bit atomics in this kind of memory are not supported on Intel",
-                     instr->bits);
     Operand data[4];
     Operand results[2];
     Transfer t = {.data = data, .results = results};
