@@ -45,7 +45,7 @@ static Machine describe(Hunt *hunt, const char *target)
     Machine machine = {target, ALL_FEATURES, .is_relative = !strncmp(target, "gfx", 3)};
     for (size_t i = 0; i < COUNT_OF(principals); i++)
         machine.is_relative &= strcmp(target, principals[i]) != 0;
-    if (!strncmp(target, "gfx9", 4) || !strcmp(target, "tgl"))
+    if (!strncmp(target, "gfx9", 4))
         machine.features &= ~(VERTEX | FRAGMENT);
     if (!strcmp(target, "hsw"))
         machine.features &= ~(COMPUTE | FRAGMENT | LONGS | DOUBLES | ADDRESSES);
