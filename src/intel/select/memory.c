@@ -10,6 +10,7 @@ enum { MOST_WORDS = 4, MAX_WORDS = 2 * IR_MAX_COMPONENTS };
 typedef struct {
     IntelMessage message;
     Operand address[2]; /* the second: the upper word of one with 64 bits */
+    Operand addends[2]; /* if given, added to those words on their way into the payload */
     Operand *data, *results;
     unsigned data_count, result_count;
 } Transfer;
@@ -31,31 +32,56 @@ static unsigned traits_of(const IrInstr *instr)
 
 /* ---- Addresses ---- */
 
-static void add_wide(Selector *s, Operand address[2], Operand addend)
+static void add_wide(Selector *s, Transfer *t, Operand addend)
 {
-    if (is_immediate(addend) && !addend.immediate)
-        return;
-    address[0] = xe_alu2(s, INTEL_ADD, INTEL_UD, address[0], addend);
-    Operand carry = xe_compare(s, INTEL_LT, address[0], addend);
-    address[1] = xe_alu2(s, INTEL_ADD, INTEL_D, retyped(address[1], INTEL_D),
-                         negated(retyped(carry, INTEL_D)));
+    Operand carry;
+    if (is_immediate(addend)) {
+        carry = xe_compare(s, INTEL_GE, t->address[0], negated(addend));
+        t->addends[0] = addend;
+    } else {
+        t->address[0] = xe_alu2(s, INTEL_ADD, INTEL_UD, t->address[0], addend);
+        carry = xe_compare(s, INTEL_LT, t->address[0], addend);
+    }
+    t->addends[1] = negated(retyped(carry, INTEL_D));
 }
 
-static void find_wide_address(Selector *s, const IrInstr *instr, uint32_t offset,
-                              Operand address[2])
+/* Takes over the sums that only this address needs. */
+static void absorb_sums(Selector *s, Transfer *t, IrRef address)
+{
+    const IrInstr *join = only_use_of(s, address, IR_JOIN);
+    for (unsigned i = 0; join && i < 2; i++) {
+        const IrInstr *sum = only_use_of(s, join->src[i], IR_IADD);
+        if (!sum || only_use_of(s, sum->src[0], IR_IMUL) || only_use_of(s, sum->src[1], IR_IMUL))
+            continue;
+        Operand terms[2] = {xe_get_addend(s, sum->src[0]), xe_get_addend(s, sum->src[1])};
+        if (type_size(terms[0].type) == 4 && type_size(terms[1].type) > 1) {
+            t->address[i] = terms[0];
+            t->addends[i] = terms[1];
+        }
+    }
+}
+
+static void find_wide_address(Selector *s, const IrInstr *instr, uint32_t offset, Transfer *t)
 {
     Operand addend = dword(offset);
     if (instr->access.space == IR_SPACE_GLOBAL) {
-        xe_get_words(s, instr->src[0], 1, address);
+        xe_get_words(s, instr->src[0], 1, t->address);
     } else {
         for (unsigned i = 0; i < 2; i++)
-            address[i] = xe_copy(s, MIR_SCALAR, (Operand){INTEL_RELOCATION, INTEL_UD, .number = i});
+            t->address[i] =
+                xe_copy(s, MIR_SCALAR, (Operand){INTEL_RELOCATION, INTEL_UD, .number = i});
         Operand index = xe_get(s, instr->src[0]);
         addend = is_immediate(index) ? dword(index.immediate + offset)
                  : offset            ? xe_alu2(s, INTEL_ADD, INTEL_UD, index, addend)
                                      : index;
     }
-    add_wide(s, address, addend);
+    if (!is_immediate(addend) || addend.immediate)
+        add_wide(s, t, addend);
+    else if (instr->access.space == IR_SPACE_GLOBAL)
+        absorb_sums(s, t, instr->src[0]);
+    for (unsigned i = 0; i < 2; i++)
+        if (is_given(t->addends[i]))
+            t->address[i] = retyped(xe_in_register(s, t->address[i]), INTEL_D);
 }
 
 /* The channels' dwords are interleaved. The address of a dword counts dwords. */
@@ -85,11 +111,12 @@ static Operand private_address(Selector *s, const IrInstr *instr, uint32_t offse
                    xe_alu2(s, INTEL_AND, INTEL_UD, place, dword(~3U)), scale);
 }
 
-static void find_address(Selector *s, const IrInstr *instr, uint32_t offset, Operand address[2])
+static void find_address(Selector *s, const IrInstr *instr, uint32_t offset, Transfer *t)
 {
+    Operand *address = t->address;
     offset += instr->access.offset;
     if (is_wide(instr))
-        find_wide_address(s, instr, offset, address);
+        find_wide_address(s, instr, offset, t);
     else if (instr->access.space == IR_SPACE_PRIVATE)
         address[0] = private_address(s, instr, offset);
     else if (offset)
@@ -110,6 +137,15 @@ static void interleave(Selector *s, uint32_t start, const Operand words[2], unsi
         xe_once(xe_add(s, INTEL_MOV, reads ? word : row, reads ? row : word, no_operand(),
                        no_operand()),
                 8, first);
+    }
+}
+
+static void stage_address(Selector *s, uint32_t start, const Transfer *t, unsigned first)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        IntelOpcode opcode = is_given(t->addends[i]) ? INTEL_ADD : INTEL_MOV;
+        Operand row = row_at(start + 4 * i, t->address[i].type, 2);
+        xe_once(xe_add(s, opcode, row, t->address[i], t->addends[i], no_operand()), 8, first);
     }
 }
 
@@ -139,7 +175,7 @@ static void send_wide_atomic(Selector *s, const IrInstr *instr, Transfer *t)
     uint32_t addresses = xe_staging(s, 2);
     uint32_t data = xe_staging(s, max_u32(t->data_count, words));
     for (unsigned first = 0; first < s->width; first += 8) {
-        interleave(s, addresses, t->address, first, false);
+        stage_address(s, addresses, t, first);
         for (unsigned i = 0; i < t->data_count; i += words) {
             uint32_t start = data + i * INTEL_REGISTER_SIZE;
             if (words == 2)
@@ -184,7 +220,7 @@ static void send_transfer(Selector *s, const IrInstr *instr, Transfer *t)
     if (is_wide(instr)) {
         uint32_t start = xe_staging(s, s->width / 4);
         for (unsigned channel = 0; channel < s->width; channel += 8)
-            interleave(s, start + 8 * channel, t->address, channel, false);
+            stage_address(s, start + 8 * channel, t, channel);
         first = row_at(start, INTEL_UD, 2);
     } else {
         first = rest ? xe_use_tuple(s, operands, 1) : prepared(INTEL_SCRATCH_HEADER, 0, INTEL_UD);
@@ -217,7 +253,7 @@ static void transfer_words(Selector *s, const IrInstr *instr, Operand *words, un
         unsigned part = min_u32(count - done, most);
         Transfer t = {transfer_message(instr, part), .data = words + done, .results = words + done};
         *(instr->op == IR_STORE ? &t.data_count : &t.result_count) = part;
-        find_address(s, instr, 4 * done, t.address);
+        find_address(s, instr, 4 * done, &t);
         send_transfer(s, instr, &t);
     }
 }
@@ -350,7 +386,7 @@ static void select_atomic(Selector *s, const IrInstr *instr)
     t.message = (IntelMessage){(is_wide(instr) ? INTEL_A64_ATOMIC : INTEL_ATOMIC) + is_float,
                                .size = instr->bits / 8, .count = 1, .atomic = atomic,
                                .responds = t.result_count};
-    find_address(s, instr, 0, t.address);
+    find_address(s, instr, 0, &t);
     send_transfer(s, instr, &t);
     if (t.result_count)
         xe_set_words(s, s->id, results);

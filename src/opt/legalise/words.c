@@ -46,7 +46,9 @@ static IrRef add_word(IrBuilder *b, IrRef x, IrRef y, IrRef *carry)
 {
     IrRef sum = ir_is_value(b, y, 0) ? x : ir_op2(b, IR_IADD, x, y);
     if (carry && (uint64_t)ir_known(b, x).max + ir_known(b, y).max > UINT32_MAX) {
-        IrRef wrapped = ir_op2(b, IR_ULT, sum, y);
+        /* Beside a constant the sum has no part in the test, and may be made where it is wanted. */
+        IrRef wrapped = ir_is_constant(y) ? ir_op_constant(b, IR_UGE, x, -ir_value(b, y))
+                                          : ir_op2(b, IR_ULT, sum, y);
         *carry = *carry ? ir_op2(b, IR_OR, *carry, wrapped) : wrapped;
     }
     return sum;
