@@ -412,11 +412,11 @@ def run_suite(title, suite, variants, settings, more_runs=()):
                        settings)
 
 
-def main(title, suite, variants, description):
+def main(title, suite, variants, description, machines=GENERATIONS):
     """The whole of a test script that has no options of its own."""
     parser = argparse.ArgumentParser(description=description)
     add_settings(parser)
-    sys.exit(not run_suite(title, suite, variants, parse_settings(parser)))
+    sys.exit(not run_suite(title, suite, variants, parse_settings(parser, machines)))
 
 
 class Suite(dict):
