@@ -1,8 +1,26 @@
 /* Compiles a module. Its generator word, which means nothing to the reader, chooses the options. */
 #include "fuzz.h"
 
+#include "../spirv/damage.h"
+
 enum { GENERATOR_OFFSET = 8 };
 enum { UNOPTIMISED = 1, VALIDATE = 2, CAPPED = 4, UNCHECKED = 8, MULTISAMPLE = 16 };
+
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+/* Most changes of bytes stop at the reader's first check, so they get one turn in four. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    uint64_t state = seed;
+    uint32_t *words = (uint32_t *)(void *)data;
+    if (size / 4 <= HEADER_WORDS || !random_below(&state, 4))
+        return LLVMFuzzerMutate(data, size, room);
+    if (random_below(&state, 8))
+        damage(words, size / 4, &state);
+    else
+        words[GENERATOR_OFFSET / 4] = random_below(&state, UINT32_MAX);
+    return size;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

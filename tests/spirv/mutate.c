@@ -2,6 +2,7 @@
  *
  * With `--print` before the modules, it prints their IR instead.
  */
+#include "damage.h"
 #include "ir/text.h"
 #include "ir/validate.h"
 #include "spirv/spirv.h"
@@ -9,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_WORDS = 1 << 16, MUTANTS_PER_WORD = 12, HEADER_WORDS = 5 };
+enum { MAX_WORDS = 1 << 16, MUTANTS_PER_WORD = 12 };
 
 typedef struct {
     uint32_t words[MAX_WORDS];
@@ -17,33 +18,9 @@ typedef struct {
 } Module;
 
 static const IrTarget targets[] = {
-    {32, 1 << 16, 1 << 16, 1024, .reuse_distance = 500, .has_bit_fields = true},
-    {64, 1 << 16, 1 << 16, 1024, .reuse_distance = 500, .has_bit_fields = false},
+    {.subgroup_size = 32, 1 << 16, 1 << 16, 1024, .reuse_distance = 500, .has_bit_fields = true},
+    {.subgroup_size = 64, 1 << 16, 1 << 16, 1024, .reuse_distance = 500, .has_bit_fields = false},
 };
-
-static uint32_t random_below(uint64_t *state, uint32_t limit)
-{
-    *state = *state * 6364136223846793005 + 1442695040888963407;
-    return (uint32_t)(*state >> 33) % limit;
-}
-
-/* Mostly keeps the instructions' lengths, so that the damage gets past the first check. */
-static void damage(Module *module, uint64_t *state)
-{
-    uint32_t at = HEADER_WORDS + random_below(state, module->count - HEADER_WORDS);
-    uint32_t *word = &module->words[at];
-    uint32_t other = module->words[random_below(state, module->count)];
-    uint32_t near = module->words[at - random_below(state, min_u32(at, 40))];
-    switch (random_below(state, 8)) {
-    case 0: *word ^= 1U << random_below(state, 32); break;
-    case 1: *word += random_below(state, 7) - 3; break;
-    case 2: *word = -random_below(state, 3); break;
-    case 3: *word = (*word & 0xffff0000) | random_below(state, 400); break;
-    case 4: *word = (*word & 0xffff0000) | (other & 0xffff); break;
-    case 5: *word = (*word & 0xffff0000) | (near & 0xffff); break;
-    default: *word = (*word & 0xffff0000) | random_below(state, module->words[3]); break;
-    }
-}
 
 static bool prints;
 
@@ -104,7 +81,7 @@ static bool check_file(Context *context, const char *path, uint32_t mutants_per_
     for (uint32_t i = 0; i < mutants_per_word * original.count && !prints; i++) {
         memcpy(mutant.words, original.words, size);
         for (uint32_t left = 1 + (i % 4 == 0) + (i % 8 == 0); left; left--)
-            damage(&mutant, &state);
+            damage(mutant.words, mutant.count, &state);
         if (try_module(context, &mutant, size, i) > LATHE_LIMIT_EXCEEDED)
             return report(context, path, "mutant", i);
     }
