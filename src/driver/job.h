@@ -3,7 +3,7 @@
 #define DRIVER_JOB_H
 
 #include "amd/amd.h"
-#include "intel/intel.h"
+#include "intel/vec4/vec4.h"
 
 typedef struct {
     Context *context;

@@ -3,6 +3,7 @@
 
 static const lathe_target intel_targets[] = {
     [INTEL_GEN12LP] = {"tgl", "Intel Gen12LP: Tiger Lake, Rocket Lake, Alder Lake, Raptor Lake"},
+    [INTEL_HASWELL] = {"hsw", "Intel Gen7.5: Haswell (vertex shaders only)"},
 };
 
 const lathe_target *lathe_target_at(size_t index)
@@ -40,6 +41,11 @@ static void choose_amd(Job *job, const AmdProcessor *processor)
 static void choose_intel(Job *job, IntelGeneration generation)
 {
     job->generation = generation;
+    if (generation == INTEL_HASWELL) {
+        check_limits(job, 1, 1, 1, VEC4_MIN_REGISTERS);
+        job->target = vec4_describe_target();
+        return;
+    }
     job->target = xe_describe_target(check_limits(job, 8, 16, 32, XE_MIN_REGISTERS));
     job->vertex_target = xe_describe_target(8);
     job->target.for_vertices = &job->vertex_target;

@@ -58,7 +58,7 @@ void job_run_pass(Job *job, const IrPass *pass)
     finish_step(job, pass->name);
 }
 
-static void optimise(Job *job)
+static void simplify(Job *job)
 {
     finish_step(job, "read");
     job_run_pass(job, &ir_passes[COMBINE]);
@@ -67,15 +67,25 @@ static void optimise(Job *job)
     job_run_pass(job, &ir_passes[UNIFORM]);
     job_run_pass(job, &ir_passes[PACK_SHARED]);
     job_run_pass(job, &ir_passes[MEMORY]);
+}
+
+static void finish_ir(Job *job)
+{
+    job_run_pass(job, &ir_passes[MOTION]);
+    if (job->options->emit == LATHE_EMIT_IR && !job->options->ir_after)
+        job_print_ir(job);
+}
+
+static void optimise(Job *job)
+{
+    simplify(job);
     job_run_pass(job, &ir_passes[VECTORIZE]);
     if (job->shader.target->has_surfaces)
         intel_lower_wide_atomics(&job->shader);
     job_run_pass(job, &ir_passes[LEGALISE]);
     if (job->shader.target->has_surfaces)
         intel_resolve_tables(&job->shader);
-    job_run_pass(job, &ir_passes[MOTION]);
-    if (job->options->emit == LATHE_EMIT_IR && !job->options->ir_after)
-        job_print_ir(job);
+    finish_ir(job);
 }
 
 /* ---- AMD ---- */
@@ -169,6 +179,27 @@ static void generate_xe_code(Job *job, IntelProgram *program)
     intel_assemble(program);
 }
 
+/* The vectoriser follows legalisation, which lowers only scalars. */
+static void generate_vec4_code(Job *job, IntelProgram *program)
+{
+    simplify(job);
+    job_run_pass(job, &ir_passes[LEGALISE]);
+    job_run_pass(job, &ir_passes[VECTORIZE]);
+    finish_ir(job);
+    *program = (IntelProgram){.context = job->context,
+                              .shader = &job->shader,
+                              .options = job->options,
+                              .generation = INTEL_HASWELL,
+                              .width = 8,
+                              .validate = job->options->validate};
+    vec4_select(program);
+    intel_propagate_conditions(program);
+    vec4_allocate(program);
+    intel_lower(program);
+    vec4_chain_writes(program);
+    intel_assemble(program);
+}
+
 static void emit_intel(Job *job, IntelProgram *program)
 {
     lathe_result *result = job->result;
@@ -200,7 +231,7 @@ static void emit_intel(Job *job, IntelProgram *program)
 static void compile_for_intel(Job *job)
 {
     IntelProgram program;
-    generate_xe_code(job, &program);
+    (job->generation == INTEL_HASWELL ? generate_vec4_code : generate_xe_code)(job, &program);
     emit_intel(job, &program);
     job_report_intel(job, &program);
 }

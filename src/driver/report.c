@@ -64,16 +64,17 @@ void job_report_amd(Job *job, const AmdProgram *program)
 
 void job_report_intel(Job *job, const IntelProgram *program)
 {
+    bool is_vec4 = program->generation == INTEL_HASWELL;
     job->result->kernel = intel_describe_arguments(&job->shader, &program->arguments);
     job->result->state = program->state;
     job->result->statistics = (lathe_statistics){
         .instructions = program->instruction_count,
         .code_bytes = program->code.count,
-        .subgroup_size = program->width,
+        .subgroup_size = is_vec4 ? 1 : program->width,
         .vector_registers = program->vector_registers,
         .scalar_registers = program->scalar_registers,
         .spills = program->mir.graphs[MIR_VECTOR].spills,
-        .scratch_bytes = program->scratch_bytes / program->width,
+        .scratch_bytes = program->scratch_bytes / (is_vec4 ? INTEL_DUAL_LANES : program->width),
         .shared_bytes = job->shader.shared_bytes,
     };
 }

@@ -125,6 +125,7 @@ typedef struct {
     IntelComputeInputs compute;
     IntelGraphics *graphics; /* NULL in a compute shader */
     lathe_state state;
+    bool has_constant_surface; /* Haswell's way to the constant data */
     uint32_t pool[INTEL_POOL_SIZE];
     uint32_t pool_count;        /* a multiple of four */
     uint32_t control_bits;      /* to set in cr0 */
@@ -186,6 +187,13 @@ uint32_t xe_better_width(const IntelProgram *program);
 
 /* The byte of a vector immediate that stands for these bits, or -1. */
 int intel_pack_constant(uint32_t bits, IntelPacking packing);
+
+/* Returns where each starts in an invocation's share, or NULL if the shader declares none. */
+const uint32_t *intel_place_private_arrays(IntelProgram *program, uint32_t invocations);
+void intel_place_spills(IntelProgram *program);
+
+/* `known_operand` is 0 unless the operand is a constant. */
+IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand);
 
 /* Legal IR to machine IR. */
 void xe_select(IntelProgram *program);

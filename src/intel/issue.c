@@ -65,13 +65,33 @@ static inline void resolve(const IntelProgram *program, IntelOperand *operand,
     fit_region(operand, instr->size, role);
 }
 
-void xe_issue(IntelProgram *program, const IntelTemplate *template, const MirOperand *operands)
+/* Haswell's have their regions already, and each is one instruction. */
+static void issue_whole(IntelProgram *program, const IntelInstr *template,
+                        const MirOperand *operands)
+{
+    IntelInstr *instr = LIST_ADD(program->context, program->instrs);
+    *instr = *template;
+    for (unsigned i = 0; i < 4; i++) {
+        IntelOperand *operand = i ? &instr->src[i - 1] : &instr->dst;
+        if (operand->file == INTEL_VECTOR_TEMP) {
+            operand->file = INTEL_GRF;
+            operand->number = operands[operand->number - 1].reg;
+            operand->immediate = 0;
+        }
+    }
+}
+
+void intel_issue(IntelProgram *program, const IntelTemplate *template, const MirOperand *operands)
 {
     static const uint8_t roles[][4] = {
         [INTEL_FORMAT_UNARY] = {AS_DESTINATION},
         [INTEL_FORMAT_BINARY] = {AS_DESTINATION},
         [INTEL_FORMAT_TERNARY] = {AS_DESTINATION, AS_ONE_OF_THREE, AS_ONE_OF_THREE, AS_STRIDE},
         [INTEL_FORMAT_SEND] = {AS_PAYLOAD, AS_PAYLOAD, AS_PAYLOAD}};
+    if (program->generation == INTEL_HASWELL) {
+        issue_whole(program, &template->instr, operands);
+        return;
+    }
     unsigned piece = template->piece;
     const uint8_t *role =
         roles[template->instr.opcode < INTEL_OPCODE_COUNT ? intel_format(&template->instr) : 0];
@@ -104,7 +124,7 @@ static IntelTemplate split_as_allocated(const IntelProgram *program, IntelTempla
     return template;
 }
 
-void xe_issue_bundle(IntelProgram *program, const MirInstr *bundle)
+void intel_issue_bundle(IntelProgram *program, const MirInstr *bundle)
 {
     const MirOperand *operands = mir_operands(&program->mir, bundle);
     const IntelTemplate *template = intel_templates(program, bundle);
@@ -112,9 +132,9 @@ void xe_issue_bundle(IntelProgram *program, const MirInstr *bundle)
         if (bundle->traits & MIR_SPLITS_ANYWHERE &&
             (template->instr.opcode == INTEL_SEND || template->instr.opcode == INTEL_SENDC)) {
             IntelTemplate split = split_as_allocated(program, *template, operands);
-            xe_issue(program, &split, operands);
+            intel_issue(program, &split, operands);
         } else {
-            xe_issue(program, template, operands);
+            intel_issue(program, template, operands);
         }
     }
 }

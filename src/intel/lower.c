@@ -29,7 +29,7 @@ static void lower_branch(IntelProgram *program, const IntelBranch *branch)
 {
     IntelGuard guard =
         branch->opcode == INTEL_WHILE ? absorb_break(program, branch) : branch->guard;
-    if (branch->goes_back)
+    if (branch->goes_back && program->generation == INTEL_GEN12LP)
         add_marker(program, INTEL_PSEUDO_SETTLE,
                    branch->opcode == INTEL_WHILE ? branch->jip : branch->uip);
     if (branch->label)
@@ -40,6 +40,7 @@ static void lower_branch(IntelProgram *program, const IntelBranch *branch)
     *instr = (IntelInstr){.generation = program->generation,
                           .opcode = branch->opcode,
                           .size = program->width,
+                          .align16 = program->generation == INTEL_HASWELL,
                           .branch_control = branch->goes_back && branch->opcode == INTEL_GOTO,
                           .dst = discarded(INTEL_D),
                           .src = {immediate(INTEL_D, branch->jip)}};
@@ -51,8 +52,8 @@ static void lower_branch(IntelProgram *program, const IntelBranch *branch)
 static void store_if_spilled(const Lowering *l, MirTemp temp, unsigned reg)
 {
     if (l->mir->temps.items[temp].slot && reg != MIR_IN_MEMORY)
-        xe_lower_move(l->program, &(MirMove){.to = MIR_MAX_REGISTERS + temp, .from = reg},
-                      (IntelGuard){0});
+        intel_lower_move(l->program, &(MirMove){.to = MIR_MAX_REGISTERS + temp, .from = reg},
+                         (IntelGuard){0});
 }
 
 static void lower_instr(Lowering *l, uint32_t index)
@@ -61,8 +62,8 @@ static void lower_instr(Lowering *l, uint32_t index)
     for (; l->next_move < l->graph->moves.count &&
            l->graph->moves.items[l->next_move].before == index;
          l->next_move++)
-        xe_lower_move(l->program, &l->graph->moves.items[l->next_move], (IntelGuard){0});
-    xe_issue_bundle(l->program, bundle);
+        intel_lower_move(l->program, &l->graph->moves.items[l->next_move], (IntelGuard){0});
+    intel_issue_bundle(l->program, bundle);
     const MirOperand *defs = mir_operands(l->mir, bundle);
     for (unsigned i = 0; l->graph->spills && i < bundle->def_count; i++)
         if (defs[i].kind == MIR_VECTOR)
@@ -83,7 +84,7 @@ static void lower_block(Lowering *l, uint32_t index)
         lower_instr(l, i);
     const MirEdge *edge = &l->graph->edges.items[node->out[0]];
     for (uint32_t i = edge->first_move; i < edge->end_move; i++)
-        xe_lower_move(l->program, &l->graph->edge_moves.items[i], frame->parting);
+        intel_lower_move(l->program, &l->graph->edge_moves.items[i], frame->parting);
     lower_branch(l->program, &frame->closing);
 }
 
@@ -95,7 +96,8 @@ void intel_lower(IntelProgram *program)
     LIST_RESERVE(program->context, program->instrs,
                  (bundles + bundles / 4) * intel_unit(program) / (program->width == 16 ? 2 : 1) +
                      3 * (size_t)mir->blocks.count + 32);
-    xe_add_prologue(program);
+    if (program->generation == INTEL_GEN12LP)
+        xe_add_prologue(program);
     for (uint32_t index = 0; index < mir->blocks.count; index++)
         lower_block(&l, index);
 }

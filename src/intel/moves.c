@@ -1,6 +1,8 @@
 /* The allocator's moves: between registers, and to and from spill slots in scratch memory. */
 #include "intel/lower.h"
 
+#include "intel/align16.h"
+
 typedef struct {
     IntelProgram *program;
     IntelGuard guard;
@@ -12,10 +14,25 @@ static Operand nth(unsigned index)
     return (Operand){INTEL_VECTOR_TEMP, INTEL_UD, .number = index + 1};
 }
 
+/* Only Align16 has the predicates that Haswell's guards use. */
+static IntelInstr in_align16(const IntelInstr *instr)
+{
+    IntelInstr whole = vec4_instr(instr->opcode, masked(instr->dst, INTEL_ALL_CHANNELS),
+                                  instr->src[0], instr->src[1]);
+    for (unsigned i = 0; i < 2; i++)
+        if (is_given(whole.src[i]) && !is_immediate(whole.src[i]))
+            whole.src[i] = as_vector(whole.src[i]);
+    whole.function = instr->function;
+    whole.descriptor = instr->descriptor;
+    return whole;
+}
+
 static void issue(const Mover *m, IntelTemplate template, unsigned first, unsigned second)
 {
+    if (m->program->generation == INTEL_HASWELL)
+        template.instr = in_align16(&template.instr);
     set_guard(&template.instr, m->guard);
-    xe_issue(m->program, &template, (MirOperand[]){{.reg = first}, {.reg = second}});
+    intel_issue(m->program, &template, (MirOperand[]){{.reg = first}, {.reg = second}});
 }
 
 static void compute(const Mover *m, IntelOpcode opcode, unsigned to, unsigned from, Operand a,
@@ -27,6 +44,20 @@ static void compute(const Mover *m, IntelOpcode opcode, unsigned to, unsigned fr
           to, from);
 }
 
+/* Haswell's sends have one payload, so header and data meet in staging. */
+static void join_payloads(const Mover *m, IntelInstr *send, unsigned reg)
+{
+    unsigned staging = m->program->payload_registers;
+    IntelInstr header =
+        vec4_instr(INTEL_MOV, masked(vec4_register(staging, INTEL_UD), INTEL_ALL_CHANNELS),
+                   vec4_register(0, INTEL_UD), no_operand());
+    header.no_mask = true;
+    intel_issue(m->program, &(IntelTemplate){header, 0}, NULL);
+    compute(m, INTEL_MOV, staging + 1, reg, nth(1), no_operand());
+    send->src[0] = vec4_register(staging, INTEL_UD);
+    send->src[1] = no_operand();
+}
+
 /* Slots count from 1. Only the dwords of enabled channels move. */
 static void transfer(const Mover *m, IntelMessageKind kind, unsigned reg, uint32_t slot)
 {
@@ -34,7 +65,8 @@ static void transfer(const Mover *m, IntelMessageKind kind, unsigned reg, uint32
     unsigned size = min_u32(program->width, 16);
     for (unsigned first = 0; first < program->width; first += size) {
         uint32_t byte = program->spill_start + 4 * ((slot - 1) * program->width + first);
-        IntelTemplate send = {{.opcode = INTEL_SEND,
+        IntelTemplate send = {{.generation = program->generation,
+                               .opcode = INTEL_SEND,
                                .size = size,
                                .first_channel = first,
                                .src = {element_at(0, INTEL_UD)}},
@@ -42,6 +74,8 @@ static void transfer(const Mover *m, IntelMessageKind kind, unsigned reg, uint32
         *(kind == INTEL_SCRATCH_READ ? &send.instr.dst : &send.instr.src[1]) = nth(0);
         intel_set_message(&send.instr, &(IntelMessage){kind, 1, INTEL_REGISTER_SIZE, size / 8,
                                                        .offset = byte / INTEL_REGISTER_SIZE});
+        if (program->generation == INTEL_HASWELL && kind == INTEL_SCRATCH_WRITE)
+            join_payloads(m, &send.instr, reg);
         issue(m, send, reg, 0);
     }
 }
@@ -61,7 +95,7 @@ static void load(const Mover *m, unsigned reg, MirPlace from)
         transfer(m, INTEL_SCRATCH_READ, reg, stored_at(m, from)->slot);
 }
 
-void xe_lower_move(IntelProgram *program, const MirMove *move, IntelGuard guard)
+void intel_lower_move(IntelProgram *program, const MirMove *move, IntelGuard guard)
 {
     const Mover m = {program, guard};
     if (move->swaps) {

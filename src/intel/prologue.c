@@ -23,10 +23,11 @@ int intel_pack_constant(uint32_t bits, IntelPacking packing)
 static void add(IntelProgram *program, unsigned size, IntelOpcode opcode, Operand dst, Operand a,
                 Operand b)
 {
-    xe_issue(program,
-             &(IntelTemplate){
-                 {.opcode = opcode, .size = size, .no_mask = true, .dst = dst, .src = {a, b}}, 0},
-             NULL);
+    intel_issue(
+        program,
+        &(IntelTemplate){
+            {.opcode = opcode, .size = size, .no_mask = true, .dst = dst, .src = {a, b}}, 0},
+        NULL);
 }
 
 static void prepare_lane_ids(IntelProgram *program, uint32_t start)

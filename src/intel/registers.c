@@ -95,21 +95,6 @@ static void allocate_file(IntelProgram *program, MirFile file, const MirRegister
         mir_check_allocation(&program->mir, file, registers);
 }
 
-/* Spills follow the private arrays, unless those start beyond their reach. */
-static void place_spills(IntelProgram *program)
-{
-    /* One more slot keeps a register that a move between slots borrows. */
-    uint32_t slots = program->mir.graphs[MIR_VECTOR].slots;
-    program->spill_start = program->private_start ? 0 : program->private_bytes;
-    uint64_t end = program->spill_start + 4 * (uint64_t)program->width * (slots + (slots > 0));
-    if (end > INTEL_SPILL_REACH)
-        context_fail(program->context, LATHE_LIMIT_EXCEEDED,
-                     "spills reach %llu bytes into a thread's scratch memory, and the limit is %u",
-                     (unsigned long long)end, INTEL_SPILL_REACH);
-    program->scratch_bytes =
-        max_u32((uint32_t)end, program->private_start + program->private_bytes);
-}
-
 static bool refuse_scalars(const IntelProgram *program)
 {
     if (program->avoids_scalars)
@@ -136,6 +121,6 @@ bool xe_allocate(IntelProgram *program)
     allocate_file(program, MIR_VECTOR, &registers);
     program->scalar_registers = scalars->registers;
     program->vector_registers = min_u32(vectors->pressure, program->vector_room);
-    place_spills(program);
+    intel_place_spills(program);
     return true;
 }

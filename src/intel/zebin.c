@@ -52,15 +52,16 @@ void intel_finish_object(ElfWriter *elf, const IntelProgram *program, const char
                                 ELF64_ST_INFO(STB_LOCAL, STT_FUNC), .st_shndx = code,
                                 .st_size = program->code.count};
     unsigned data = 0;
-    if (program->relocations.count) {
+    if (program->relocations.count || program->has_constant_surface) {
         uint32_t size = round_up(shader->constant_data.count, CACHE_LINE);
-        data = elf_writer_add(elf, ".data.const",
+        data = elf_writer_add(elf, INTEL_CONSTANTS_SECTION,
                               elf_section_of(SHT_PROGBITS, SHF_ALLOC, size, CACHE_LINE), NULL);
         symbols[DATA] =
             (Elf64_Sym){elf_add_string(elf->context, &elf->names, "%data"),
                         ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), .st_shndx = data, .st_size = size};
-        add_relocations(elf, program, name, code, DATA);
     }
+    if (program->relocations.count)
+        add_relocations(elf, program, name, code, DATA);
     Elf64_Shdr table =
         elf_section_of(SHT_SYMTAB, 0, (data ? SYMBOL_COUNT : DATA) * sizeof *symbols, 8);
     table.sh_link = elf->section_count + 1;

@@ -368,6 +368,8 @@ typedef struct IrTarget {
      * legalise/surfaces.c.
      */
     bool has_surfaces;
+    /* The reader refuses the other stages; and 64-bit types and physical addresses. */
+    bool has_only_vertex_stage, has_only_narrow_types;
 } IrTarget;
 
 /* A slot is 16 bytes of the arguments, or one surface or sampler on a target with surfaces. The

@@ -120,6 +120,9 @@ static void check_stage(Reader *r)
         r->shader->stage != LATHE_STAGE_COMPUTE || model == SpvExecutionModelGLCompute;
     if (!r->shader->stage_known)
         UNSUPPORTED(r, "the %s stage is not supported", spirv_name(r, "ExecutionModel", model));
+    if (r->shader->target->has_only_vertex_stage && r->shader->stage != LATHE_STAGE_VERTEX)
+        UNSUPPORTED(r, "%s does not support the %s stage, only the Vertex stage",
+                    r->options->target, spirv_name(r, "ExecutionModel", model));
 }
 
 void spirv_wrong_stage(Reader *r, const char *what)

@@ -38,6 +38,9 @@ static void read_scalar(Reader *r, Type *type, TypeKind kind)
     uint32_t bits = spirv_word(r, 2);
     if (!is_power_of_two(bits) || bits > 64 || bits < (kind == TYPE_INT ? 8 : 16))
         UNSUPPORTED(r, "numbers of %u bits are not supported", bits);
+    if (bits == 64 && r->shader->target->has_only_narrow_types)
+        UNSUPPORTED(r, "%s does not support 64-bit %s", r->options->target,
+                    kind == TYPE_INT ? "integers" : "floats");
     if (kind == TYPE_FLOAT && r->current.length > 3)
         UNSUPPORTED(r, "float encoding %u is not supported", spirv_word(r, 3));
     type->is_signed = kind == TYPE_INT && spirv_word(r, 3);
@@ -176,6 +179,9 @@ static void read_struct(Reader *r, Type *type)
 static void read_pointer(Reader *r, Type *type)
 {
     type->storage = spirv_word(r, 2);
+    if (type->storage == SpvStorageClassPhysicalStorageBuffer &&
+        r->shader->target->has_only_narrow_types)
+        UNSUPPORTED(r, "%s does not support physical addresses", r->options->target);
     switch (type->storage) {
     case SpvStorageClassPhysicalStorageBuffer: set_leaf(type, TYPE_POINTER, 64, 1); break;
     case SpvStorageClassStorageBuffer:

@@ -72,7 +72,7 @@ static void write_target(Selector *s, const Extras *extras, IntelTargetWrite wri
 void xe_end_fragment(Selector *s)
 {
     const IntelStageRecord *record = &s->program->graphics->record;
-    xe_rejoin(s);
+    intel_rejoin(&s->flow);
     Extras extras = prepare_extras(s);
     for (unsigned left = max_u32(record->colours, 1); left; left &= left - 1) {
         unsigned index = lowest_bit(left);

@@ -124,8 +124,10 @@ void xe_visit_outermost(Selector *s, const IrInstr *instr)
     IrId id = s->id;
     if (!s->uses[id] || instr->op == IR_PHI || instr->op == IR_DEMOTE)
         return;
-    if (stage->has_demoted && is_worth_leaving(s))
-        xe_leave_early(s, (IntelGuard){INTEL_ALL_4, live_lanes.flag, false});
+    if (stage->has_demoted && is_worth_leaving(s)) {
+        intel_leave_early(&s->flow, (IntelGuard){INTEL_ALL_4, live_lanes.flag, false});
+        s->run_start = s->id - 1;
+    }
     stage->has_demoted = false;
     if (ir_opens_construct(instr) && has_derivatives(s))
         ir_select_quad_work(&s->shader->code, id, &(IrQuadWork){s, needs_quads, select_early});

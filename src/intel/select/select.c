@@ -39,23 +39,37 @@ void xe_select_instr(Selector *s, const IrInstr *instr)
     }
 }
 
-/* Arrays come first in scratch memory, unless that would put the spills out of reach. */
-static void place_private_arrays(Selector *s)
+/* ---- For control flow ---- */
+
+static IntelGuard test(void *selector, IrRef condition)
 {
-    IntelProgram *program = s->program;
-    uint32_t count = s->shader->private_sizes.count;
-    if (!count)
-        return;
-    s->private_offsets = NEW_ZEROED(program->context, uint32_t, count);
-    for (IrId id = 1; id < s->shader->code.instrs.count; id++) {
-        const IrInstr *instr = &s->instrs[id];
-        if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE &&
-            s->uses[id])
-            s->private_offsets[constant_value(s, instr->src[1])] = true;
-    }
-    program->private_bytes = ir_place_private_arrays(s->shader, s->private_offsets) * s->width;
-    program->private_start = program->private_bytes > INTEL_SPILL_REACH / 2 ? INTEL_SPILL_REACH : 0;
+    Selector *s = selector;
+    s->wants_vector = false;
+    return xe_test(s, condition);
 }
+
+static void bring(void *selector, const IrInstr *phi, IrRef source, MirTemp *temps)
+{
+    Selector *s = selector;
+    Operand words[8];
+    s->wants_vector = false;
+    for (unsigned i = 0, count = xe_get_words(s, source, phi->components, words); i < count; i++)
+        temps[i] = definition(s, source)->op == IR_UNDEF ? 0
+                   : words[i].file == INTEL_VECTOR_TEMP
+                       ? words[i].immediate
+                       : xe_copy(s, MIR_VECTOR, words[i]).immediate;
+}
+
+static void define_phi(void *selector, IrId id, const MirTemp *temps)
+{
+    Selector *s = selector;
+    Operand words[8];
+    for (unsigned i = 0; i < (unsigned)s->instrs[id].components << (s->instrs[id].bits == 64); i++)
+        words[i] = temps[i] ? temporary(MIR_VECTOR, temps[i], INTEL_UD) : dword(0);
+    xe_set_words(s, id, words);
+}
+
+static const IntelFlowHooks hooks = {test, bring, define_phi, NULL, NULL};
 
 void xe_select(IntelProgram *program)
 {
@@ -70,24 +84,20 @@ void xe_select(IntelProgram *program)
                   .piece = min_u32(program->width, 16),
                   .uses = ir_count_uses(shader),
                   .values = NEW_ZEROED(context, Value, count),
-                  .flag_count = 4,
-                  .reachable = true};
+                  .flag_count = 4};
     LIST_RESERVE(context, s.units, count + count / 2);
-    LIST_RESERVE(context, program->templates, count + count / 2 + 16);
-    *LIST_ADD(context, program->blocks) = (IntelBlock){0};
-    mir_begin(s.mir, context, shader->switches, count + count / 2 + 16);
-    program->arguments = intel_lay_out_arguments(shader);
+    s.flow = intel_begin_flow(program, &hooks, &s, count + count / 2 + 16);
     xe_survey_values(&s);
-    place_private_arrays(&s);
+    s.private_offsets = intel_place_private_arrays(program, s.width);
     (shader->stage == LATHE_STAGE_COMPUTE ? xe_begin_compute : xe_begin_stage)(&s);
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
-        if (shader->stage == LATHE_STAGE_FRAGMENT && !s.open.count)
+        if (shader->stage == LATHE_STAGE_FRAGMENT && !s.flow.open.count)
             xe_visit_outermost(&s, instr);
         if (ir_opens_construct(instr) && !s.uses[s.id])
             s.id = instr->end;
         else if (ir_op_is(instr->op, IR_IS_CONTROL))
-            s.run_start = s.id = xe_select_control(&s, instr);
+            s.run_start = s.id = intel_select_control(&s.flow, s.id);
         else if (s.uses[s.id] && instr->op != IR_PHI && !s.values[s.id].is_selected)
             xe_select_instr(&s, instr);
     }

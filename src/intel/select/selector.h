@@ -10,7 +10,7 @@
 #ifndef INTEL_SELECT_SELECTOR_H
 #define INTEL_SELECT_SELECTOR_H
 
-#include "intel/operands.h"
+#include "intel/flow.h"
 
 typedef struct {
     /* The same value with no instruction, if there is such a way: a part of a register that its
@@ -36,7 +36,6 @@ typedef struct {
 
 enum { RECENT_COUNT = 32 };
 
-typedef struct OpenConstruct OpenConstruct;
 typedef struct Stage Stage;
 
 typedef struct {
@@ -62,16 +61,11 @@ typedef struct {
 
     /* Inputs, as bytes from r0 */
     uint32_t push_start, sizes_start; /* the second: of the buffers, a dword for each slot */
-    uint32_t *private_offsets;
+    const uint32_t *private_offsets;
     Stage *stage;       /* NULL in a compute shader */
     IntelGuard writers; /* the channels whose stores and atomics count, if not all */
 
-    /* Control flow */
-    LIST(OpenConstruct) open;
-    WordList edge_values;
-    const uint8_t *exits; /* ir/exits.h */
-    uint32_t early_label; /* where the channels wait that have left early, or 0 */
-    bool reachable;
+    IntelFlow flow;
 } Selector;
 
 static inline const IrInstr *definition(const Selector *s, IrRef ref)
@@ -219,8 +213,6 @@ Operand xe_read_indirect(Selector *s, uint32_t start, Operand offset, uint32_t m
 /* memory.c, send.c */
 void xe_select_memory(Selector *s, const IrInstr *instr);
 void xe_select_barrier(Selector *s, const IrInstr *instr);
-/* `known_operand` is 0 unless the operand is a constant. */
-IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand);
 /* The unit and the descriptors of a send. */
 IntelInstr xe_message(const Selector *s, IntelMessage message);
 /* Adds a send to the open bundle. `message` has its unit and descriptors, for `s->piece` channels;
@@ -261,11 +253,5 @@ void xe_select_stage_instr(Selector *s, const IrInstr *instr);
 void xe_end_stage(Selector *s);
 /* In a fragment shader, before each instruction that no construct holds. */
 void xe_visit_outermost(Selector *s, const IrInstr *instr);
-
-/* control.c. Returns the last id that it dealt with. */
-IrId xe_select_control(Selector *s, const IrInstr *instr);
-/* Outside all constructs: channels whose values no longer matter skip to where they rejoin. */
-void xe_leave_early(Selector *s, IntelGuard leaving);
-void xe_rejoin(Selector *s);
 
 #endif

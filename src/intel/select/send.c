@@ -30,7 +30,7 @@ IntelInstr *xe_add_unmasked_send(Selector *s, const IntelInstr *message, IntelGu
 
 IntelGuard xe_guard_unmasked_send(Selector *s)
 {
-    if (!s->open.count && !s->early_label)
+    if (!s->flow.open.count && !s->flow.early_label)
         return (IntelGuard){0};
     unsigned flag = xe_take_flag(s);
     IntelType type = s->width == 32 ? INTEL_UD : INTEL_UW;

@@ -98,7 +98,7 @@ static Operand ballot(Selector *s, Operand value)
 static Operand first_channel(Selector *s)
 {
     bool is_packed = s->shader->stage != LATHE_STAGE_FRAGMENT;
-    if (is_packed && !s->open.count)
+    if (is_packed && !s->flow.open.count)
         return dword(0);
     Operand active = is_packed ? architecture_register(INTEL_CHANNEL_ENABLE, 0, INTEL_UD)
                                : ballot(s, dword(UINT32_MAX));
@@ -195,7 +195,7 @@ static Operand select_reduction(Selector *s, const IrInstr *instr)
     Operand value =
         is_float ? xe_get_float(s, instr->src[0]) : xe_get_integer(s, instr->src[0], r.type);
     Operand result = xe_define(s, file, 1, 0, is_float ? xe_float_type(s, instr->bits) : r.type);
-    bool is_full = s->shader->stage == LATHE_STAGE_COMPUTE && !s->open.count &&
+    bool is_full = s->shader->stage == LATHE_STAGE_COMPUTE && !s->flow.open.count &&
                    ir_invocations(s->shader) % s->width == 0;
     if (!is_full)
         xe_add(s, INTEL_MOV, every(&r, 0, 1), immediate(r.type, (uint32_t)ir_identity(op, 32)),

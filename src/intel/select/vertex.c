@@ -201,8 +201,9 @@ static void write_slots(Selector *s, const Operand *words, unsigned slot, unsign
     unsigned count = highest_bit(components) + 1;
     Operand members[INTEL_MAX_URB_DWORDS];
     for (unsigned i = 0; i < count; i++)
-        members[i] = components >> i & 1 && s->reachable ? xe_own_vector(s, words[4 * slot + i])
-                                                         : temporary(MIR_VECTOR, 0, INTEL_UD);
+        members[i] = components >> i & 1 && s->flow.reachable
+                         ? xe_own_vector(s, words[4 * slot + i])
+                         : temporary(MIR_VECTOR, 0, INTEL_UD);
     Operand handles = register_at(HANDLES, INTEL_UD);
     if (ends_thread)
         handles = xe_copy(s, MIR_VECTOR, retyped(handles, INTEL_F));

@@ -27,5 +27,7 @@ IrTarget vec4_describe_target(void)
         .angles_in_radians = true,
         .has_source_modifiers = true,
         .has_surfaces = true,
+        .has_only_vertex_stage = true,
+        .has_only_narrow_types = true,
     };
 }

@@ -7,6 +7,8 @@
 
 /* An array of IntelResource. */
 #define INTEL_RESOURCES_SECTION ".misc.lathe.resources"
+/* Haswell's code reads it through the entry of the binding table that follows the resources. */
+#define INTEL_CONSTANTS_SECTION ".data.const"
 
 enum {
     INTEL_MAX_SURFACES = 240,

@@ -142,7 +142,8 @@ static IrRef visit(IrRewrite *rewrite, IrId id)
     const bool *needs_gradients = ((Legaliser *)rewrite)->needs_gradients;
     const IrInstr *old = ir_old(rewrite, id);
     int slot = varying_slot(&rewrite->old, old);
-    bool varies = slot >= 0 && !ir_is_uniform(&rewrite->old, old->src[slot]);
+    bool varies = slot >= 0 && rewrite->b.shader->target->subgroup_size > 1 &&
+                  !ir_is_uniform(&rewrite->old, old->src[slot]);
     if (ir_op_is(old->op, IR_IS_IMAGE)) {
         IrInstr instr = ir_rewrite_instr(rewrite, id);
         return lower_image(&rewrite->b, &instr, varies, needs_gradients && needs_gradients[id]);

@@ -54,6 +54,17 @@ static Slice find_code(const Stage *stage, const SimElf *object)
     FAIL(stage, "has no code, or 2 GiB of it");
 }
 
+static void bind_constants(Device *device, SimMemory *memory, Slice data, unsigned entry)
+{
+    if (!data.size)
+        return;
+    SimRegion region = {sim_next_address(memory), data.size,
+                        NEW_ARRAY(device->context, uint8_t, data.size), false};
+    memcpy(region.bytes, data.data, data.size);
+    sim_map_or_fail(device->context, memory, region);
+    bindings_add_buffer(&device->bindings, entry, region.address, data.size);
+}
+
 static void load(Draw *draw, Stage *stage, const lathe_draw_stage *given, SimMemory *memory)
 {
     Device *device = &stage->device;
@@ -77,7 +88,11 @@ static void load(Draw *draw, Stage *stage, const lathe_draw_stage *given, SimMem
     device->scratch_size = round_up(stage->record.scratch_bytes, 4);
     bindings_begin(&device->bindings, draw->context, memory, given->arguments,
                    given->argument_size);
-    bindings_add_section(&device->bindings, elf_find_section(&object, INTEL_RESOURCES_SECTION));
+    Slice resources = elf_find_section(&object, INTEL_RESOURCES_SECTION);
+    bindings_add_section(&device->bindings, resources);
+    if (device->generation == INTEL_HASWELL)
+        bind_constants(device, memory, elf_find_section(&object, INTEL_CONSTANTS_SECTION),
+                       resources.size / sizeof(IntelResource));
     device_allocate(device);
 }
 

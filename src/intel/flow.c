@@ -3,99 +3,103 @@
  * `if`, `else`, `endif`, `break` and `while` serve where they can. An exit that passes a loop, or
  * leaves a block, is a `goto`; and so are the branches of every construct that it passes.
  *
+ * Haswell has no `goto`. A block is there a loop that runs once. An exit that passes some sets a
+ * goal and breaks, and breaks again after the end of each.
+ *
  * A branch that leaves no channel running jumps to the next place where one may wait: the next
  * marker of the innermost construct. Scalars are live along the chain of all blocks, as a fused
  * thread may run any of them.
  */
-#include "intel/select/selector.h"
+#include "intel/flow.h"
 
 #include "ir/exits.h"
+#include "ir/uses.h"
 
 struct OpenConstruct {
     IrId start;
     bool is_plain;   /* it needs no `goto` */
-    bool can_break;  /* the innermost block or loop, which may be itself, is a plain loop */
     uint32_t top;    /* the label of a loop's header, or of a second arm */
     uint32_t marker; /* where the channels in it wait next */
     uint32_t end;    /* the label of its last branch */
+    uint32_t broken; /* that of the innermost block or loop, maybe itself, if a `break` leaves it */
     uint32_t edges, second_arm; /* that wait for its end, and for that arm */
 };
 
-static uint32_t new_label(Selector *s)
+static bool has_goto(const IntelFlow *s)
+{
+    return !s->hooks->set_goal;
+}
+
+static uint32_t new_label(IntelFlow *s)
 {
     return ++s->program->label_count;
 }
 
 /* 0 stands for the next instruction. */
-static uint32_t next_marker(const Selector *s)
+static uint32_t next_marker(const IntelFlow *s)
 {
     return s->open.count ? LIST_LAST(s->open).marker : 0;
 }
 
-static IntelBlock *current(const Selector *s)
+static IntelBlock *current(const IntelFlow *s)
 {
     return &LIST_LAST(s->program->blocks);
 }
 
 /* ---- Edges and phis ---- */
 
-#define FOR_EACH_PHI(id, s, marker)                                                               \
-    for (IrId id = (marker) + 1, end_ = (marker) ? ir_after_phis(&(s)->shader->code, marker) : 0; \
-         id < end_; id++)                                                                         \
+#define FOR_EACH_PHI(id, s, marker)                                                     \
+    for (IrId id = (marker) + 1,                                                        \
+              end_ = (marker) ? ir_after_phis(&(s)->program->shader->code, marker) : 0; \
+         id < end_; id++)                                                               \
         if ((s)->instrs[id].op == IR_PHI && (s)->uses[id])
 
-/* What an edge brings to the phis after `marker`, which may be 0. */
-static void list_edge_values(Selector *s, IrId marker, uint32_t edge)
+static unsigned temps_of(const IntelFlow *s, const IrInstr *phi)
 {
-    s->edge_values.count = 0;
+    return s->program->generation == INTEL_HASWELL ? 1 : phi->components << (phi->bits == 64);
+}
+
+/* What an edge brings to the phis after `marker`, which may be 0. */
+static void list_edge_values(IntelFlow *s, IrId marker, uint32_t edge)
+{
+    WordList *values = &s->edge_values;
+    values->count = 0;
     FOR_EACH_PHI (id, s, marker) {
-        IrRef source = ir_sources(&s->shader->code, &s->instrs[id])[edge];
-        Operand words[8];
-        for (unsigned i = 0, count = xe_get_words(s, source, s->instrs[id].components, words);
-             i < count; i++) {
-            MirTemp temp = definition(s, source)->op == IR_UNDEF ? 0
-                           : words[i].file == INTEL_VECTOR_TEMP
-                               ? words[i].immediate
-                               : xe_copy(s, MIR_VECTOR, words[i]).immediate;
-            *LIST_ADD(s->program->context, s->edge_values) = temp;
-        }
+        const IrInstr *phi = &s->instrs[id];
+        LIST_RESERVE(s->program->context, *values, temps_of(s, phi));
+        s->hooks->bring(s->selector, phi, ir_sources(&s->program->shader->code, phi)[edge],
+                        values->items + values->count);
+        values->count += temps_of(s, phi);
     }
 }
 
-static void add_edge(Selector *s, uint32_t *waiting, IrId marker, uint32_t edge)
+static void add_edge(IntelFlow *s, uint32_t *waiting, IrId marker, uint32_t edge)
 {
     list_edge_values(s, marker, edge);
     mir_add_edge(s->mir, MIR_VECTOR, waiting, s->edge_values.items, s->edge_values.count);
 }
 
-static unsigned words_of(const IrInstr *phi)
-{
-    return phi->components << (phi->bits == 64);
-}
-
-static void join_edges(Selector *s, uint32_t waiting, IrId marker)
+static void join_edges(IntelFlow *s, uint32_t waiting, IrId marker)
 {
     s->reachable = waiting;
     if (!waiting)
         return;
     uint32_t count = 0;
     FOR_EACH_PHI (id, s, marker)
-        count += words_of(&s->instrs[id]);
+        count += temps_of(s, &s->instrs[id]);
     s->edge_values.count = 0;
     LIST_RESERVE(s->program->context, s->edge_values, count);
     mir_join(s->mir, MIR_VECTOR, waiting, s->edge_values.items, count);
     const MirTemp *next = s->edge_values.items;
     FOR_EACH_PHI (id, s, marker) {
-        Operand words[8];
-        for (unsigned i = 0; i < words_of(&s->instrs[id]); i++, next++)
-            words[i] = *next ? temporary(MIR_VECTOR, *next, INTEL_UD) : dword(0);
-        xe_set_words(s, id, words);
+        s->hooks->define(s->selector, id, next);
+        next += temps_of(s, &s->instrs[id]);
     }
 }
 
 /* ---- Blocks ---- */
 
-static void open_block(Selector *s, IntelBranch opening)
+static void open_block(IntelFlow *s, IntelBranch opening)
 {
     uint32_t chain = 0;
     mir_add_edge(s->mir, MIR_SCALAR, &chain, NULL, 0);
@@ -105,7 +109,7 @@ static void open_block(Selector *s, IntelBranch opening)
 }
 
 /* After an exit, the branch stands in a block that no channel reaches. */
-static void close_block(Selector *s, IntelBranch closing)
+static void close_block(IntelFlow *s, IntelBranch closing)
 {
     if (current(s)->closing.opcode)
         open_block(s, (IntelBranch){0});
@@ -113,7 +117,7 @@ static void close_block(Selector *s, IntelBranch closing)
 }
 
 /* The block already has the edge of the channels that `parting` chooses. The rest go on. */
-static void part_ways(Selector *s, IntelGuard parting, IntelBranch branch)
+static void part_ways(IntelFlow *s, IntelGuard parting, IntelBranch branch)
 {
     uint32_t onward = 0;
     current(s)->parting = parting;
@@ -127,14 +131,14 @@ static void part_ways(Selector *s, IntelGuard parting, IntelBranch branch)
 
 /* ---- Constructs ---- */
 
-static OpenConstruct *open_construct(Selector *s, const IrInstr *instr)
+static OpenConstruct *open_construct(IntelFlow *s, const IrInstr *instr)
 {
     unsigned exits = s->exits[s->id];
-    bool could_break = s->open.count && LIST_LAST(s->open).can_break;
+    uint32_t broken = s->open.count ? LIST_LAST(s->open).broken : 0;
     OpenConstruct construct = {.start = s->id, .top = new_label(s), .end = new_label(s)};
-    construct.is_plain = instr->op == IR_IF ? !(exits & IR_IS_PASSED) || could_break
-                                            : instr->op == IR_LOOP && !exits;
-    construct.can_break = instr->op == IR_IF ? could_break : construct.is_plain;
+    construct.is_plain = instr->op == IR_IF ? !(exits & IR_IS_PASSED) || broken
+                                            : !has_goto(s) || (instr->op == IR_LOOP && !exits);
+    construct.broken = instr->op == IR_IF ? broken : construct.is_plain ? construct.end : 0;
     construct.marker = instr->op != IR_IF || !instr->middle ? construct.end
                        : construct.is_plain                 ? new_label(s)
                                                             : construct.top;
@@ -142,11 +146,11 @@ static OpenConstruct *open_construct(Selector *s, const IrInstr *instr)
     return &LIST_LAST(s->open);
 }
 
-static void open_if(Selector *s, const IrInstr *instr)
+static void open_if(IntelFlow *s, const IrInstr *instr)
 {
     uint32_t skipping = 0;
     add_edge(s, &skipping, instr->middle ? 0 : instr->end, 1);
-    IntelGuard failing = opposite_guard(xe_test(s, instr->src[0]));
+    IntelGuard failing = opposite_guard(s->hooks->test(s->selector, instr->src[0]));
     OpenConstruct *construct = open_construct(s, instr);
     *(instr->middle ? &construct->second_arm : &construct->edges) = skipping;
     uint32_t target = instr->middle ? construct->top : construct->end;
@@ -155,16 +159,28 @@ static void open_if(Selector *s, const IrInstr *instr)
                             .uip = construct->is_plain ? construct->end : target});
 }
 
-static void open_loop(Selector *s, const IrInstr *instr)
+static bool passes_goals(const IntelFlow *s, IrId start)
 {
-    uint32_t entry = 0;
-    add_edge(s, &entry, s->id, 0);
-    open_block(s, (IntelBranch){.label = open_construct(s, instr)->top});
-    mir_begin_loop(s->mir);
-    join_edges(s, entry, s->id);
+    return !has_goto(s) && s->instrs[start].op != IR_IF && s->exits[start] & IR_IS_PASSED;
 }
 
-static void select_else(Selector *s)
+static void open_block_or_loop(IntelFlow *s, const IrInstr *instr)
+{
+    uint32_t entry = 0;
+    IrId marker = instr->op == IR_LOOP ? s->id : 0;
+    if (passes_goals(s, s->id))
+        s->hooks->set_goal(s->selector, s->open.count);
+    const OpenConstruct *construct = open_construct(s, instr);
+    if (!marker && has_goto(s))
+        return;
+    add_edge(s, &entry, marker, 0);
+    open_block(s, (IntelBranch){.label = construct->top});
+    if (marker)
+        mir_begin_loop(s->mir);
+    join_edges(s, entry, marker);
+}
+
+static void select_else(IntelFlow *s)
 {
     OpenConstruct *construct = &LIST_LAST(s->open);
     if (s->reachable)
@@ -180,18 +196,52 @@ static void select_else(Selector *s)
     join_edges(s, construct->second_arm, 0);
 }
 
-/* Adds the exit's edge, and returns its branch. */
-static IntelBranch leave(Selector *s, const IrInstr *exit)
+static OpenConstruct *target_of(const IntelFlow *s, const IrInstr *exit)
 {
     OpenConstruct *target = &LIST_LAST(s->open);
     while (target->start != exit->start)
         target--;
-    add_edge(s, &target->edges, s->instrs[target->start].end, exit->edge);
-    return (IntelBranch){target->is_plain ? INTEL_BREAK : INTEL_GOTO, .jip = next_marker(s),
-                         .uip = target->end};
+    return target;
 }
 
-static void repeat_loop(Selector *s, const OpenConstruct *loop)
+static bool needs_goal(const IntelFlow *s, const IrInstr *exit)
+{
+    return !has_goto(s) && target_of(s, exit)->end != LIST_LAST(s->open).broken;
+}
+
+static IntelBranch break_out(const IntelFlow *s)
+{
+    return (IntelBranch){INTEL_BREAK, .jip = next_marker(s), .uip = LIST_LAST(s->open).broken};
+}
+
+/* Adds the exit's edge, and returns its branch. */
+static IntelBranch leave(IntelFlow *s, const IrInstr *exit)
+{
+    OpenConstruct *target = target_of(s, exit);
+    if (needs_goal(s, exit))
+        s->hooks->set_goal(s->selector, (uint32_t)(target - s->open.items));
+    add_edge(s, &target->edges, s->instrs[target->start].end, exit->edge);
+    return target->is_plain ? break_out(s)
+                            : (IntelBranch){INTEL_GOTO, .jip = next_marker(s), .uip = target->end};
+}
+
+static void end_single_turn(IntelFlow *s, const OpenConstruct *block)
+{
+    if (s->reachable)
+        close_block(s, (IntelBranch){INTEL_BREAK, .jip = block->end, .uip = block->end});
+    close_block(s, (IntelBranch){INTEL_WHILE, .label = block->end, .jip = block->top});
+}
+
+/* In a block that no edge reaches. */
+static void pass_on(IntelFlow *s)
+{
+    open_block(s, (IntelBranch){0});
+    IntelBranch onward = break_out(s);
+    onward.guard = s->hooks->test_goal_below(s->selector, s->open.count);
+    close_block(s, onward);
+}
+
+static void repeat_loop(IntelFlow *s, const OpenConstruct *loop)
 {
     if (s->reachable) {
         list_edge_values(s, loop->start, 1);
@@ -205,7 +255,7 @@ static void repeat_loop(Selector *s, const OpenConstruct *loop)
     mir_end_loop(s->mir);
 }
 
-static void select_end(Selector *s, const IrInstr *end)
+static void select_end(IntelFlow *s, const IrInstr *end)
 {
     const IrInstr *start = &s->instrs[end->start];
     OpenConstruct construct = s->open.items[--s->open.count];
@@ -213,27 +263,48 @@ static void select_end(Selector *s, const IrInstr *end)
         repeat_loop(s, &construct);
     else if (s->reachable)
         add_edge(s, &construct.edges, s->id, start->op == IR_IF ? start->middle != 0 : end->edge);
+    if (start->op == IR_BLOCK && construct.is_plain)
+        end_single_turn(s, &construct);
+    if (passes_goals(s, end->start))
+        pass_on(s);
     IntelBranch opening = {construct.is_plain ? INTEL_ENDIF : INTEL_JOIN, .label = construct.end,
                            .jip = next_marker(s)};
-    open_block(s, start->op == IR_LOOP && construct.is_plain ? (IntelBranch){0} : opening);
+    open_block(s, start->op != IR_IF && construct.is_plain ? (IntelBranch){0} : opening);
     join_edges(s, construct.edges, s->id);
 }
 
-IrId xe_select_control(Selector *s, const IrInstr *instr)
+IntelFlow intel_begin_flow(IntelProgram *program, const IntelFlowHooks *hooks, void *selector,
+                           uint32_t expected)
 {
+    IrShader *shader = program->shader;
+    LIST_RESERVE(program->context, program->templates, expected);
+    *LIST_ADD(program->context, program->blocks) = (IntelBlock){0};
+    mir_begin(&program->mir, program->context, shader->switches, expected);
+    program->arguments = intel_lay_out_arguments(shader);
+    return (IntelFlow){program,
+                       hooks,
+                       selector,
+                       shader->code.instrs.items,
+                       ir_count_uses(shader),
+                       &program->mir,
+                       .reachable = true};
+}
+
+IrId intel_select_control(IntelFlow *s, IrId id)
+{
+    const IrInstr *instr = &s->instrs[s->id = id];
     const IrInstr *exit =
-        instr->op == IR_IF ? ir_lone_exit(&s->shader->code, s->uses, s->id) : NULL;
-    s->exits = s->exits ? s->exits : ir_survey_exits(s->shader);
-    s->wants_vector = false;
-    if (exit) {
+        instr->op == IR_IF ? ir_lone_exit(&s->program->shader->code, s->uses, s->id) : NULL;
+    s->exits = s->exits ? s->exits : ir_survey_exits(s->program->shader);
+    if (exit && !needs_goal(s, exit)) {
         IntelBranch branch = leave(s, exit);
-        part_ways(s, xe_test(s, instr->src[0]), branch);
+        part_ways(s, s->hooks->test(s->selector, instr->src[0]), branch);
         return instr->end;
     }
     switch (instr->op) {
     case IR_IF: open_if(s, instr); break;
-    case IR_LOOP: open_loop(s, instr); break;
-    case IR_BLOCK: open_construct(s, instr); break;
+    case IR_LOOP:
+    case IR_BLOCK: open_block_or_loop(s, instr); break;
     case IR_ELSE: select_else(s); break;
     case IR_END: select_end(s, instr); break;
     default: close_block(s, leave(s, instr)); s->reachable = false;
@@ -244,7 +315,7 @@ IrId xe_select_control(Selector *s, const IrInstr *instr)
 /* ---- Leaving early ---- */
 
 /* No lane edge follows the branch, as those that take it carry nothing. */
-static void go_on(Selector *s, IntelBranch opening)
+static void go_on(IntelFlow *s, IntelBranch opening)
 {
     uint32_t onward = 0;
     if (s->reachable)
@@ -253,16 +324,15 @@ static void go_on(Selector *s, IntelBranch opening)
     join_edges(s, onward, 0);
 }
 
-void xe_leave_early(Selector *s, IntelGuard leaving)
+void intel_leave_early(IntelFlow *s, IntelGuard leaving)
 {
     s->early_label = s->early_label ? s->early_label : new_label(s);
     close_block(s, (IntelBranch){INTEL_GOTO, .guard = leaving, .jip = s->early_label,
                                  .uip = s->early_label});
     go_on(s, (IntelBranch){0});
-    s->run_start = s->id - 1;
 }
 
-void xe_rejoin(Selector *s)
+void intel_rejoin(IntelFlow *s)
 {
     if (s->early_label)
         go_on(s, (IntelBranch){INTEL_JOIN, .label = s->early_label});

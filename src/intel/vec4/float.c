@@ -1,0 +1,163 @@
+/* Floats and conversions. Haswell has no arithmetic on halves: they are widened and narrowed. */
+#include "intel/vec4/selector.h"
+
+Operand vec4_float_source(Vec4Selector *s, IrRef ref)
+{
+    if (definition_of(s, ref)->bits == 32)
+        return vec4_source(s, ref, INTEL_F);
+    Operand half = vec4_step(s, INTEL_AND, INTEL_UD, vec4_source(s, ref, INTEL_UD), dword(0xffff));
+    return vec4_step(s, INTEL_F16TO32, INTEL_F, half, no_operand());
+}
+
+/* ---- Sums in the accumulator ---- */
+
+typedef struct {
+    IntelOpcode opcode;
+    Operand a, b;
+} Term;
+
+static Term binary_term(Vec4Selector *s, const IrInstr *instr, Shape shape)
+{
+    bool swaps = vec4_lane(s, instr->src[0], 0).storage == IS_CONSTANT;
+    Operand a = vec4_source_in(s, instr->src[swaps], shape, INTEL_F);
+    Operand b = vec4_source_in(s, instr->src[!swaps], shape, INTEL_F);
+    return (Term){instr->op == IR_FFMA   ? INTEL_MAC
+                  : instr->op == IR_FMUL ? INTEL_MUL
+                                         : INTEL_ADD,
+                  is_immediate(a) ? vec4_in_temporary(s, a) : a, b};
+}
+
+/* One bundle, so that nothing else can come by the accumulator. */
+static void select_sum(Vec4Selector *s, const IrInstr *link)
+{
+    Term terms[MAX_ACCUMULATED + 1];
+    unsigned count = 0;
+    for (Shape shape = s->shape; link;) {
+        terms[count++] = binary_term(s, link, shape);
+        if (link->op != IR_FFMA)
+            break;
+        IrRef addend = link->src[2];
+        link = absorbed(s, addend);
+        if (!link)
+            terms[count++] = (Term){INTEL_MOV, vec4_source_in(s, addend, shape, INTEL_F), {0}};
+        shape = shape_through(shape, addend);
+    }
+    vec4_begin(s, 0);
+    Operand dst = vec4_define_result(s, INTEL_F);
+    Operand sum = masked(accumulator(INTEL_F), dst.write_mask);
+    while (count--)
+        vec4_add(s, terms[count].opcode, count ? sum : dst, terms[count].a, terms[count].b);
+    last_added(s)->saturate = s->saturates;
+}
+
+/* ---- Single instructions ---- */
+
+typedef struct {
+    uint8_t opcode, function, condition;
+    bool saturates;
+} Form;
+
+static const Form forms[] = {
+    [IR_FADD] = {INTEL_ADD},
+    [IR_FMUL] = {INTEL_MUL},
+    [IR_FMIN] = {INTEL_SEL, .condition = INTEL_LT},
+    [IR_FMAX] = {INTEL_SEL, .condition = INTEL_GE},
+    [IR_FSAT] = {INTEL_MOV, .saturates = true},
+    [IR_FFLOOR] = {INTEL_RNDD},
+    [IR_FCEIL] = {INTEL_RNDU},
+    [IR_FTRUNC] = {INTEL_RNDZ},
+    [IR_FROUND] = {INTEL_RNDE},
+    [IR_FFRACT] = {INTEL_FRC},
+    [IR_FDOT2] = {INTEL_DP2},
+    [IR_FDOT3] = {INTEL_DP3},
+    [IR_FDOT4] = {INTEL_DP4},
+    [IR_FDOT_AFFINE] = {INTEL_DPH},
+    [IR_FRCP] = {INTEL_MATH, INTEL_INV},
+    [IR_FSQRT] = {INTEL_MATH, INTEL_SQRT},
+    [IR_FRSQ] = {INTEL_MATH, INTEL_RSQRT},
+    [IR_FEXP2] = {INTEL_MATH, INTEL_EXP},
+    [IR_FLOG2] = {INTEL_MATH, INTEL_LOG},
+    [IR_FSIN] = {INTEL_MATH, INTEL_SIN},
+    [IR_FCOS] = {INTEL_MATH, INTEL_COS},
+};
+
+static void apply_form(IntelInstr *instr, const Form *form)
+{
+    instr->function = form->function;
+    instr->condition = form->condition;
+    instr->saturate |= form->saturates;
+}
+
+static void select_half(Vec4Selector *s, const IrInstr *instr, const Operand sources[3])
+{
+    enum { JUST_BELOW_ONE = 0x3f7fe000 };
+    const Form *form = &forms[instr->op == IR_FFMA ? IR_FMUL : instr->op];
+    Operand wide = vec4_step(s, form->opcode, INTEL_F, sources[0], sources[1]);
+    apply_form(last_added(s), form);
+    if (instr->op == IR_FFMA)
+        wide = vec4_step(s, INTEL_ADD, INTEL_F, wide, sources[2]);
+    if (instr->op == IR_FFRACT) {
+        wide = vec4_step(s, INTEL_SEL, INTEL_F, wide, immediate(INTEL_F, JUST_BELOW_ONE));
+        apply_form(last_added(s), &forms[IR_FMIN]);
+    }
+    vec4_finish(s, INTEL_F32TO16, INTEL_UD, wide, no_operand());
+}
+
+static void select_arithmetic(Vec4Selector *s, const IrInstr *instr)
+{
+    Operand sources[3] = {0};
+    for (unsigned i = 0; i < instr->source_count; i++)
+        sources[i] = ir_is_float_dot(instr->op)
+                         ? vec4_source_in(s, instr->src[i],
+                                          plain_shape(ir_source_components(instr, i)), INTEL_F)
+                         : vec4_float_source(s, instr->src[i]);
+    const Form *form = &forms[instr->op];
+    if (instr->bits == 16)
+        select_half(s, instr, sources);
+    else if (instr->op == IR_FFMA)
+        vec4_finish_ternary(s, INTEL_MAD, (Operand[]){sources[2], sources[0], sources[1]});
+    else
+        apply_form(vec4_finish(s, form->opcode, INTEL_F, sources[0], sources[1]), form);
+}
+
+static void convert(Vec4Selector *s, IntelOpcode opcode, IntelType to, IrRef ref, IntelType from)
+{
+    vec4_finish(s, opcode, to, vec4_source(s, ref, from), no_operand());
+}
+
+void vec4_select_float(Vec4Selector *s, const IrInstr *instr)
+{
+    enum { HALF_SIGN = 0x8000 };
+    IrRef x = instr->src[0];
+    if (instr->op == IR_FSAT && absorbed(s, x)) {
+        s->shape = shape_through(s->shape, x);
+        s->saturates = true;
+        instr = absorbed(s, x);
+    }
+    if (s->values[instr - s->instrs].accumulates) {
+        select_sum(s, instr);
+        return;
+    }
+    switch (instr->op) {
+    case IR_FNEG:
+        vec4_finish(s, INTEL_XOR, INTEL_UD, vec4_source(s, x, INTEL_UD), dword(HALF_SIGN));
+        break;
+    case IR_FABS:
+        vec4_finish(s, INTEL_AND, INTEL_UD, vec4_source(s, x, INTEL_UD), dword(HALF_SIGN - 1));
+        break;
+    case IR_U2F: convert(s, INTEL_MOV, INTEL_F, x, INTEL_UD); break;
+    case IR_I2F: convert(s, INTEL_MOV, INTEL_F, x, INTEL_D); break;
+    case IR_F2U: convert(s, INTEL_MOV, INTEL_UD, x, INTEL_F); break;
+    case IR_F2I: convert(s, INTEL_MOV, INTEL_D, x, INTEL_F); break;
+    case IR_F2F:
+        if (instr->bits == 16)
+            convert(s, INTEL_F32TO16, INTEL_UD, x, INTEL_F);
+        else
+            vec4_finish(
+                s, INTEL_F16TO32, INTEL_F,
+                vec4_step(s, INTEL_AND, INTEL_UD, vec4_source(s, x, INTEL_UD), dword(0xffff)),
+                no_operand());
+        break;
+    default: select_arithmetic(s, instr); break;
+    }
+}
