@@ -7,8 +7,11 @@
  *
  * It runs on SSA form, so no operand changes between the two. Each block is walked backward: a
  * compare whose result was only tested is by then a test itself.
+ *
+ * In Align16 each channel has its own bit of the flag, and the earlier instruction must set every
+ * bit that the test would, from the same number.
  */
-#include "intel/operands.h"
+#include "intel/align16.h"
 
 enum { REACH = 64 }; /* how far back a test looks, in bundles */
 
@@ -18,6 +21,7 @@ typedef struct {
     MirInstr *bundle;
     const IntelTemplate *template;
     const IntelInstr *instr;
+    MirTemp tested;    /* that has the first source's channels, at the bundle at hand */
     bool flag_is_read; /* between it and the bundle at hand */
 } Test;
 
@@ -87,12 +91,30 @@ static bool are_alike(IntelOperand a, IntelOperand b, IntelCondition condition)
                                 type_size(a.type) == 4 && type_size(b.type) == 4);
 }
 
-/* Whether two operands give the same number, as far as a condition can tell. */
-static bool are_same(IntelOperand a, IntelOperand b, IntelCondition condition)
+/* Whether two swizzles agree in the channels that the test sets. It sets none in Align1. */
+static bool swizzles_agree(const Test *t, unsigned a, unsigned b)
 {
-    if (!are_alike(a, b, condition))
+    for (unsigned left = t->instr->dst.write_mask; left; left &= left - 1)
+        if (swizzle_at(a ^ b, lowest_bit(left)))
+            return false;
+    return true;
+}
+
+static unsigned channels_read(const IntelInstr *test)
+{
+    unsigned read = 0;
+    for (unsigned left = test->dst.write_mask; left; left &= left - 1)
+        read |= 1U << swizzle_at(test->src->swizzle, lowest_bit(left));
+    return read;
+}
+
+/* Whether two operands give the same number, as far as a condition can tell. */
+static bool are_same(const Test *t, IntelOperand a, IntelOperand b, IntelCondition condition)
+{
+    if (!are_alike(a, b, condition) || !swizzles_agree(t, a.swizzle, b.swizzle))
         return false;
     b.type = a.type;
+    b.swizzle = a.swizzle;
     b.number = is_temporary(b) ? a.number : b.number;
     return !memcmp(&a, &b, sizeof a);
 }
@@ -104,25 +126,34 @@ static bool tests_against_zero(const IntelInstr *test)
     return test->opcode == INTEL_MOV || (test->opcode == INTEL_CMP && is_zero(test->src[1]));
 }
 
-static bool tests_result(const Test *t, const IntelInstr *maker)
+static bool reads_result(const Test *t, const IntelInstr *maker)
 {
     IntelOperand source = t->instr->src[0];
     return is_temporary(source) && maker->dst.file == source.file &&
-           maker->dst.immediate == source.immediate && !source.offset && !source.width &&
-           !maker->dst.offset && !source.absolute;
+           maker->dst.immediate == t->tested && !source.offset &&
+           (maker->align16 || !source.width) && !maker->dst.offset && !source.absolute;
+}
+
+static bool tests_result(const Test *t, const IntelInstr *maker)
+{
+    return reads_result(t, maker) && swizzles_agree(t, t->instr->src->swizzle, INTEL_XYZW);
 }
 
 /* A compare leaves all ones where its flag is set. */
-static IntelCondition test_of_compare(const Test *t, const IntelInstr *compare)
+static bool tests_boolean(const Test *t, const IntelInstr *compare)
 {
     const IntelInstr *test = t->instr;
     bool is_low_bit = test->opcode == INTEL_AND && is_immediate(test->src[1]) &&
                       test->src[1].immediate == 1 && !test->src->negate;
-    bool applies = compare->opcode == INTEL_CMP && tests_result(t, compare) &&
-                   test->condition == INTEL_NE && !is_float(test->src[0]) &&
-                   type_size(test->src->type) == type_size(compare->dst.type) &&
-                   (is_low_bit || tests_against_zero(test));
-    return applies ? compare->condition : INTEL_NO_CONDITION;
+    return compare->opcode == INTEL_CMP && test->condition == INTEL_NE && !is_float(test->src[0]) &&
+           type_size(test->src->type) == type_size(compare->dst.type) &&
+           (is_low_bit || tests_against_zero(test));
+}
+
+static IntelCondition test_of_compare(const Test *t, const IntelInstr *compare)
+{
+    return tests_boolean(t, compare) && tests_result(t, compare) ? compare->condition
+                                                                 : INTEL_NO_CONDITION;
 }
 
 /* The flags of an integer product are undefined, and those of a conversion may come before it. */
@@ -187,8 +218,9 @@ static IntelCondition compare_by_add(const Test *t, const IntelInstr *add)
     for (unsigned i = 0; i < 2; i++) {
         IntelOperand x = add->src[i];
         IntelOperand y = add->src[!i];
-        bool is_forward = are_same(x, a, condition) && are_same(y, negated(b), condition);
-        if ((is_forward || (are_same(x, negated(a), condition) && are_same(y, b, condition))) &&
+        bool is_forward = are_same(t, x, a, condition) && are_same(t, y, negated(b), condition);
+        if ((is_forward ||
+             (are_same(t, x, negated(a), condition) && are_same(t, y, b, condition))) &&
             can_take_condition(add) && difference_tells(t, condition))
             return is_forward ? condition : mirrored(condition);
     }
@@ -199,8 +231,8 @@ static IntelCondition repeated_test(const Test *t, const IntelInstr *earlier)
 {
     const IntelInstr *test = t->instr;
     bool repeats = earlier->opcode == test->opcode && earlier->condition == test->condition &&
-                   !earlier->saturate && are_same(earlier->src[0], test->src[0], INTEL_LT) &&
-                   are_same(earlier->src[1], test->src[1], INTEL_LT);
+                   !earlier->saturate && are_same(t, earlier->src[0], test->src[0], INTEL_LT) &&
+                   are_same(t, earlier->src[1], test->src[1], INTEL_LT);
     return repeats ? earlier->condition : INTEL_NO_CONDITION;
 }
 
@@ -234,13 +266,63 @@ static bool has_same_channels(const IntelTemplate *a, const IntelTemplate *b)
            a->instr.first_channel == b->instr.first_channel && a->instr.no_mask == b->instr.no_mask;
 }
 
+/* Has each channel that the test sets compare what the channel that it reads did. */
+static void take_channels(IntelInstr *compare, const IntelInstr *test, unsigned kept)
+{
+    for (IntelOperand *source = compare->src; source < compare->src + 2; source++) {
+        unsigned old = source->swizzle;
+        for (unsigned left = test->dst.write_mask; left && !is_immediate(*source); left &= left - 1)
+            source->swizzle =
+                with_swizzle_at(source->swizzle, lowest_bit(left),
+                                swizzle_at(old, swizzle_at(test->src->swizzle, lowest_bit(left))));
+    }
+    compare->dst.write_mask = test->dst.write_mask | kept;
+}
+
+/* The compare goes to staging, and a move gives its old destination the one channel that it had. */
+static void add_restoring_move(const Test *t, MirInstr *bundle, IntelOperand old)
+{
+    IntelProgram *program = t->program;
+    IntelTemplate compare = *intel_templates(program, bundle);
+    IntelOperand staged = vec4_register(program->payload_registers, INTEL_UD);
+    compare.instr.dst = masked(retyped(staged, old.type), compare.instr.dst.write_mask);
+    staged.swizzle = replicated(lowest_bit(compare.instr.dst.write_mask));
+    bundle->fields = (IntelBundle){.first = program->templates.count, .count = 2}.all;
+    *LIST_ADD(program->context, program->templates) = compare;
+    *LIST_ADD(program->context, program->templates) =
+        (IntelTemplate){vec4_instr(INTEL_MOV, retyped(old, INTEL_UD), staged, no_operand()), 0};
+}
+
+/* A compare whose result is tested in other channels is made in those. If it has one channel and
+ * other readers, it keeps that one as well, unless other values share its register. */
+static bool retarget(const Test *t, MirInstr *bundle, IntelInstr *compare)
+{
+    if (!compare->align16 || t->mir->switches->off[SWITCH_RETARGET] || t->flag_is_read ||
+        !tests_boolean(t, compare) || !reads_result(t, compare) ||
+        compare->flag != t->instr->flag || channels_read(t->instr) & ~compare->dst.write_mask)
+        return false;
+    IntelOperand old = compare->dst;
+    bool shares =
+        mir_operands(t->mir, bundle)->flags & MIR_TIED || t->tested != t->instr->src->immediate;
+    bool is_read = shares || t->mir->temps.items[t->tested].uses > 1;
+    if (compare->src[1].type == INTEL_VF || (is_read && !is_power_of_two(old.write_mask)))
+        return false;
+    take_channels(compare, t->instr, is_read && !shares ? old.write_mask : 0);
+    t->mir->switches->fired[SWITCH_RETARGET]++;
+    drop_test(t, bundle);
+    if (shares)
+        add_restoring_move(t, bundle, old);
+    return true;
+}
+
 static bool merge_into(const Test *t, MirInstr *bundle)
 {
     IntelTemplate *template = only_template(t->program, bundle);
     if (!template || template->instr.predicate || !has_same_channels(template, t->template))
         return false;
     IntelInstr *earlier = &template->instr;
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+    bool has_channels = !(t->instr->dst.write_mask & ~earlier->dst.write_mask);
+    for (size_t i = 0; has_channels && i < COUNT_OF(rules); i++) {
         IntelCondition condition =
             t->mir->switches->off[rules[i].name] ? 0 : rules[i].apply(t, earlier);
         bool is_set = earlier->condition == condition && earlier->flag == t->instr->flag;
@@ -252,7 +334,21 @@ static bool merge_into(const Test *t, MirInstr *bundle)
         drop_test(t, bundle);
         return true;
     }
-    return false;
+    return (!has_channels || !tests_result(t, earlier)) && retarget(t, bundle, earlier);
+}
+
+/* A write to the register's other channels leaves those that are tested as its tied use had them.
+ */
+static void look_through_write(Test *t, const MirInstr *bundle)
+{
+    const MirOperand *def = mir_operands(t->mir, bundle);
+    if (!t->instr->align16 || !bundle->def_count || def->value != t->tested ||
+        !(def->flags & MIR_TIED))
+        return;
+    const IntelInstr *last =
+        &intel_templates(t->program, bundle)[intel_template_count(bundle) - 1].instr;
+    if (!(last->dst.write_mask & channels_read(t->instr)))
+        t->tested = def[1].value;
 }
 
 static void propagate(Test *t, MirInstr *first)
@@ -264,6 +360,7 @@ static void propagate(Test *t, MirInstr *first)
         if (uses & MIR_WRITES_FLAG)
             return;
         t->flag_is_read |= uses;
+        look_through_write(t, bundle);
     }
 }
 
@@ -271,11 +368,13 @@ static void propagate(Test *t, MirInstr *first)
 static void discard_unused_result(Mir *mir, MirInstr *bundle, IntelInstr *instr)
 {
     MirOperand *def = mir_operands(mir, bundle);
-    if (bundle->def_count != 1 || mir->temps.items[def->value].uses ||
+    if (bundle->def_count != 1 || mir->temps.items[def->value].uses || def->flags & MIR_TIED ||
         intel_format(instr) == INTEL_FORMAT_TERNARY)
         return;
     def->kind = MIR_RAW;
-    instr->dst = discarded(instr->dst.type);
+    instr->dst = instr->align16 ? nowhere(instr->dst.type, instr->dst.write_mask)
+                                : discarded(instr->dst.type);
+    instr->switches_thread = instr->align16 && instr->opcode == INTEL_CMP; /* Haswell demands it */
 }
 
 void intel_propagate_conditions(IntelProgram *program)
@@ -292,7 +391,7 @@ void intel_propagate_conditions(IntelProgram *program)
                 continue;
             IntelInstr *instr = &template->instr;
             discard_unused_result(mir, bundle, instr);
-            Test test = {program, mir, bundle, template, instr, false};
+            Test test = {program, mir, bundle, template, instr, instr->src->immediate, false};
             if (intel_is_arf(&instr->dst, INTEL_NULL) && !instr->predicate &&
                 is_steady(&test, instr->src[0]) && is_steady(&test, instr->src[1]))
                 propagate(&test, first);

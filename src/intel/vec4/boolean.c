@@ -143,9 +143,13 @@ static IntelGuard test(Vec4Selector *s, IrRef ref, Shape shape, bool is_branch)
         return opposite_guard(test(s, def->src[0], shape, is_branch));
     if (def && (def->op == IR_AND || def->op == IR_OR))
         return test_votes(s, id);
-    if (is_branch || ((def || s->instrs[id].components > 1) && has_one_component(shape)))
-        return test_component(s, id, swizzle_at(shape.components, lowest_bit(shape.mask)));
-    return set_flag(s, id, shape);
+    if (!has_one_component(shape))
+        return set_flag(s, id, shape);
+    /* All selects make the same test of a lone compare, so that one setting of the flag serves. */
+    const IrInstr *maker = &s->instrs[id];
+    if (!is_branch && !def && maker->components == 1 && vec4_is_one_compare(maker->op))
+        return set_flag(s, id, (Shape){INTEL_ALL_CHANNELS, 0});
+    return test_component(s, id, swizzle_at(shape.components, lowest_bit(shape.mask)));
 }
 
 IntelGuard vec4_test(Vec4Selector *s, IrRef condition)

@@ -117,11 +117,6 @@ static bool is_private_to(const Vec4Selector *s, IrRef ref, IrId user, unsigned 
     return id && s->uses[id] == uses && s->values[id].run == s->values[user].run;
 }
 
-static bool is_compare(IrOp op)
-{
-    return op >= IR_IEQ && op <= IR_FLTU && op != IR_FNE && op != IR_FEQU;
-}
-
 static bool can_saturate(const IrInstr *instr)
 {
     return instr->bits == 32 && ((instr->op >= IR_FADD && instr->op <= IR_FMAX) ||
@@ -171,7 +166,8 @@ static void absorb_condition(Vec4Selector *s, IrRef ref, IrId user)
         absorb_votes(s, ir_id(ref), ir_id(votes[0]));
         ref = votes[0];
     }
-    if (is_private_to(s, ref, user, max_u32(count, 1)) && is_compare(s->instrs[ir_id(ref)].op))
+    if (is_private_to(s, ref, user, max_u32(count, 1)) &&
+        vec4_is_one_compare(s->instrs[ir_id(ref)].op))
         s->values[ir_id(ref)].is_absorbed = true;
 }
 

@@ -118,6 +118,11 @@ static inline Lane constant_lane(uint32_t bits)
     return (Lane){.at = bits, .storage = IS_CONSTANT};
 }
 
+static inline bool vec4_is_one_compare(IrOp op)
+{
+    return op >= IR_IEQ && op <= IR_FLTU && op != IR_FNE && op != IR_FEQU;
+}
+
 /* ---- plan.c ---- */
 
 /* Decides what users absorb, and which values share a register. */
