@@ -8,6 +8,7 @@
 typedef struct {
     IrId members[4];
     IrId leader;
+    IrRef built; /* unless it is of phis. The leader's own entry may become a settled condition */
     uint8_t count;
     uint32_t cluster; /* packs that feed each other are kept or dropped together */
     int32_t gain;     /* instructions saved: by the whole cluster, at its root */

@@ -154,7 +154,7 @@ static IrRef grow_trees(IrBuilder *b, IrInstr *instr)
 
 /* ---- Packs ---- */
 
-static const Pack *pack_of(const Vectorizer *v, IrId id)
+static Pack *pack_of(const Vectorizer *v, IrId id)
 {
     return &v->plan.packs.items[v->plan.pack_of[id]];
 }
@@ -176,8 +176,10 @@ static IrRef early_source(Vectorizer *v, IrRef old, IrId place)
     if (ir_old(r, ir_id(old))->op == IR_VEC)
         old = ir_old(r, ir_id(old))->src[old & 3];
     IrId id = ir_id(old);
+    const Pack *pack = pack_of(v, id);
     if (v->plan.pack_of[id])
-        return ir_component(&r->b, r->map[pack_of(v, id)->leader], opt_lane_in(pack_of(v, id), id));
+        return ir_component(&r->b, pack->built ? pack->built : r->map[pack->leader],
+                            opt_lane_in(pack, id));
     if (id < place)
         return ir_rewrite_source(r, old, 1);
     IrInstr instr = *ir_old(r, id);
@@ -190,7 +192,7 @@ static IrRef early_source(Vectorizer *v, IrRef old, IrId place)
     return ir_component(&r->b, ir_emit_draft(&r->b, &instr), old & 15);
 }
 
-static IrRef build_pack(Vectorizer *v, const Pack *pack)
+static IrRef build_pack(Vectorizer *v, Pack *pack)
 {
     IrRewrite *r = &v->r;
     IrInstr instr = *ir_old(r, pack->leader);
@@ -204,7 +206,7 @@ static IrRef build_pack(Vectorizer *v, const Pack *pack)
             lanes[lane] = ir_old(r, pack->members[lane])->src[i];
         instr.src[i] = early_vector(v, lanes, pack->count, pack->leader);
     }
-    return ir_emit_draft(&r->b, &instr);
+    return pack->built = ir_emit_draft(&r->b, &instr);
 }
 
 static IrRef visit(IrRewrite *r, IrId id)
