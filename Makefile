@@ -36,6 +36,8 @@ peer: all
 	@cmake --build $(BUILD) --target peer
 
 conformance: peer
+	@$(call configure,build,ON)
+	@cmake --build $(BUILD) --target hasvk intel_verify haswell_listing
 	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py $(SUITES)
 
 fuzz: all

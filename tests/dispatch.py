@@ -24,6 +24,7 @@ import numpy as np
 
 LATHE = Path(os.environ.get("LATHE", "build/lathe")).absolute()
 PEER = LATHE.with_name("peer")
+HASVK = [LATHE.with_name("hasvk"), "-t", "tgl"]  # `lathe run` with Mesa's code for Haswell
 LAVAPIPE_SUBGROUP_SIZE = 8
 REGISTER_CAP = 16
 SECONDS = 300
@@ -156,13 +157,24 @@ def check_buffer(slot, buffer, data):
                       f"expected {expected[first]}" + "".join(f"\n    {row}" for row in rows))
 
 
+@functools.cache
+def translate(text, suffix):
+    """Many cases share a shader, and the translator is slow to start."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "shader").with_suffix(suffix)
+        source.write_text(text)
+        call("glslangValidator", "--target-env", "vulkan1.2", source, "-o", f"{source}.spv")
+        return Path(f"{source}.spv").read_bytes()
+
+
 def compile_glsl(shader, source):
     """Return the Path of a module. GLSL text is first written to `source`."""
     if not isinstance(shader, str):
         return shader
     source.write_text(shader)
-    call("glslangValidator", "--target-env", "vulkan1.2", source, "-o", f"{source}.spv")
-    return Path(f"{source}.spv")
+    module = Path(f"{source}.spv")
+    module.write_bytes(translate(shader, source.suffix))
+    return module
 
 
 def in_ssa_form(module):
@@ -282,8 +294,9 @@ VARIANTS = {
     "ssa-form": lambda launch, settings: simulate(launch, settings, "--validate",
                                                   module=launch.ssa_form()),
     "lavapipe": lambda launch, _: launch.run(PEER, "run", launch.module),
+    "hasvk": lambda launch, _: launch.run(*HASVK, launch.module),
 }
-SIMULATED = [variant for variant in VARIANTS if variant not in ("inspected", "lavapipe")]
+SIMULATED = [variant for variant in VARIANTS if variant not in ("inspected", "lavapipe", "hasvk")]
 
 
 def add_settings(parser):

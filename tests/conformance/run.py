@@ -1,36 +1,61 @@
 """Runs the outside suites: piglit, the corpus, and lavapipe as a witness for our references."""
 import argparse
+import re
 import sys
+import time
 from pathlib import Path
 
 import corpus
 import dispatch
-from conformance import aco_picture, kernels, textured
+import machine_code
+from conformance import aco_picture, intel_code, kernels, shaded, textured
 from conformance.witness import witnessed
 from draw import run as draw
 from execute.run import cases
-from machine_code import check_encodings
+
+MACHINES = dispatch.GENERATIONS + dispatch.INTEL
+AMD_PASSES = {"lds-pairs", "post-ra", "rotate-loops", "reorder", "dual-issue", "hints"}
+INTEL_PASSES = {"cmod"}
+HASVK_FAULT = "vs-absoluteDifference-int"  # it takes a < b from the sign of b - a, which wraps
+
+
+def representatives(settings):
+    """The first machine, and the first of each Intel target."""
+    firsts = {each.is_amd or each.target: each for each in reversed(settings.machines)}
+    return sorted(firsts.values(), key=settings.machines.index)
 
 
 def weakened(settings):
-    """On the first machine: unoptimised, and with each pass off in turn."""
-    return [dispatch.on(settings.machine, settings, *options) for options in
-            [["-O0"]] + [["--disable", name] for name in dispatch.pass_names()]]
+    """On those: unoptimised, and with each of their passes off in turn."""
+    return [dispatch.on(machine, settings, *options) for machine in representatives(settings)
+            for options in [["-O0"]] + [
+                ["--disable", name] for name in dispatch.pass_names()
+                if name not in (INTEL_PASSES if machine.is_amd else AMD_PASSES)]]
 
 
 def everywhere(settings):
     """The chosen machines. By default also the relatives that have other instructions."""
     relatives = [dispatch.Machine("gfx906", 64), dispatch.Machine("gfx1150", 32)]
-    machines = settings.machines + relatives * (settings.machines == dispatch.GENERATIONS)
+    machines = settings.machines + relatives * (settings.machines == MACHINES)
     return [dispatch.on(machine, settings) for machine in machines]
 
 
+def has_64_bits(path):
+    if path.suffix == ".spv":
+        return shaded.has_64_bits(path)
+    return re.search(r"^shader(Float|Int)64$", path.read_text(), re.MULTILINE)
+
+
+def suited(inputs, machine):
+    """An input's folder names its stage."""
+    return [each for each in inputs if each.parent.name in machine.stages
+            and not (machine.target == "hsw" and has_64_bits(each))]
+
+
 def check_each(title, check, inputs, all_settings):
-    """Call `check` once for each of the settings, with all the inputs that its machine has stages
-    for. An input's folder names its stage."""
+    """Call `check` once for each of the settings, with all the inputs that suit its machine."""
     def attempt(settings):
-        draws = settings.machine.generation > 9
-        some = [each for each in inputs if draws or each.parent.name == "compute"]
+        some = suited(inputs, settings.machine)
         try:
             if some:
                 check(some, settings)
@@ -47,14 +72,21 @@ def lathe(*command):
                                                   *settings.flags, *inputs)
 
 
+def scripts_of(stage, settings):
+    return sorted(settings.folder.glob(f"piglit/{stage}/{settings.only}.vk_shader_test"))
+
+
 def piglit(settings):
-    scripts = sorted(settings.folder.glob(f"piglit/*/{settings.only}.vk_shader_test"))
-    return check_each("piglit", lathe("run"), scripts, everywhere(settings))
+    return check_each("piglit", lathe("run"), scripts_of("*", settings), everywhere(settings))
 
 
 def weakened_piglit(settings):
-    scripts = sorted(settings.folder.glob(f"piglit/compute/{settings.only}.vk_shader_test"))
-    return check_each("piglit with passes off", lathe("run"), scripts, weakened(settings))
+    """The compute scripts, or for a machine without that stage, the vertex ones."""
+    runs = {"compute": [], "vertex": []}
+    for each in weakened(settings):
+        runs["compute" if "compute" in each.machine.stages else "vertex"].append(each)
+    return all([check_each(f"piglit's {stage} scripts with passes off", lathe("run"),
+                           scripts_of(stage, settings), some) for stage, some in runs.items() if some])
 
 
 def corpus_modules(settings):
@@ -62,9 +94,13 @@ def corpus_modules(settings):
             if module.match(f"{settings.only}.spv")]
 
 
+def check_encodings(modules, settings):
+    (machine_code if settings.machine.is_amd else intel_code).check_encodings(modules, settings)
+
+
 def encodings(settings):
     machines = settings.machines
-    if machines == dispatch.GENERATIONS:
+    if machines == MACHINES:
         own_sizes = [dispatch.machines_of(target)[0] for target in dispatch.all_targets()]
         machines = dict.fromkeys(machines + own_sizes)
     return check_each("corpus encodings", check_encodings, corpus_modules(settings),
@@ -78,7 +114,8 @@ def weakened_corpus(settings):
 
 def corpus_kernels(settings):
     corpus_modules(settings)
-    plain = [("validated", each) for each in everywhere(settings) + weakened(settings)]
+    plain = [("validated", each) for each in everywhere(settings) + weakened(settings)
+             if "compute" in each.machine.stages]
     return dispatch.run_suite("corpus kernels", kernels.suite,
                               ["capped", "unchecked", "shaken", "lavapipe"], settings,
                               [] if settings.variants else plain)
@@ -101,18 +138,48 @@ def textured_shaders(settings):
                            ["default", "unoptimised", "capped"], settings)
 
 
+def vertex_shaders(settings):
+    """Each is drawn once by every representative, and with hasvk's code if hsw is among them."""
+    suite = {name: witnessed(make, shaded.TOLERANCE)
+             for name, make in shaded.suite(corpus.all_modules(settings.folder / "samples")).items()}
+    machines = [dispatch.on(each, settings) for each in representatives(settings)]
+    runs = [("validated", each) for each in machines if "vertex" in each.machine.stages]
+    runs += [("hasvk", each) for each in machines if each.target == "hsw"]
+    runs = [run for run in runs if run[0] in (settings.variants or run)]
+    return dispatch.run_planned("vertex shaders against lavapipe", suite, lambda _: runs, settings)
+
+
+def hasvk_piglit(settings):
+    def check(scripts, _):
+        dispatch.call(*dispatch.HASVK, *(each for each in scripts if HASVK_FAULT not in each.name))
+
+    haswell = dispatch.on(*dispatch.machines_of("hsw"), settings)
+    return check_each("piglit with hasvk's code", check, scripts_of("vertex", settings), [haswell])
+
+
 PARTS = {"piglit": piglit, "weakened-piglit": weakened_piglit, "encodings": encodings,
          "weakened": weakened_corpus, "kernels": corpus_kernels, "references": references,
-         "images": image_operations, "textured": textured_shaders, "aco-picture": aco_picture.run}
+         "images": image_operations, "textured": textured_shaders, "aco-picture": aco_picture.run,
+         "vertex": vertex_shaders, "hasvk": hasvk_piglit, "ged": intel_code.check_random_haswell,
+         "anv": lambda settings: intel_code.check_anv_dependencies(corpus_modules(settings))}
+
+
+def run_part(name, settings):
+    start = time.monotonic()
+    passed = PARTS[name](settings)
+    print(f"    {name} took {time.monotonic() - start:.0f} s", flush=True)
+    return passed
+
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="it holds piglit/ and samples/")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     dispatch.add_settings(parser)
-    settings = dispatch.parse_settings(parser)
+    settings = dispatch.parse_settings(parser, MACHINES)
     for name in (f"{suite}/{stage}" for suite in ("piglit", "samples")
                  for stage in corpus.STAGES.values()):
         if not (settings.folder / name).is_dir():
             parser.error(f"there is no folder {settings.folder / name}")
-    sys.exit(not all([PARTS[part](settings) for part in settings.parts]))
+    sys.exit(not all([run_part(part, settings) for part in settings.parts]))

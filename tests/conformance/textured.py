@@ -64,8 +64,10 @@ def storage_image(random, declared):
 def fill(random, types, member, data, offset, integer):
     """Floats are moderate and positive, and matrices are near the identity."""
     offset += member.get("offset", 0)
+    if "_MatrixStorage" in types.get(member["type"], {}).get("name", ""):  # Slang's
+        member = member | {"type": "mat4", "matrix_stride": 16}
     shape = re.fullmatch(r"(.*?)(?:(vec|mat)(\d)(?:x(\d))?)?", member["type"])
-    for element in range(int(np.prod(member.get("array", [1])))):
+    for element in range(int(np.prod(member.get("array", [1]))) or UNSIZED_LENGTH):
         start = offset + element * member.get("array_stride", 0)
         if member["type"] in types:
             for inner in types[member["type"]]["members"]:

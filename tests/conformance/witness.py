@@ -17,7 +17,10 @@ def on_lavapipe(scene):
 
 def adopt_results(scene, tolerance, neighbours):
     others = [on_lavapipe(each) for each in neighbours]
-    for slot, found in on_lavapipe(scene).items():
+    results = on_lavapipe(scene)
+    if results and not any(found.any() for found in results.values()):
+        raise dispatch.NoWitness("it leaves nothing but zeros")
+    for slot, found in results.items():
         buffer = scene.buffers[slot]
         buffer.expected = np.ma.array(found, mask=np.ma.getmask(buffer.expected))
         if found.dtype.kind == "f":

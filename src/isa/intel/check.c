@@ -74,7 +74,7 @@ static const char *check_source(const IntelInstr *instr, const IntelOperand *sou
     RULE(!intel_is_arf(source, INTEL_NULL), "a source is null");
     RULE(!intel_has_trait(instr, INTEL_UNMODIFIED) || !is_modified(source),
          "the opcode takes no source modifier");
-    RULE(!intel_has_trait(instr, INTEL_LOGIC) || !source->absolute, "logic takes no (abs)");
+    RULE(!intel_inverts(instr) || !source->absolute, "logic takes no (abs)");
     RULE(source == instr->src || size_of(source) > 1 || instr->opcode == INTEL_MAD ||
              instr->generation == INTEL_HASWELL,
          "only the first source may be bytes");

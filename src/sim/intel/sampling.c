@@ -35,7 +35,8 @@ static void read_header(Sampling *s, const uint32_t *header)
     const uint32_t known =
         (uint32_t)low_mask(INTEL_CONTROL_GATHERED + 2) | 1U << INTEL_CONTROL_RESIDENCY;
     s->control = header[INTEL_HEADER_CONTROL];
-    if (s->control & ~known || header[4] || header[5])
+    bool may_be_r0 = s->thread->device->generation == INTEL_HASWELL;
+    if (s->control & ~known || ((header[4] || header[5]) && !may_be_r0))
         thread_fail(s->thread,
                     "the header has bits that are reserved, or that the simulator does not model");
 }
