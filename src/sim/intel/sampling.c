@@ -46,6 +46,8 @@ static bool find_sampler(Sampling *s, uint32_t pointer)
 {
     const Bindings *bindings = &s->thread->device->bindings;
     uint32_t words[SAMPLER_WORDS];
+    if (s->thread->device->generation == INTEL_HASWELL) /* which ignores the low bits */
+        pointer -= pointer % INTEL_SAMPLER_POINTER_ALIGNMENT;
     uint32_t index = (pointer - SAMPLER_POINTER) / INTEL_SAMPLER_STATE_SIZE + s->message.sampler;
     if (pointer % INTEL_SAMPLER_POINTER_ALIGNMENT == INTEL_BINDLESS_SAMPLERS && !s->message.sampler)
         bindings_read_heap(bindings, pointer - INTEL_BINDLESS_SAMPLERS, words, sizeof words);
