@@ -19,6 +19,7 @@ IrTarget xe_describe_target(uint32_t width)
         .has_atomic_fmin = true,
         .has_division = true,
         .has_rotate = true,
+        .has_unaligned_words = true,
         .angles_in_radians = true,
         .has_source_modifiers = true,
         .has_surfaces = true,

@@ -348,6 +348,7 @@ typedef struct IrTarget {
     /* The widest load or store worth making, at most 16; the same for a uniform load from a
      * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */
     uint8_t max_access_bytes, max_uniform_load_bytes, shared_units_per_access;
+    bool has_unaligned_words; /* one access to global memory takes up to 4 bytes from any address */
     bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;
     /* How many uniform and how many divergent values may be hoisted out of one loop. */
     uint8_t hoisted_values[2];

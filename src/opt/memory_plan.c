@@ -220,7 +220,7 @@ static unsigned widest_access(Planner *p, const Access *first)
 {
     const IrTarget *target = p->shader->target;
     if (first->align < 4)
-        return 0;
+        return target->has_unaligned_words && stream_of(p, first)->space == IR_SPACE_GLOBAL ? 4 : 0;
     if (stream_of(p, first)->space == IR_SPACE_SHARED)
         return min_u32(target->max_access_bytes, target->shared_units_per_access * first->align);
     return may_be_wide(p, first) ? target->max_uniform_load_bytes : target->max_access_bytes;

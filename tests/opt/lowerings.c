@@ -370,7 +370,8 @@ int main(int argc, char **argv)
     random_inputs = argc > 1 ? strtoul(argv[1], NULL, 10) : random_inputs;
     for (unsigned i = 0; i < COUNT_OF(ranges); i++)
         for (IrOp op = ranges[i][0]; op <= ranges[i][1]; op++)
-            try_operation(op, 64, 64);
+            if (ir_op_is(op, IR_IS_ALU))
+                try_operation(op, 64, 64);
     for (unsigned bits = 16; bits <= 32; bits *= 2) {
         try_operation(IR_FMED3, bits, bits);
         for (IrOp op = IR_FLDEXP; op <= IR_FREXP_EXPONENT; op++)

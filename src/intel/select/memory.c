@@ -237,7 +237,7 @@ static void send_transfer(Selector *s, const IrInstr *instr, Transfer *t)
 static IntelMessage transfer_message(const IrInstr *instr, unsigned count)
 {
     unsigned stores = instr->op == IR_STORE;
-    if (instr->bits < 32)
+    if (instr->bits < 32 || instr->access.align < 4)
         return (IntelMessage){(is_wide(instr) ? INTEL_A64_BYTE_READ : INTEL_BYTE_READ) + stores,
                               .size = instr->bits / 8, .count = 1};
     if (instr->access.space == IR_SPACE_PRIVATE)

@@ -11,14 +11,21 @@ static bool has_float_atomic(const IrTarget *target, IrAccess access)
     return is_shared || target->has_atomic_fmin;
 }
 
+/* The most bytes that one component may have. */
+static unsigned widest_unit(const IrTarget *target, IrAccess access)
+{
+    bool is_free = target->has_unaligned_words && access.space == IR_SPACE_GLOBAL;
+    return is_free ? max_u32(access.align, 4) : access.align;
+}
+
 bool access_is_legal(const IrTarget *target, const IrInstr *instr)
 {
     if (instr->op == IR_ATOMIC && ir_op_is(instr->access.atomic, IR_IS_FLOAT))
         return instr->bits == 32 && has_float_atomic(target, instr->access);
     if (instr->op != IR_LOAD && instr->op != IR_STORE)
         return instr->bits >= 32;
-    return instr->bits >= 32 ? instr->access.align >= 4
-                             : instr->components == 1 && instr->access.align >= instr->bits / 8;
+    return (instr->bits >= 32 && instr->access.align >= 4) ||
+           (instr->components == 1 && widest_unit(target, instr->access) >= instr->bits / 8U);
 }
 
 IrRef lower_global_offset(IrBuilder *b, const IrInstr *instr)
@@ -57,21 +64,22 @@ static void add_pieces(IrBuilder *b, Pieces *pieces, IrRef x)
 }
 
 /* The widest legal access of what is left from byte `done` on. */
-static IrInstr next_part(const IrInstr *whole, unsigned done)
+static IrInstr next_part(const IrBuilder *b, const IrInstr *whole, unsigned done)
 {
     unsigned left = whole->bits / 8U * whole->components - done;
     IrInstr part = *whole;
     part.access.offset += done;
     part.access.align = 1U << lowest_bit(whole->access.align | done);
-    part.bits = 8 * min_u32(min_u32(part.access.align, 4), 1U << highest_bit(left));
-    part.components = part.bits == 32 ? min_u32(left / 4, 4) : 1;
+    part.bits = 8 * min_u32(min_u32(widest_unit(b->shader->target, part.access), 4),
+                            1U << highest_bit(left));
+    part.components = part.bits == 32 && part.access.align >= 4 ? min_u32(left / 4, 4) : 1;
     return part;
 }
 
 static IrRef load_in_parts(IrBuilder *b, const IrInstr *instr, Pieces *pieces)
 {
     while (pieces->count * pieces->bits < instr->bits * instr->components) {
-        IrInstr part = next_part(instr, pieces->count * pieces->bits / 8);
+        IrInstr part = next_part(b, instr, pieces->count * pieces->bits / 8);
         IrRef loaded = ir_emit(b, &part);
         for (unsigned i = 0; i < part.components; i++)
             add_pieces(b, pieces, ir_component(b, loaded, i));
@@ -89,7 +97,7 @@ static IrRef store_in_parts(IrBuilder *b, const IrInstr *instr, Pieces *pieces)
         add_pieces(b, pieces, ir_component(b, instr->src[2], i));
     IrRef last = 0;
     for (unsigned next = 0; next < pieces->count;) {
-        IrInstr part = next_part(instr, next * pieces->bits / 8);
+        IrInstr part = next_part(b, instr, next * pieces->bits / 8);
         IrRef components[4];
         unsigned each = part.bits / pieces->bits;
         for (unsigned i = 0; i < part.components; i++, next += each)
@@ -102,7 +110,8 @@ static IrRef store_in_parts(IrBuilder *b, const IrInstr *instr, Pieces *pieces)
 
 IrRef lower_small_access(IrBuilder *b, const IrInstr *instr)
 {
-    Pieces pieces = {.bits = min_u32(instr->bits, 8U * instr->access.align)};
+    Pieces pieces = {.bits =
+                         min_u32(instr->bits, 8 * widest_unit(b->shader->target, instr->access))};
     return instr->op == IR_LOAD ? load_in_parts(b, instr, &pieces)
                                 : store_in_parts(b, instr, &pieces);
 }
