@@ -324,17 +324,25 @@ static void go_on(IntelFlow *s, IntelBranch opening)
     join_edges(s, onward, 0);
 }
 
+/* The label after the last halt is the next one. */
 void intel_leave_early(IntelFlow *s, IntelGuard leaving)
 {
-    s->early_label = s->early_label ? s->early_label : new_label(s);
-    close_block(s, (IntelBranch){INTEL_GOTO, .guard = leaving, .jip = s->early_label,
-                                 .uip = s->early_label});
+    if (!s->early_label) {
+        s->early_label = new_label(s);
+        new_label(s);
+    }
+    close_block(s, (IntelBranch){INTEL_HALT, .guard = leaving, .jip = s->early_label,
+                                 .uip = s->early_label + 1});
     go_on(s, (IntelBranch){0});
 }
 
+/* Once some channels have halted, the hardware wants all of them to. */
 void intel_rejoin(IntelFlow *s)
 {
-    if (s->early_label)
-        go_on(s, (IntelBranch){INTEL_JOIN, .label = s->early_label});
+    uint32_t after = s->early_label + 1;
+    if (!s->early_label)
+        return;
+    close_block(s, (IntelBranch){INTEL_HALT, .label = s->early_label, .jip = after, .uip = after});
+    go_on(s, (IntelBranch){.label = after});
     s->early_label = 0;
 }

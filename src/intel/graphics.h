@@ -70,6 +70,10 @@ unsigned intel_output_word(unsigned port, unsigned component);
 /* A bit for each dword of each slot that the shader must write. The header's first is a zero. */
 void intel_lay_out_outputs(IntelProgram *program, uint8_t written[INTEL_SLOT_COUNT]);
 
+/* Where the fetcher puts the place of an attribute. It has few formats with blue first, and takes
+ * the others as if red were. */
+unsigned intel_fetched_place(const IntelProgram *program, unsigned place);
+
 /* Fills a row of 3DSTATE_VERTEX_ELEMENTS from the `index`th attribute, or with no source. */
 void intel_describe_attribute(IntelProgram *program, unsigned element, unsigned index);
 void intel_describe_element(IntelProgram *program, unsigned element, const uint8_t controls[4]);

@@ -50,7 +50,9 @@ static MirRegisterFile describe_vectors(IntelProgram *program, uint32_t scalars)
     uint32_t count = (INTEL_REGISTER_COUNT - min_u32(program->first_vector, INTEL_REGISTER_COUNT)) /
                      (program->width / 8);
     if (program->options->max_registers)
-        count = min_u32(count, program->options->max_registers);
+        count =
+            min_u32(count, program->options->max_registers -
+                               (program->payload_registers - program->lasting_registers) / unit);
     program->bank = program->width == 32 ? count * unit : 0;
 
     RegisterSet taken = set_below(limit - count);

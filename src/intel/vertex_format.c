@@ -52,10 +52,26 @@ void intel_describe_element(IntelProgram *program, unsigned element, const uint8
     intel_set_row(program, INTEL_ELEMENT_CONTROLS, element, all);
 }
 
+static bool arrives_swapped(TexelFormat format)
+{
+    return format.blue_first && intel_format_code(format) == INTEL_NO_FORMAT;
+}
+
+unsigned intel_fetched_place(const IntelProgram *program, unsigned place)
+{
+    if (place % 2 || !program->options->attribute_count)
+        return place;
+    const lathe_attribute *attribute = program->state.attributes;
+    while (attribute->location != place / 4)
+        attribute++;
+    return arrives_swapped(texel_format(attribute->format)) ? place ^ 2 : place;
+}
+
 void intel_describe_attribute(IntelProgram *program, unsigned element, unsigned index)
 {
     const lathe_attribute *attribute = &program->state.attributes[index];
     TexelFormat format = texel_format(attribute->format);
+    format.blue_first ^= arrives_swapped(format);
     unsigned code = intel_format_code(format);
     if (code == INTEL_NO_FORMAT || format.number == TEXEL_SRGB)
         context_fail(program->context, LATHE_UNSUPPORTED,

@@ -161,12 +161,19 @@ def per_pixel(random, _, samples, w):
 @suite.case()
 def barycentrics(random, _):
     triangle = Triangle(random)
-    return paints(triangle, "layout(location = 0) pervertexEXT in vec4 v[3];", {
+    return paints(triangle, "", {
         "gl_BaryCoordEXT, 0": triangle.weights() @ np.eye(3, 4),
-        "gl_BaryCoordNoPerspEXT, 0": triangle.weights(perspective=False) @ np.eye(3, 4),
+        "gl_BaryCoordNoPerspEXT, 0": triangle.weights(perspective=False) @ np.eye(3, 4)},
+        beyond_lavapipe="it has no barycentrics")
+
+
+@suite.case()
+def values_at_vertices(random, _):
+    triangle = Triangle(random)
+    return paints(triangle, "layout(location = 0) pervertexEXT in vec4 v[3];", {
         "v[0]": triangle.values[0], "v[1]": triangle.values[1],
         "v[i % 3]": triangle.values[INDEX % 3]},
-        beyond_lavapipe="it has no barycentrics")
+        beyond_lavapipe="it has no barycentrics", refused_on_intel="PerVertexKHR inputs")
 
 
 # ---- Derivatives and helper invocations ----

@@ -12,7 +12,7 @@ struct Stage {
     const IrInstr *outputs[IR_PORT_COUNT];
 
     /* Vertex. An input has a number: its dword in the URB. */
-    uint8_t generated[GENERATED_VALUES], attributes[LATHE_MAX_LOCATIONS][4];
+    uint8_t generated[GENERATED_VALUES], attributes[4 * LATHE_MAX_LOCATIONS];
     uint32_t first_input, pushed_inputs; /* the register of input 0, and how many have one */
     uint32_t lasting_inputs;
     uint8_t written[INTEL_SLOT_COUNT + 1]; /* the dwords of each slot */

@@ -69,9 +69,12 @@ static void add_attribute(Selector *s, Layout *layout, unsigned index)
         intel_set(program, INTEL_INSTANCING_STEP, 1);
     }
     unsigned first = layout->words;
-    unsigned kept = add_element(layout, survey_of(s)->read[attribute->location]);
+    unsigned start = 4 * attribute->location, wanted = 0;
+    for (unsigned left = survey_of(s)->read[attribute->location]; left; left &= left - 1)
+        wanted |= 1U << intel_fetched_place(program, start + lowest_bit(left)) % 4;
+    unsigned kept = add_element(layout, wanted);
     for (unsigned i = 0; i < 4; i++)
-        s->stage->attributes[attribute->location][i] = first + count_bits(kept & low_mask(i));
+        s->stage->attributes[start + i] = first + count_bits(kept & low_mask(i));
 }
 
 /* Returns the dwords that the fetcher writes. */
@@ -117,12 +120,21 @@ static void define_inputs(Selector *s)
     }
 }
 
+/* They count toward a cap on registers, which must leave enough for the last message. */
+static unsigned most_pushed_inputs(const lathe_options *options)
+{
+    if (!options->max_registers)
+        return MOST_PUSHED_INPUTS;
+    return min_u32((options->max_registers - XE_MIN_REGISTERS) / 8 * 8, MOST_PUSHED_INPUTS);
+}
+
 void xe_begin_vertex(Selector *s)
 {
     IntelProgram *program = s->program;
     Stage *stage = s->stage;
     unsigned words = describe_inputs(s);
-    stage->pushed_inputs = min_u32(words, MOST_PUSHED_INPUTS);
+    stage->pushed_inputs = min_u32(words, most_pushed_inputs(program->options));
+    stage->lasting_inputs = min_u32(stage->lasting_inputs, stage->pushed_inputs);
     unsigned registers = round_up(stage->pushed_inputs, 8);
     intel_plan_pushes(program, MOST_PAYLOAD - registers, program->state.multiview,
                       INTEL_VS_PUSH_LENGTH);
@@ -166,8 +178,8 @@ static Operand read_generated(Selector *s, IrOp op)
 void xe_select_vertex_input(Selector *s, const IrInstr *instr)
 {
     if (instr->op == IR_ATTRIBUTE) {
-        uint64_t place = constant_value(s, instr->src[0]);
-        xe_set(s, read_input(s, s->stage->attributes[place / 4][place % 4]));
+        unsigned place = intel_fetched_place(s->program, constant_value(s, instr->src[0]));
+        xe_set(s, read_input(s, s->stage->attributes[place]));
     } else if (instr->op == IR_INSTANCE_INDEX) {
         xe_set(s, xe_alu2(s, INTEL_ADD, INTEL_UD, read_generated(s, instr->op),
                           read_generated(s, IR_BASE_INSTANCE)));

@@ -111,7 +111,7 @@ void vec4_find_input(Vec4Selector *s, IrId id)
         value->at = draw_value(s, instr->op);
         return;
     }
-    uint32_t place = constant_of(s, instr->src[0]);
+    uint32_t place = intel_fetched_place(s->program, constant_of(s, instr->src[0]));
     *value = (Value){.at = s->attributes[place / 4],
                      .leader = id,
                      .storage = IS_INPUT,
