@@ -101,6 +101,7 @@ class Case:
     inspect: object = None  # called with the Compiled code, in the variant "inspected"
     options: tuple = ()  # for lathe
     beyond_lavapipe: str = ""  # why lavapipe is no witness for it
+    refused_on_intel: str = ""  # what the refusal names, if the hardware lacks something
     register_cap = REGISTER_CAP
 
     def launch(self, folder, others):
@@ -368,6 +369,19 @@ def plan(name, variants, settings):
                    for turn in range(max(len(simulated), len(machines)))]
 
 
+def run_variant(variant, launch, settings):
+    cause = launch.case.refused_on_intel
+    if not cause or variant == "lavapipe" or settings.machine.is_amd:
+        return VARIANTS[variant](launch, settings)
+    try:
+        VARIANTS[variant](launch, settings)
+    except Failure as failure:
+        if cause in str(failure):
+            return None
+        raise
+    raise Failure(f"it is not refused for its {cause}")
+
+
 def run_case(name, make, runs, folder):
     """Return how many of the runs were made, and the failures among them."""
     launches, ran, failures, remarks = {}, 0, [], set()
@@ -379,7 +393,7 @@ def run_case(name, make, runs, folder):
                                                                     launches.values())
             if variant == "lavapipe" and launches[wave].case.beyond_lavapipe:
                 raise NoWitness(launches[wave].case.beyond_lavapipe)
-            VARIANTS[variant](launches[wave], settings)
+            run_variant(variant, launches[wave], settings)
         except NoWitness as reason:
             remarks.add(f"{name} is not for lavapipe: {reason}\n")
             continue

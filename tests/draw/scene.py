@@ -58,6 +58,7 @@ class Scene:
     sections: str = ""
     spills: bool = False
     beyond_lavapipe: str = ""
+    refused_on_intel: str = ""
     overruns = False
     options = ()
     register_cap = 20  # no cap goes below 8 more than the hardware fills
