@@ -86,7 +86,8 @@ def weakened_piglit(settings):
     for each in weakened(settings):
         runs["compute" if "compute" in each.machine.stages else "vertex"].append(each)
     return all([check_each(f"piglit's {stage} scripts with passes off", lathe("run"),
-                           scripts_of(stage, settings), some) for stage, some in runs.items() if some])
+                           scripts_of(stage, settings), some)
+                for stage, some in runs.items() if some])
 
 
 def corpus_modules(settings):
@@ -140,8 +141,8 @@ def textured_shaders(settings):
 
 def vertex_shaders(settings):
     """Each is drawn once by every representative, and with hasvk's code if hsw is among them."""
-    suite = {name: witnessed(make, shaded.TOLERANCE)
-             for name, make in shaded.suite(corpus.all_modules(settings.folder / "samples")).items()}
+    suite = {name: witnessed(make, shaded.TOLERANCE) for name, make in
+             shaded.suite(corpus.all_modules(settings.folder / "samples")).items()}
     machines = [dispatch.on(each, settings) for each in representatives(settings)]
     runs = [("validated", each) for each in machines if "vertex" in each.machine.stages]
     runs += [("hasvk", each) for each in machines if each.target == "hsw"]
@@ -169,7 +170,6 @@ def run_part(name, settings):
     passed = PARTS[name](settings)
     print(f"    {name} took {time.monotonic() - start:.0f} s", flush=True)
     return passed
-
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """The corpus's vertex shaders and one of ours, on inputs made from their interfaces.
 
-Lavapipe is the reference. Each vertex is a point, and each varying goes to an attachment of its own.
-The last attachment gets the position: the point's place within the pixel, its depth and its w. A
-shader without attributes makes a triangle of its own.
+Lavapipe is the reference. Each vertex is a point, and each varying goes to an attachment of its
+own. The last attachment gets the position: the point's place within the pixel, its depth and its w.
+A shader without attributes makes a triangle of its own.
 """
 import functools
 import json

@@ -22,3 +22,5 @@ lathe_test_program(intel_verify SOURCES intel_verify.c intel_code.c tools.c
                    LIBRARIES lathe_sim cmocka)
 lathe_unit_test(sim_intel_images SOURCES intel_images.c tools.c LIBRARIES lathe_sim)
 target_compile_definitions(sim_intel_images PRIVATE OCLOC="${OCLOC}")
+
+lathe_unit_test(sim_haswell SOURCES haswell.c tools.c LIBRARIES lathe_sim)
