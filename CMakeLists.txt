@@ -1,11 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
-project(lathe VERSION 0.1.0 LANGUAGES C)
+file(READ include/lathe/lathe.h header)
+string(REGEX MATCH "LATHE_VERSION \"([0-9.]+)\"\n#define LATHE_ABI_VERSION ([0-9]+)" _ "${header}")
+set(LATHE_ABI_VERSION ${CMAKE_MATCH_2})
+project(lathe VERSION ${CMAKE_MATCH_1} LANGUAGES C
+        DESCRIPTION "Compiles Vulkan SPIR-V to native AMD and Intel GPU code")
 
 option(LATHE_LTO "Optimise at link time" ON)
 set(LATHE_SANITIZE OFF CACHE STRING "ON for the address and undefined-behaviour sanitizers, or thread")
 option(LATHE_FUZZ "With Clang and LATHE_SANITIZE: build the fuzz targets with libFuzzer" OFF)
-option(LATHE_PROGRAM "Build the lathe program" ON)
+option(LATHE_SIMULATOR "Build the simulator" ON)
+option(LATHE_PROGRAM "Build the lathe program, which needs the simulator" ${LATHE_SIMULATOR})
 option(LATHE_TESTS "Build the tests, which need the program" ${PROJECT_IS_TOP_LEVEL})
+option(LATHE_INSTALL "Have `cmake --install` and CPack take Lathe" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -45,7 +51,7 @@ endfunction()
 
 function(lathe_library name)
     lathe_sources(sources ${ARGN})
-    add_library(${name} STATIC ${sources})
+    add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
     target_include_directories(${name} PUBLIC include PRIVATE src)
 endfunction()
 
@@ -56,23 +62,19 @@ target_link_libraries(lathe_common PRIVATE m)
 lathe_library(lathe ir spirv opt codegen amd intel driver)
 target_link_libraries(lathe PRIVATE lathe_common)
 include(src/spirv/names.cmake)
+include(cmake/build-id.cmake)
 
-# An archive, because each shared library would add to the start-up of every compile.
-find_library(YAML_ARCHIVE libyaml.a REQUIRED)
-lathe_library(lathe_sim sim)
-target_link_libraries(lathe_sim PRIVATE lathe_common msgpackc ${YAML_ARCHIVE})
+include(cmake/public-libraries.cmake)
+lathe_public_library(compiler lathe)
 
-# What is installed: each library again, with none but its public names.
-foreach(library IN ITEMS lathe lathe_sim)
-    add_library(${library}_shared SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${library}>)
-    set_target_properties(${library}_shared PROPERTIES OUTPUT_NAME ${library} SOVERSION 0)
-    target_include_directories(${library}_shared INTERFACE include)
-    target_link_libraries(${library}_shared PRIVATE $<TARGET_PROPERTY:${library},LINK_LIBRARIES>)
-    target_link_options(${library}_shared PRIVATE
-                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/include/exports.map)
-    install(TARGETS ${library}_shared)
-endforeach()
-install(DIRECTORY include/lathe TYPE INCLUDE)
+if(LATHE_SIMULATOR)
+    # Archives, because each shared library would add to the start-up of every compile.
+    find_library(YAML_ARCHIVE libyaml.a REQUIRED)
+    find_library(MSGPACK_ARCHIVE NAMES libmsgpackc.a libmsgpack-c.a REQUIRED)
+    lathe_library(lathe_sim sim)
+    target_link_libraries(lathe_sim PRIVATE lathe_common ${MSGPACK_ARCHIVE} ${YAML_ARCHIVE})
+    lathe_public_library(simulator lathe_sim)
+endif()
 
 if(LATHE_PROGRAM)
     add_library(lathe-shaderc MODULE src/cli/shaderc_module.c)
@@ -91,19 +93,20 @@ if(LATHE_PROGRAM)
     if(NOT LATHE_FUZZ) # Clang leaves the sanitizers' names undefined in a module
         add_dependencies(lathe_cli lathe-shaderc)
     endif()
-    target_compile_definitions(lathe_cli PUBLIC _GNU_SOURCE LATHE_VERSION="${PROJECT_VERSION}")
+    target_compile_definitions(lathe_cli PUBLIC _GNU_SOURCE)
     target_include_directories(lathe_cli PUBLIC src)
     target_link_libraries(lathe_cli PUBLIC lathe lathe_sim jansson Threads::Threads m)
+    include(src/cli/report/embed.cmake)
 
     add_executable(lathe_program src/cli/main.c src/cli/device.c)
-    set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe)
+    set_target_properties(lathe_program PROPERTIES OUTPUT_NAME lathe EXPORT_NAME program)
     target_link_libraries(lathe_program PRIVATE lathe_cli)
+    add_executable(lathe::program ALIAS lathe_program)
+    include(cmake/lathe-shaders.cmake)
+endif()
 
-    # The program looks for its module in its own folder, so bin/ gets a link.
-    install(TARGETS lathe_program lathe-shaderc DESTINATION lib/lathe)
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
-    file(CREATE_LINK ../lib/lathe/lathe ${PROJECT_BINARY_DIR}/link/lathe SYMBOLIC)
-    install(FILES ${PROJECT_BINARY_DIR}/link/lathe TYPE BIN)
+if(LATHE_INSTALL)
+    add_subdirectory(packaging)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND LATHE_PROGRAM)

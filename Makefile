@@ -13,21 +13,25 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all install demo test peer conformance fuzz bench bench-passes bench-run lint clean
+.PHONY: all install deb demo test peer conformance fuzz bench bench-passes bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
-	@cmake --build $(BUILD)
+	@cmake --build $(BUILD) --target lathe_program
 
 install: all
-	@cmake --build $(BUILD) --target lathe_shared lathe_sim_shared
+	@cmake --build $(BUILD)
 	@cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb: all
+	@scripts/install-packages deb
+	@cmake --build $(BUILD) --target package
 
 demo: all
 	@examples/demo $(TARGET)
 
 test:
-	@$(call configure,build test,ON)
+	@$(call configure,build test deb,ON)
 	@cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error -R '$(ONLY)'
 

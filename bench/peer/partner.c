@@ -29,8 +29,9 @@ Module *make_partner(const Module *vertex)
     fclose(glsl);
 
     Job *job = allocate(1, sizeof *job);
+    job->options = allocate(1, sizeof *job->options);
     job->path = "partner.frag";
     if (setjmp(job->escape))
         fail("%s", job->message);
-    return module_parse(source_translate(job, text, LANGUAGE_GLSL_FRAGMENT, 0));
+    return module_parse(source_translate(job, text, LANGUAGE_GLSL, LATHE_STAGE_FRAGMENT, 0));
 }

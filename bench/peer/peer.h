@@ -16,6 +16,7 @@
 /* ---- main.c ---- */
 
 PRINTF_LIKE(1) _Noreturn void fail(const char *format, ...);
+_Noreturn void exit_with_help(void);
 void check(const char *function, VkResult result);
 void *allocate(size_t count, size_t size);
 

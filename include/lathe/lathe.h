@@ -2,6 +2,9 @@
  *
  * The library has no global state, and never prints, aborts or exits. A compiler serves one thread
  * at a time; any number of compilers may run at once.
+ *
+ * New fields take the place of `reserved` ones, or go at the end of a struct that only the library
+ * makes. So a program keeps working with any later library of the same LATHE_ABI_VERSION.
  */
 #ifndef LATHE_LATHE_H
 #define LATHE_LATHE_H
@@ -13,6 +16,12 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define LATHE_VERSION "0.2.0"
+#define LATHE_ABI_VERSION 1
+
+/* That of the library, which may be later than LATHE_VERSION. */
+const char *lathe_version(void);
 
 typedef enum {
     LATHE_OK,
@@ -34,7 +43,20 @@ typedef struct {
 /* Returns NULL past the last target. */
 const lathe_target *lathe_target_at(size_t index);
 
+/* By its name, or by a product's, such as "Radeon RX 7900 XTX" or "rx7900xtx". NULL if unknown. */
+const lathe_target *lathe_find_target(const char *name);
+
+typedef struct {
+    const char *name, *target;
+} lathe_product;
+
+/* Returns NULL past the last product. */
+const lathe_product *lathe_product_at(size_t index);
+
 /* ---- Options ---- */
+
+/* The names that `disabled` takes: each pass, then its rules. Returns NULL past the last. */
+const char *lathe_pass_at(size_t index);
 
 typedef enum {
     LATHE_EMIT_OBJECT,   /* a loadable ELF object */
@@ -70,7 +92,7 @@ typedef struct {
 
 /* Zero is the default of every field but `target`. */
 typedef struct {
-    const char *target;
+    const char *target; /* any name that lathe_find_target knows */
     lathe_emit emit;
     const char *entry; /* may be NULL if the module has one entry point */
     const lathe_specialization *specializations;
@@ -91,6 +113,11 @@ typedef struct {
     uint32_t sample_count;                      /* with the standard locations; 1 by default */
     bool multiview;    /* draw each view to its layer, even if the shader never reads ViewIndex */
     bool primitive_id; /* the fragment shader reads it, so on AMD the vertex shader passes it on */
+
+    /* More to put in the result. Neither changes the output. */
+    bool with_reflection, with_listing;
+
+    uint64_t reserved[16]; /* must be zero */
 } lathe_options;
 
 /* ---- Results ---- */
@@ -141,6 +168,7 @@ typedef struct {
     size_t binding_count;
     uint32_t push_offset, push_size;
     uint32_t argument_size; /* bindings, push constants, attributes: all that the caller supplies */
+    uint32_t reserved[7];
 } lathe_kernel;
 
 typedef struct {
@@ -173,6 +201,7 @@ typedef struct {
     uint32_t colour_formats[LATHE_MAX_COLOURS]; /* VkFormats; 0 where nothing is written */
     bool dual_source, writes_depth, writes_stencil, writes_sample_mask;
     bool discards, per_sample, early_tests;
+    uint64_t reserved[4];
 } lathe_state;
 
 typedef struct {
@@ -189,7 +218,25 @@ typedef struct {
     uint32_t occupancy;          /* waves per SIMD */
     const lathe_counter *passes; /* rewrites made, by pass and by each rule that fired */
     size_t pass_count;
+    uint64_t reserved[4];
 } lathe_statistics;
+
+/* A place in the input. Zeros and NULL stand for what is not known. */
+typedef struct {
+    uint32_t word; /* the offset of an instruction in the module */
+    uint32_t line; /* this and `file` come from the module's debug information */
+    const char *file;
+} lathe_place;
+
+/* The parts of an error. */
+typedef struct {
+    const char *cause;       /* without the place */
+    const char *instruction; /* such as "OpLoad"; may be NULL */
+    lathe_place place;
+} lathe_diagnostic;
+
+typedef struct lathe_reflection lathe_reflection; /* lathe/reflection.h */
+typedef struct lathe_listing lathe_listing;       /* lathe/listing.h */
 
 /* Everything here lives until the compiler's next call. */
 typedef struct {
@@ -202,6 +249,10 @@ typedef struct {
     lathe_kernel kernel;
     lathe_state state;
     lathe_statistics statistics;
+    lathe_diagnostic diagnostic; /* on failure */
+    /* NULL unless asked for. A failure leaves no listing, and as much reflection as was read. */
+    const lathe_reflection *reflection;
+    const lathe_listing *listing;
 } lathe_result;
 
 /* ---- Compiling ---- */
@@ -209,8 +260,16 @@ typedef struct {
 /* Holds the memory that compiles use, so that later ones allocate nothing. */
 typedef struct lathe_compiler lathe_compiler;
 
-/* Returns NULL when out of memory. */
+/* A compiler asks for a few large blocks, aligned to 16 bytes. `allocate` may return NULL. */
+typedef struct {
+    void *(*allocate)(void *user, size_t size);
+    void (*release)(void *user, void *memory, size_t size);
+    void *user;
+} lathe_allocator;
+
+/* These return NULL when out of memory. The first uses malloc. */
 lathe_compiler *lathe_compiler_create(void);
+lathe_compiler *lathe_compiler_create_with(const lathe_allocator *allocator);
 void lathe_compiler_destroy(lathe_compiler *compiler);
 
 /* Never returns NULL. The module may have any alignment and either byte order. */
@@ -223,6 +282,38 @@ const lathe_result *lathe_check_options(lathe_compiler *compiler, const lathe_op
 /* Reads IR text, runs `passes` (names separated by commas) in order, and gives IR text. */
 const lathe_result *lathe_optimise_ir(lathe_compiler *compiler, const char *text, size_t size,
                                       const char *passes, const lathe_options *options);
+
+/* ---- Caching ---- */
+
+typedef struct {
+    uint8_t bytes[16];
+} lathe_key;
+
+/* A hash of all that the output depends on: the module, the target, the options, and the sources
+ * that this library was built from. It is XXH3, which is fast, and no defence against forgery. */
+lathe_key lathe_cache_key(const void *spirv, size_t size, const lathe_options *options);
+
+/* ---- Launching ---- */
+
+/* What to put at one element of a binding. A table takes the buffer that holds its elements. */
+typedef struct {
+    uint32_t set, binding, element;
+    uint32_t size;          /* of the buffer or of the descriptor, in bytes */
+    uint64_t address;       /* of a buffer, on the device */
+    const void *descriptor; /* in its stead, for every other kind of binding */
+} lathe_resource;
+
+typedef struct {
+    const lathe_resource *resources;
+    size_t resource_count;
+    const void *push; /* push constants; those beyond `push_size` are zero */
+    size_t push_size;
+    char error[128]; /* the cause, after a failure */
+} lathe_arguments;
+
+/* Fills `kernel->argument_size` bytes. Every binding needs a resource, though one of size 0 will
+ * do; elements without one are empty. Fails if one is missing, unknown or of the wrong kind. */
+bool lathe_pack_arguments(const lathe_kernel *kernel, lathe_arguments *given, void *packed);
 
 #ifdef __cplusplus
 }

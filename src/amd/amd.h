@@ -143,6 +143,18 @@ static inline bool amd_is_branch(const AmdInstr *instr)
     return amd_flags_of(instr) & AMD_BRANCH;
 }
 
+/* The `instr` of a MirMark. It lies in two pieces, which fit where the instruction had gaps. */
+static inline uint32_t amd_mark_of(const AmdInstr *instr)
+{
+    return (uint32_t)instr->mark_high << 8 | instr->mark_low;
+}
+
+static inline void amd_set_mark(AmdInstr *instr, uint32_t mark)
+{
+    instr->mark_high = mark >> 8;
+    instr->mark_low = mark;
+}
+
 /* A dual-issue pair has one prefix. */
 static inline AmdPrefix *amd_prefix_of(const AmdProgram *program, uint32_t index)
 {
@@ -188,6 +200,17 @@ uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves);
 uint32_t amd_allocated_sgprs(const AmdProgram *program);
 uint32_t amd_vgpr_limit(const AmdProgram *program);
 uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs);
+
+typedef enum {
+    AMD_RESOURCE_SLOTS,
+    AMD_RESOURCE_VGPRS,
+    AMD_RESOURCE_SGPRS,
+    AMD_RESOURCE_LDS,
+    AMD_RESOURCE_COUNT
+} AmdResource;
+
+/* On one SIMD, by this resource alone. UINT32_MAX if it sets no limit. */
+uint32_t amd_waves_allowed(const AmdProgram *program, AmdResource resource);
 
 /* Legal IR to machine IR. */
 void amd_select(AmdProgram *program);

@@ -138,8 +138,13 @@ static void put_all(Assembler *a)
 {
     AmdProgram *program = a->program;
     program->words.count = program->instruction_count = a->fixups.count = 0;
+    MirTrail *trail = program->shader->has_origins ? &program->mir.trail : NULL;
+    program->mir.trail.marks.count = 0;
     for (uint32_t i = 0; i < program->instrs.count; i++) {
         AmdInstr *instr = &program->instrs.items[i];
+        if (trail)
+            *LIST_ADD(program->context, trail->marks) =
+                (MirMark){4 * program->words.count, amd_mark_of(instr)};
         LIST_RESERVE(program->context, program->words, LONGEST_WORDS);
         put_prefix(program, &program->prefixes[i], instr);
         if (instr->opcode >= AMD_OPCODE_COUNT) {

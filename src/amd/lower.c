@@ -10,7 +10,8 @@ typedef struct {
     const Mir *mir;
     uint32_t next_move[MIR_FILE_COUNT];
     uint32_t narrowed_end; /* the place after the last narrowed instruction, plus one */
-    bool has_spills;
+    uint32_t marked;
+    bool has_spills, has_origins;
 } Lowering;
 
 static void add_label(AmdProgram *program, uint32_t label)
@@ -230,9 +231,18 @@ static void lower_two_ways(Lowering *l, const MirBlock *block)
         add_label(l->program, not_taken);
 }
 
+/* All that has been added since the last call comes from this machine instruction. */
+static void mark_lowered(Lowering *l, uint32_t index)
+{
+    AmdInstrList *instrs = &l->program->instrs;
+    for (; l->marked < instrs->count; l->marked++)
+        amd_set_mark(&instrs->items[l->marked], index + 1);
+}
+
 static void lower_block(Lowering *l, uint32_t index)
 {
     const MirBlock *block = &l->mir->blocks.items[index];
+    l->marked = l->program->instrs.count;
     add_label(l->program, index);
     for (MirFile file = 0; l->has_spills && file < MIR_FILE_COUNT; file++) {
         const MirPhi *phis = l->mir->graphs[file].phis.items + block->nodes[file].first_phi;
@@ -245,6 +255,8 @@ static void lower_block(Lowering *l, uint32_t index)
             lower_split(l, block);
         else
             lower_instr(l, i);
+        if (l->has_origins)
+            mark_lowered(l, i);
     }
 
     /* The second of two edges leads to the next block, which has no other, and so needs no moves.
@@ -283,6 +295,7 @@ void amd_lower(AmdProgram *program)
     const Mir *mir = &program->mir;
     Lowering l = {.program = program,
                   .mir = mir,
+                  .has_origins = program->shader->has_origins,
                   .has_spills = mir->graphs[MIR_SCALAR].spills || mir->graphs[MIR_VECTOR].spills};
     program->label_count = mir->blocks.count + program->skip_count;
     LIST_RESERVE(program->context, program->instrs,

@@ -71,21 +71,42 @@ uint32_t amd_allocated_sgprs(const AmdProgram *program)
     return program->sgprs + (amd_limits_of(program)->sgpr_file ? SYSTEM_SGPRS : 0);
 }
 
-static uint32_t occupancy_on(const AmdProgram *program, uint32_t units, uint32_t vgprs)
+static uint32_t waves_by_vgprs(const AmdProgram *program, uint32_t vgprs)
 {
     uint32_t file = program->processor->vgpr_file / amd_mask_size(program);
-    uint32_t waves = min_u32(program->processor->max_waves,
-                             file / round_up(max_u32(vgprs, 1), amd_vgpr_granule(program)));
-    if (amd_limits_of(program)->sgpr_file)
-        waves = min_u32(waves, amd_limits_of(program)->sgpr_file /
-                                   round_up(amd_allocated_sgprs(program), SGPR_GRANULE));
+    return file / round_up(max_u32(vgprs, 1), amd_vgpr_granule(program));
+}
+
+static uint32_t waves_by_sgprs(const AmdProgram *program)
+{
+    uint32_t file = amd_limits_of(program)->sgpr_file;
+    return file ? file / round_up(amd_allocated_sgprs(program), SGPR_GRANULE) : UINT32_MAX;
+}
+
+static uint32_t waves_by_lds(const AmdProgram *program, uint32_t units)
+{
     if (!program->shader->shared_bytes)
-        return waves;
+        return UINT32_MAX;
     const AmdLimits *limits = amd_limits_of(program);
     uint32_t groups =
         units * LDS_BYTES / round_up(program->shader->shared_bytes, limits->lds_granule);
-    return min_u32(waves,
-                   divide_up(groups * waves_per_group(program), units * limits->simds_per_unit));
+    return divide_up(groups * waves_per_group(program), units * limits->simds_per_unit);
+}
+
+static uint32_t occupancy_on(const AmdProgram *program, uint32_t units, uint32_t vgprs)
+{
+    return min_u32(min_u32(program->processor->max_waves, waves_by_vgprs(program, vgprs)),
+                   min_u32(waves_by_sgprs(program), waves_by_lds(program, units)));
+}
+
+uint32_t amd_waves_allowed(const AmdProgram *program, AmdResource resource)
+{
+    switch (resource) {
+    case AMD_RESOURCE_VGPRS: return waves_by_vgprs(program, program->vgprs);
+    case AMD_RESOURCE_SGPRS: return waves_by_sgprs(program);
+    case AMD_RESOURCE_LDS: return waves_by_lds(program, 1 + program->spans_two_units);
+    default: return program->processor->max_waves;
+    }
 }
 
 uint32_t amd_occupancy(const AmdProgram *program, uint32_t vgprs)

@@ -13,20 +13,38 @@ struct ArenaChunk {
     _Alignas(16) char bytes[];
 };
 
+void *allocator_take(const lathe_allocator *allocator, size_t size)
+{
+    return allocator->allocate ? allocator->allocate(allocator->user, size) : malloc(size);
+}
+
+void allocator_give_back(const lathe_allocator *allocator, void *memory, size_t size)
+{
+    if (!allocator->allocate)
+        free(memory);
+    else if (allocator->release)
+        allocator->release(allocator->user, memory, size);
+}
+
+static void drop_chunk(Context *context, ArenaChunk **link)
+{
+    ArenaChunk *chunk = *link;
+    *link = chunk->next;
+    allocator_give_back(&context->allocator, chunk, sizeof *chunk + chunk->size);
+}
+
 void context_reset(Context *context)
 {
     context->current = NULL;
     context->next = context->limit = NULL;
     context->status = LATHE_OK;
+    context->diagnostic = (lathe_diagnostic){.cause = context->message};
 }
 
 void context_release(Context *context)
 {
-    while (context->first) {
-        ArenaChunk *chunk = context->first;
-        context->first = chunk->next;
-        free(chunk);
-    }
+    while (context->first)
+        drop_chunk(context, &context->first);
     context_reset(context);
 }
 
@@ -50,16 +68,13 @@ void *arena_allocate_in_new_chunk(Context *context, size_t size)
                      context->budget >> 20);
 
     ArenaChunk **link = context->current ? &context->current->next : &context->first;
-    while (*link && (*link)->size < size) {
-        ArenaChunk *too_small = *link;
-        *link = too_small->next;
-        free(too_small);
-    }
+    while (*link && (*link)->size < size)
+        drop_chunk(context, link);
     if (!*link) {
         size_t step = context->current ? 2 * context->current->size : FIRST_CHUNK_BYTES;
         step = step < LARGEST_STEP_BYTES ? step : LARGEST_STEP_BYTES;
         size_t chunk_size = size > step ? size : step;
-        ArenaChunk *chunk = malloc(sizeof *chunk + chunk_size);
+        ArenaChunk *chunk = allocator_take(&context->allocator, sizeof *chunk + chunk_size);
         if (!chunk)
             context_fail(context, LATHE_OUT_OF_MEMORY, "out of memory");
         chunk->next = NULL;

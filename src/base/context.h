@@ -27,11 +27,17 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     char *next, *limit;
     ArenaChunk *first, *current;
+    lathe_allocator allocator; /* all zeros for malloc */
     jmp_buf escape;
     lathe_status status;
     char message[512];
     size_t budget; /* the most bytes that one job may allocate, or 0 for no limit */
+    lathe_diagnostic diagnostic; /* the parts of `message`, if it has a place */
 } Context;
+
+/* Memory from outside the arena. */
+void *allocator_take(const lathe_allocator *allocator, size_t size);
+void allocator_give_back(const lathe_allocator *allocator, void *memory, size_t size);
 
 /* Forgets every allocation, and keeps the memory for the next job. */
 void context_reset(Context *context);

@@ -1,105 +1,17 @@
-/* The commands `compile` and `opt`, and where their output goes. */
+/* The commands `compile`, `opt` and `disasm`: one call of the library for each input. */
 #include "cli/compile.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 
+#include "cli/annotate.h"
+#include "cli/output.h"
+#include "cli/refusal.h"
 #include "cli/source.h"
 #include "cli/statistics.h"
+#include "cli/targets.h"
 
-/* ---- Output paths ---- */
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool emits_text(const Options *options)
-{
-    return options->compile.emit == LATHE_EMIT_ASSEMBLY || options->compile.emit == LATHE_EMIT_IR;
-}
-
-/* Without -o, text is printed and anything else goes to the current folder. The caller frees. */
-static char *output_path(const Options *options, const char *input)
-{
-    static const char *const extensions[] = {[LATHE_EMIT_OBJECT] = "elf",
-                                             [LATHE_EMIT_CODE] = "bin",
-                                             [LATHE_EMIT_ASSEMBLY] = "s",
-                                             [LATHE_EMIT_IR] = "ir"};
-    const char *place = options->output ? options->output : emits_text(options) ? "-" : ".";
-    if (is_standard_stream(place) || !is_folder(place))
-        return format_string("%s", place);
-    const char *name = is_standard_stream(input) ? "stdin" : basename(input);
-    return format_string("%s/%.*s.%s", place, (int)(path_extension(name) - name), name,
-                         extensions[options->compile.emit]);
-}
-
-typedef struct {
-    const char *input;
-    char *output;
-} Route;
-
-static int compare_outputs(const void *a, const void *b)
-{
-    return strcmp(((const Route *)a)->output, ((const Route *)b)->output);
-}
-
-/* Refuses, before any work, to write one file twice or over its input. */
-static void check_output_paths(const Options *options)
-{
-    size_t count = options->input_count;
-    Route *routes = allocated(calloc(count, sizeof *routes));
-    for (size_t i = 0; i < count; i++)
-        routes[i] = (Route){options->inputs[i], output_path(options, options->inputs[i])};
-    qsort(routes, count, sizeof *routes, compare_outputs);
-
-    for (const Route *route = routes; route < routes + count; route++) {
-        bool can_be_shared = is_standard_stream(route->output) && emits_text(options);
-        if (route > routes && !can_be_shared && compare_outputs(route - 1, route) == 0)
-            exit_with_usage_error("%s and %s would both be written to %s", route[-1].input,
-                                  route->input, route->output);
-        if (is_same_file(route->input, route->output))
-            exit_with_usage_error("the output would replace the input %s", route->input);
-    }
-    for (size_t i = 0; i < count; i++)
-        free(routes[i].output);
-    free(routes);
-}
-
-static void write_output(Job *job, const lathe_result *result)
-{
-    if (!job->options->discard_output)
-        job_write(job, job_hold(job, output_path(job->options, job->path), free), result->output,
-                  result->output_size);
-}
-
-static int run_writing_jobs(const Options *options, void (*work)(Job *))
-{
-    if (!options->discard_output)
-        check_output_paths(options);
-    return jobs_run(options, work) ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-/* ---- Commands ---- */
-
-static int64_t now_in_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
-const lathe_result *compile_module(Job *job, Bytes spirv, const lathe_options *options)
+const lathe_result *compile_timed(Job *job, Bytes spirv, const lathe_options *options,
+                                  double *microseconds)
 {
     const lathe_result *result;
     int64_t least = INT64_MAX;
@@ -110,21 +22,42 @@ const lathe_result *compile_module(Job *job, Bytes spirv, const lathe_options *o
         int64_t elapsed = now_in_nanoseconds() - start;
         least = elapsed < least ? elapsed : least;
     } while (++rounds < job->options->repeat && result->status == LATHE_OK);
-
-    statistics_add_compile(job->statistics, result, (double)least / 1e3);
-    if (result->status != LATHE_OK)
-        job_fail(job, "%s", result->error);
+    *microseconds = (double)least / 1e3;
     return result;
+}
+
+const lathe_result *compile_module(Job *job, Bytes spirv, const lathe_options *options)
+{
+    double microseconds;
+    refuse_shared_registers(job, options);
+    const lathe_result *result = compile_timed(job, spirv, options, &microseconds);
+    statistics_add_compile(job->statistics, result, microseconds);
+    if (result->status != LATHE_OK)
+        refuse_module(job, spirv, options);
+    return result;
+}
+
+static void write_result(Job *job, const lathe_result *result, bool is_compiled)
+{
+    Bytes output = job->options->annotates ? annotate(job, result, is_compiled)
+                                           : (Bytes){(char *)result->output, result->output_size};
+    output_write(job, output.data, output.size);
 }
 
 static void compile_file(Job *job)
 {
-    write_output(job, compile_module(job, source_load(job), &job->options->compile));
+    Bytes module = source_load(job);
+    const lathe_options *options = &job->options->compile;
+    const lathe_result *result = options->target ? compile_module(job, module, options) : NULL;
+    if (result && job->options->emit != EMIT_SPIRV)
+        write_result(job, result, true);
+    else
+        output_write(job, module.data, module.size);
 }
 
 int compile_command(const Options *options)
 {
-    return run_writing_jobs(options, compile_file);
+    return output_run_jobs(options, compile_file);
 }
 
 static void optimise_file(Job *job)
@@ -133,14 +66,29 @@ static void optimise_file(Job *job)
     const lathe_result *result = lathe_optimise_ir(job->compiler, text.data, text.size,
                                                    job->options->passes, &job->options->compile);
     if (result->status == LATHE_INVALID_OPTIONS)
-        exit_with_usage_error("%s", result->error);
+        exit_for_options(result);
     if (result->status != LATHE_OK)
         job_fail(job, "%s", result->error);
     statistics_add_passes(job->statistics, &result->statistics);
-    write_output(job, result);
+    write_result(job, result, false);
 }
 
 int opt_command(const Options *options)
 {
-    return run_writing_jobs(options, optimise_file);
+    return output_run_jobs(options, optimise_file);
+}
+
+static void disassemble_file(Job *job)
+{
+    Bytes object = job_read(job, job->path);
+    const lathe_result *result =
+        lathe_disassemble(job->compiler, object.data, object.size, &job->options->compile);
+    if (result->status != LATHE_OK)
+        job_fail(job, "%s", result->error);
+    write_result(job, result, false);
+}
+
+int disasm_command(const Options *options)
+{
+    return output_run_jobs(options, disassemble_file);
 }

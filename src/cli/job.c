@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/progress.h"
 #include "cli/statistics.h"
 
 enum { FIRST_READ_BYTES = 64 << 10, MAX_FILE_BYTES = 1 << 30 };
@@ -136,7 +137,8 @@ typedef struct {
 
     pthread_mutex_t lock; /* guards the rest */
     Job **finished;
-    size_t reported, failures;
+    size_t done, reported, failures;
+    Progress progress;
     FILE *statistics;
 } Queue;
 
@@ -161,11 +163,13 @@ static Job *do_job(const Queue *queue, size_t index, lathe_compiler *compiler)
 
 static void report_and_free(Queue *queue, Job *job)
 {
+    if (job->printed.data || job->message || queue->statistics == stdout)
+        progress_hide(&queue->progress);
     if (job->printed.data)
         fwrite(job->printed.data, 1, job->printed.size, stdout);
     if (job->message) {
         fflush(stdout);
-        fprintf(stderr, "%s\n", job->message);
+        fprintf(stderr, "%s%s", job->message, *job->message ? "\n" : "");
         queue->failures++;
     }
     if (queue->statistics)
@@ -186,6 +190,7 @@ static void *serve(void *shared)
         queue->finished[index] = job;
         while (queue->reported < count && queue->finished[queue->reported])
             report_and_free(queue, queue->finished[queue->reported++]);
+        progress_update(&queue->progress, ++queue->done, queue->failures);
         pthread_mutex_unlock(&queue->lock);
     }
     lathe_compiler_destroy(compiler);
@@ -221,10 +226,19 @@ size_t jobs_run(const Options *options, void (*work)(Job *))
     json_object_seed(0); /* jansson asks for this before threads start */
 
     queue.finished = allocated(calloc(options->input_count, sizeof(Job *)));
+    queue.progress = progress_begin(options->input_count);
     serve_on_threads(&queue);
+    progress_hide(&queue.progress);
     free(queue.finished);
 
     if (path && queue.statistics != stdout && (ferror(queue.statistics) | fclose(queue.statistics)))
         exit_for_statistics(path);
     return queue.failures;
+}
+
+bool job_run_alone(const Options *options, void (*work)(Job *))
+{
+    Queue queue = {.options = options, .work = work};
+    report_and_free(&queue, do_job(&queue, 0, NULL));
+    return !queue.failures;
 }

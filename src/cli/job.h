@@ -18,12 +18,26 @@ typedef struct {
 
 typedef struct Holding Holding;
 
+typedef struct SourceFile {
+    const char *path;
+    Bytes text;
+    struct SourceFile *next;
+} SourceFile;
+
+/* What source_load made of the job's file. */
+typedef struct {
+    Language language;
+    SourceFile *files; /* the file itself, then those that it includes */
+    Bytes module;
+} Input;
+
 typedef struct {
     const Options *options;
     const char *path;
     unsigned line; /* the place of a failure, if not zero */
     lathe_compiler *compiler;
     json_t *statistics;
+    Input input;
 
     Bytes printed;     /* for standard output */
     char *message;     /* for standard error; NULL unless the job has failed */
@@ -35,9 +49,12 @@ typedef struct {
 /* Does `work` on every input, and writes the statistics. Returns how many jobs failed. */
 size_t jobs_run(const Options *options, void (*work)(Job *));
 
+/* Does `work` once, for all the inputs. Returns whether it succeeded. */
+bool job_run_alone(const Options *options, void (*work)(Job *));
+
 PRINTF_LIKE(2) _Noreturn void job_fail(Job *job, const char *format, ...);
 
-/* For a message that names its own files and lines. */
+/* For a message that names its own files and lines. An empty one has been printed already. */
 _Noreturn void job_fail_verbatim(Job *job, const char *message);
 
 /* Calls `release` on `resource` when the job ends. Returns `resource`. */

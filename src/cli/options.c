@@ -1,92 +1,20 @@
-/* Parses the command line. One table says which command takes which option. */
+/* Parses the command line, by the tables of the grammar. */
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/help.h"
+#include "cli/suggest.h"
+#include "cli/targets.h"
 #include "lathe/draw.h"
 
 enum { MAX_THREADS = 1024, MAX_REPEAT = 1000000 };
-
-typedef enum {
-    OPTION_HELP = 'h',
-    OPTION_THREADS = 'j',
-    OPTION_OUTPUT = 'o',
-    OPTION_TARGET = 't',
-    OPTION_LEVEL = 'O',
-    OPTION_ADDRESS = 256,
-    OPTION_AFTER,
-    OPTION_ATTRIBUTE,
-    OPTION_BUFFER,
-    OPTION_COLOUR,
-    OPTION_DISABLE,
-    OPTION_EMIT,
-    OPTION_ENTRY,
-    OPTION_GROUPS,
-    OPTION_IMAGE,
-    OPTION_MAX_REGISTERS,
-    OPTION_MAX_STEPS,
-    OPTION_MULTIVIEW,
-    OPTION_NO_BOUNDS_CHECKS,
-    OPTION_PASSES,
-    OPTION_PUSH,
-    OPTION_REPEAT,
-    OPTION_SAMPLES,
-    OPTION_SAVE,
-    OPTION_SIMD,
-    OPTION_SPEC,
-    OPTION_STATS,
-    OPTION_VALIDATE,
-    OPTION_WAVE,
-} OptionId;
-
-enum { COMPILING = COMMAND_COMPILE | COMMAND_RUN, ALL = COMPILING | COMMAND_OPT };
-
-typedef struct {
-    OptionId id;
-    const char *spelling;
-    const char *value; /* what it must look like; NULL if the option takes none */
-    unsigned commands;
-} Definition;
-
-static const Definition definitions[] = {
-    {OPTION_HELP, "--help", NULL, ALL},
-    {OPTION_THREADS, "-j", "a number from 1 to 1024", COMPILING},
-    {OPTION_OUTPUT, "-o", "a path", COMMAND_COMPILE | COMMAND_OPT},
-    {OPTION_TARGET, "-t", "a target", ALL},
-    {OPTION_LEVEL, "-O", "a level from 0 to 3", COMPILING},
-    {OPTION_ADDRESS, "--address", "OFFSET=FILE", COMMAND_RUN},
-    {OPTION_AFTER, "--after", "a pass", COMMAND_COMPILE},
-    {OPTION_ATTRIBUTE, "--attribute", "LOCATION=FORMAT[,instance]", COMMAND_COMPILE},
-    {OPTION_BUFFER, "--buffer", "SET:BINDING[.ELEMENT]=FILE", COMMAND_RUN},
-    {OPTION_COLOUR, "--colour", "LOCATION=FORMAT", COMMAND_COMPILE},
-    {OPTION_DISABLE, "--disable", "names of passes or rules", ALL},
-    {OPTION_EMIT, "--emit", "elf, bin, asm, ir or none", COMMAND_COMPILE},
-    {OPTION_ENTRY, "--entry", "a name", COMPILING},
-    {OPTION_GROUPS, "--groups", "three positive numbers X,Y,Z", COMMAND_RUN},
-    {OPTION_IMAGE, "--image", "a path", COMMAND_RUN},
-    {OPTION_MAX_REGISTERS, "--max-registers", "a positive number", COMPILING},
-    {OPTION_MAX_STEPS, "--max-steps", "a positive 32-bit number", COMMAND_RUN},
-    {OPTION_MULTIVIEW, "--multiview", NULL, COMMAND_COMPILE},
-    {OPTION_NO_BOUNDS_CHECKS, "--no-bounds-checks", NULL, ALL},
-    {OPTION_PASSES, "--passes", "names of passes", COMMAND_OPT},
-    {OPTION_PUSH, "--push", "a file", COMMAND_RUN},
-    {OPTION_REPEAT, "--repeat", "a number from 1 to 1000000", COMPILING},
-    {OPTION_SAMPLES, "--samples", "1, 2, 4 or 8", COMMAND_COMPILE},
-    {OPTION_SAVE, "--output", "SET:BINDING[.ELEMENT]=FILE or OFFSET=FILE", COMMAND_RUN},
-    {OPTION_SIMD, "--simd", "8, 16 or 32", ALL},
-    {OPTION_SPEC, "--spec", "ID=NUMBER", COMPILING},
-    {OPTION_STATS, "--stats", "a path", ALL},
-    {OPTION_VALIDATE, "--validate", NULL, ALL},
-    {OPTION_WAVE, "--wave", "32 or 64", ALL},
-};
-
-typedef struct {
-    Options *options;
-    bool saw_wave, saw_simd;
-} Parser;
 
 bool slot_take_element(const char **text, Slot *slot)
 {
@@ -116,22 +44,6 @@ static bool parse_groups(const char *text, uint32_t groups[3])
             !take_character(&text, axis < 2 ? ',' : '\0'))
             return false;
     return true;
-}
-
-static bool parse_emit(const char *text, Options *options)
-{
-    static const char *const names[] = {[LATHE_EMIT_OBJECT] = "elf",
-                                        [LATHE_EMIT_CODE] = "bin",
-                                        [LATHE_EMIT_ASSEMBLY] = "asm",
-                                        [LATHE_EMIT_IR] = "ir"};
-    options->discard_output = strcmp(text, "none") == 0;
-    options->compile.emit = LATHE_EMIT_OBJECT;
-    for (lathe_emit emit = 0; emit < COUNT(names); emit++)
-        if (strcmp(text, names[emit]) == 0) {
-            options->compile.emit = emit;
-            return true;
-        }
-    return options->discard_output;
 }
 
 static bool parse_constant(const char *text, lathe_specialization *constant)
@@ -235,19 +147,68 @@ static bool add_slot_file(const char *text, OptionId id, SlotFiles *files)
     return id == OPTION_SAVE || (id == OPTION_ADDRESS) == (slot.set == BY_ADDRESS);
 }
 
-/* Returns whether the value is well formed. */
-static bool apply(Parser *parser, OptionId id, const char *value)
+static bool add_threshold(const char *text, OptionId id, Options *options)
 {
-    Options *options = parser->options;
+    Threshold *threshold = &options->thresholds[options->threshold_count++];
+    threshold->is_for_each = id == OPTION_SHADER_THRESHOLD;
+    if (strchr(text, '=')) {
+        char *key = allocated(strndup(text, strcspn(text, "=")));
+        threshold->metric = metric_named(key);
+        text += strlen(key) + 1;
+        free(key);
+    }
+    char *end;
+    threshold->percent = strtod(text, &end);
+    return end != text && !end[*end == '%'] && isfinite(threshold->percent) &&
+           threshold->percent >= 0;
+}
+
+static bool add_word(const char *word, Words *words)
+{
+    words->items[words->count++] = word;
+    return *word;
+}
+
+static bool apply_choice(Options *options, const OptionInfo *option, const char *value)
+{
+    int choice = option_choice(option, value);
+    options->has_language |= option->id == OPTION_LANGUAGE;
+    options->has_stage |= option->id == OPTION_STAGE;
+    if (option->id == OPTION_EMIT)
+        options->emit = choice;
+    else if (option->id == OPTION_LANGUAGE)
+        options->language = choice;
+    else if (option->id == OPTION_STAGE)
+        options->stage = choice;
+    else
+        options->compile.unoptimised = choice == 0;
+    return choice >= 0;
+}
+
+/* Returns whether the value is well formed. */
+static bool apply(Options *options, const OptionInfo *option, const char *value)
+{
+    OptionId id = option->id;
     lathe_options *compile = &options->compile;
     switch (id) {
-    case OPTION_HELP: exit_with_help();
+    case OPTION_HELP: return true;
+    case OPTION_ANNOTATE: options->annotates = compile->with_listing = true; return true;
+    case OPTION_DEBUG: options->keeps_debug = true; return true;
+    case OPTION_PRODUCTS: options->lists_products = true; return true;
+    case OPTION_DEPFILE: options->depfile = value; break;
+    case OPTION_METRIC: options->metric = metric_named(value); break;
+    case OPTION_TOP: return take_number(&value, UINT32_MAX, &options->top) && !*value;
+    case OPTION_THRESHOLD:
+    case OPTION_SHADER_THRESHOLD: return add_threshold(value, id, options);
+    case OPTION_DEFINE:
+        return add_word(value, &options->defines) && (isalpha((uint8_t)*value) || *value == '_');
+    case OPTION_INCLUDE: return add_word(value, &options->include_folders);
     case OPTION_NO_BOUNDS_CHECKS: compile->no_bounds_checks = true; return true;
     case OPTION_VALIDATE: compile->validate = true; return true;
     case OPTION_MULTIVIEW: compile->multiview = true; return true;
     case OPTION_IMAGE: options->image = value; break;
     case OPTION_OUTPUT: options->output = value; break;
-    case OPTION_TARGET: compile->target = value; break;
+    case OPTION_TARGET: targets_add(options, value); break;
     case OPTION_AFTER: compile->ir_after = value; break;
     case OPTION_ENTRY: compile->entry = value; break;
     case OPTION_PUSH: options->push = value; break;
@@ -259,7 +220,6 @@ static bool apply(Parser *parser, OptionId id, const char *value)
     case OPTION_MAX_REGISTERS: return parse_count(value, UINT32_MAX, &compile->max_registers);
     case OPTION_MAX_STEPS: return parse_count(value, UINT32_MAX, &options->max_steps);
     case OPTION_GROUPS: return parse_groups(value, options->groups);
-    case OPTION_EMIT: return parse_emit(value, options);
     case OPTION_SPEC: return add_specialization(value, options);
     case OPTION_ATTRIBUTE: return add_attribute(value, options);
     case OPTION_COLOUR: return add_colour(value, compile);
@@ -267,96 +227,129 @@ static bool apply(Parser *parser, OptionId id, const char *value)
     case OPTION_ADDRESS:
     case OPTION_BUFFER: return add_slot_file(value, id, &options->buffers);
     case OPTION_SAVE: return add_slot_file(value, id, &options->saved_buffers);
-    case OPTION_LEVEL:
-        compile->unoptimised = *value == '0';
-        return *value >= '0' && *value <= '3' && !value[1];
-    case OPTION_SIMD:
-        parser->saw_simd = true;
-        return parse_power_of_two(value, 8, 32, &compile->subgroup_size);
-    case OPTION_WAVE:
-        parser->saw_wave = true;
-        return parse_power_of_two(value, 32, 64, &compile->subgroup_size);
+    case OPTION_EMIT:
+    case OPTION_LANGUAGE:
+    case OPTION_STAGE:
+    case OPTION_LEVEL: return apply_choice(options, option, value);
+    case OPTION_SIMD: return parse_power_of_two(value, 8, 32, &options->simd);
+    case OPTION_WAVE: return parse_power_of_two(value, 32, 64, &options->wave);
     }
     return *value;
 }
 
-static const Definition *find_definition(int id)
+static const OptionInfo *find_option(int id)
 {
-    for (size_t i = 0; i < COUNT(definitions); i++)
-        if ((int)definitions[i].id == id)
-            return &definitions[i];
+    for (const OptionInfo *option = option_infos; option->id; option++)
+        if ((int)option->id == id)
+            return option;
     return NULL;
 }
 
-static void parse_options(Parser *parser, Command command, int count, char **arguments)
+static _Noreturn void exit_for_unknown(const char *typed, Command command)
 {
-    struct option long_options[COUNT(definitions) + 1] = {0}, *next = long_options;
-    for (const Definition *each = definitions; each < definitions + COUNT(definitions); each++)
+    char *name = allocated(strndup(typed, strcspn(typed, "=")));
+    Suggestion suggestion = {.typed = name};
+    for (const OptionInfo *option = option_infos; option->id; option++)
+        if (option->commands & command && option->spelling[1] == '-')
+            suggestion_offer(&suggestion, option->spelling);
+    exit_with_usage_error("unknown option '%s'%s", name, suggestion_text(&suggestion));
+}
+
+static void parse_options(Options *options, Command command, int count, char **arguments)
+{
+    struct option long_options[MAX_OPTIONS] = {0}, *next = long_options;
+    for (const OptionInfo *each = option_infos; each->id; each++)
         if (each->spelling[1] == '-')
             *next++ = (struct option){each->spelling + 2, each->value != NULL, NULL, each->id};
 
-    for (int id; (id = getopt_long(count, arguments, ":hj:o:t:O:", long_options, NULL)) != -1;) {
-        const Definition *option = find_definition(id == ':' || id == '?' ? optopt : id);
+    for (int id;
+         (id = getopt_long(count, arguments, ":D:I:O:ghj:o:t:", long_options, NULL)) != -1;) {
+        const OptionInfo *option = find_option(id == ':' || id == '?' ? optopt : id);
         if (!option && optopt)
             exit_with_usage_error("unknown option '-%c'", optopt);
         if (!option)
-            exit_with_usage_error("unknown option '%s'", arguments[optind - 1]);
+            exit_for_unknown(arguments[optind - 1], command);
         if (!(option->commands & command))
             exit_with_usage_error("'lathe %s' does not take %s", arguments[0], option->spelling);
         if (id == '?')
             exit_with_usage_error("%s takes no value", option->spelling);
         if (id == ':')
-            exit_with_usage_error("%s needs %s", option->spelling, option->value);
-        if (!apply(parser, option->id, optarg))
-            exit_with_usage_error("%s needs %s, not '%s'", option->spelling, option->value, optarg);
+            exit_with_usage_error("%s needs %s", option->spelling, option->needs);
+        if (id == OPTION_HELP) {
+            help_command(command_named(arguments[0]));
+            exit(flush_output(EXIT_SUCCESS));
+        }
+        if (id == OPTION_TARGET && command != COMMAND_REPORT) {
+            options->target_count = 0; /* the last one counts */
+            if (strchr(optarg, ','))
+                exit_with_usage_error("'lathe %s' takes one target", arguments[0]);
+        }
+        if (!apply(options, option, optarg))
+            exit_with_usage_error("%s needs %s, not '%s'", option->spelling, option->needs, optarg);
     }
 }
 
-static void check_combination(const Parser *parser)
+static void settle_output(Options *options, Command command)
 {
-    const lathe_options *compile = &parser->options->compile;
-    if (!compile->target)
-        exit_with_usage_error("no target: choose one of 'lathe targets' with -t");
-    bool amd = strncmp(compile->target, "gfx", 3) == 0;
-    if (amd && parser->saw_simd)
-        exit_with_usage_error("--simd is for Intel targets; %s takes --wave", compile->target);
-    if (compile->ir_after && compile->emit != LATHE_EMIT_IR)
+    if (command == COMMAND_REPORT)
+        options->compile.with_listing = true;
+    if (options->emit == EMIT_PAGE && command != COMMAND_REPORT)
+        options->emit = command == COMMAND_OPT                            ? EMIT_IR
+                        : command == COMMAND_DISASM || options->annotates ? EMIT_ASSEMBLY
+                                                                          : EMIT_OBJECT;
+    options->compile.emit =
+        options->emit <= EMIT_IR ? (lathe_emit)options->emit : LATHE_EMIT_OBJECT;
+    if (options->compile.ir_after && options->emit != EMIT_IR)
         exit_with_usage_error("--after needs --emit ir");
+    if (options->annotates && options->emit != EMIT_ASSEMBLY)
+        exit_with_usage_error("--annotate is for assembly, and not for that --emit");
+    if (options->depfile && (options->input_count > 1 || options->emit == EMIT_NONE))
+        exit_with_usage_error("--depfile takes one input, which has an output");
+}
 
-    lathe_compiler *compiler = allocated(lathe_compiler_create());
-    const lathe_result *result = lathe_check_options(compiler, compile);
-    if (result->status != LATHE_OK)
-        exit_with_usage_error("%s", result->error);
-    lathe_compiler_destroy(compiler);
-
-    if (!amd && parser->saw_wave)
-        exit_with_usage_error("--wave is for AMD targets; %s takes --simd", compile->target);
-    if (!parser->options->input_count)
+static void check_combination(Options *options, Command command)
+{
+    if (command == COMMAND_TARGETS && options->input_count)
+        exit_with_usage_error("'lathe targets' takes no arguments");
+    if (command == COMMAND_DIFF && options->input_count != 2)
+        exit_with_usage_error("'lathe diff' takes two files of statistics");
+    if (command == COMMAND_TARGETS || command == COMMAND_DIFF)
+        return;
+    settle_output(options, command);
+    targets_settle(options, command);
+    if (!options->input_count)
         exit_with_usage_error("no input file");
 }
 
 void options_parse(Options *options, Command command, int count, char **arguments)
 {
     *options = (Options){
-        .compile.emit = command == COMMAND_OPT ? LATHE_EMIT_IR : LATHE_EMIT_OBJECT,
+        .emit = EMIT_PAGE, /* which --emit cannot choose */
         .repeat = 1,
         .threads = 1,
         .passes = "",
+        .metric = metrics,
+        .top = 10,
+        .defines.items = allocated(calloc(count, sizeof(char *))),
+        .include_folders.items = allocated(calloc(count, sizeof(char *))),
+        .thresholds = allocated(calloc(count, sizeof(Threshold))),
         .specializations = allocated(calloc(count, sizeof(lathe_specialization))),
         .buffers.items = allocated(calloc(count, sizeof(SlotFile))),
         .saved_buffers.items = allocated(calloc(count, sizeof(SlotFile))),
     };
     options->compile.specializations = options->specializations;
     options->compile.attributes = options->attributes;
-    Parser parser = {.options = options};
-    parse_options(&parser, command, count, arguments);
+    parse_options(options, command, count, arguments);
     options->inputs = arguments + optind;
     options->input_count = count - optind;
-    check_combination(&parser);
+    check_combination(options, command);
 }
 
 void options_release(Options *options)
 {
+    free(options->defines.items);
+    free(options->include_folders.items);
+    free(options->thresholds);
     free(options->specializations);
     free(options->buffers.items);
     free(options->saved_buffers.items);

@@ -2,10 +2,21 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "cli/support.h"
+#include "cli/grammar.h"
+#include "cli/metrics.h"
 #include "lathe/lathe.h"
 
-typedef enum { COMMAND_COMPILE = 1, COMMAND_RUN = 2, COMMAND_OPT = 4 } Command;
+/* These two are in the order of their options' choices. */
+typedef enum { LANGUAGE_GLSL, LANGUAGE_HLSL, LANGUAGE_SPIRV_ASSEMBLY, LANGUAGE_SPIRV } Language;
+typedef enum {
+    EMIT_OBJECT = LATHE_EMIT_OBJECT,
+    EMIT_CODE = LATHE_EMIT_CODE,
+    EMIT_ASSEMBLY = LATHE_EMIT_ASSEMBLY,
+    EMIT_IR = LATHE_EMIT_IR,
+    EMIT_SPIRV,
+    EMIT_NONE,
+    EMIT_PAGE,
+} Emit;
 
 /* Where a kernel finds a buffer: at a binding, or through an address in its push constants. */
 typedef struct {
@@ -16,7 +27,7 @@ typedef struct {
 #define BY_ADDRESS UINT32_MAX
 #define EVERY_ELEMENT UINT32_MAX
 
-enum { MAX_PUSH_BYTES = 4096, MAX_ELEMENTS = 1 << 16, MAX_SAMPLES = 8 };
+enum { MAX_PUSH_BYTES = 4096, MAX_ELEMENTS = 1 << 16, MAX_SAMPLES = 8, MAX_TARGETS = 64 };
 
 typedef struct {
     Slot slot;
@@ -29,13 +40,40 @@ typedef struct {
 } SlotFiles;
 
 typedef struct {
-    lathe_options compile;
+    const char **items;
+    size_t count;
+} Words;
+
+typedef struct {
+    const Metric *metric; /* NULL for that of --metric */
+    double percent;
+    bool is_for_each; /* shader, and not for the total */
+} Threshold;
+
+typedef struct {
+    lathe_options compile; /* for the last target */
+    const char *targets[MAX_TARGETS];
+    size_t target_count;
+    bool has_default_targets;
+    uint32_t wave, simd;
+
     char **inputs;
     size_t input_count;
-    const char *output, *statistics;
-    bool discard_output;
+    const char *output, *statistics, *depfile;
+    Emit emit;
+    bool annotates, lists_products;
     uint32_t repeat, threads;
     const char *passes;
+
+    Words defines, include_folders;
+    Language language;
+    lathe_stage stage;
+    bool has_language, has_stage, keeps_debug;
+
+    const Metric *metric;
+    uint32_t top;
+    Threshold *thresholds;
+    size_t threshold_count;
 
     uint32_t max_steps;
     uint32_t groups[3]; /* zeros without --groups */

@@ -1,17 +1,22 @@
-/* GLSL and SPIR-V assembly, through shaderc. */
+/* GLSL, HLSL and SPIR-V assembly, through shaderc. */
 #include "cli/source.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/includes.h"
 #include "cli/shaderc_module.h"
 
-enum { MAX_INCLUDE_DEPTH = 64 };
+typedef struct {
+    Language language;
+    lathe_stage stage;
+    bool has_stage, with_lines;
+    uint32_t vulkan_minor;
+} Translation;
 
 /* Written once. All threads share the compiler, whose tables of built-ins are slow to make. */
 static const ShadercModule *shaderc;
@@ -35,57 +40,65 @@ static void load_shaderc(void)
         load_error = format_string("%s", dlerror());
 }
 
-/* Looks beside the including file. To shaderc, a result without a name is an error's text. */
-static shaderc_include_result *open_include(void *user, const char *name, int type,
-                                            const char *includer, size_t depth)
+static bool has_shaderc(void)
 {
-    (void)type;
-    Job *job = user;
-    char *path = job_hold(job, path_beside(includer, name), free);
-    Bytes text = depth <= MAX_INCLUDE_DEPTH ? job_try_read(job, path) : (Bytes){0};
-    shaderc_include_result *result = job_allocate(job, 1, sizeof *result);
-    if (text.data) {
-        text = without_byte_order_mark(text);
-        *result = (shaderc_include_result){path, strlen(path), text.data, text.size, NULL};
-    } else {
-        const char *cause = depth > MAX_INCLUDE_DEPTH ? "nested too deeply" : strerror(errno);
-        *result = (shaderc_include_result){"", 0, cause, strlen(cause), NULL};
-    }
-    return result;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_shaderc);
+    return !load_error;
 }
 
-static void leave_include_to_job(void *user, shaderc_include_result *result)
-{
-    (void)user;
-    (void)result;
-}
+/* ---- Translating ---- */
 
 static void release_result(void *result)
 {
     shaderc->result_release(result);
 }
 
-static shaderc_compilation_result_t call_shaderc(Job *job, Bytes text, Language language,
-                                                 uint32_t vulkan_minor)
+static void define_macros(shaderc_compile_options_t options, const Words *defines)
 {
-    static const shaderc_shader_kind kinds[] = {[LANGUAGE_GLSL_COMPUTE] = shaderc_compute_shader,
-                                                [LANGUAGE_GLSL_VERTEX] = shaderc_vertex_shader,
-                                                [LANGUAGE_GLSL_FRAGMENT] = shaderc_fragment_shader};
+    for (size_t i = 0; i < defines->count; i++) {
+        const char *name = defines->items[i], *equals = strchr(name, '=');
+        const char *value = equals ? equals + 1 : "1";
+        shaderc->compile_options_add_macro_definition(options, name, strcspn(name, "="), value,
+                                                      strlen(value));
+    }
+}
+
+static shaderc_compile_options_t make_options(Job *job, Translation how)
+{
     static const shaderc_env_version versions[NEWEST_VULKAN_MINOR + 1] = {
         shaderc_env_version_vulkan_1_0, shaderc_env_version_vulkan_1_1,
         shaderc_env_version_vulkan_1_2, shaderc_env_version_vulkan_1_3};
-
     shaderc_compile_options_t options = allocated(shaderc->compile_options_initialize());
     shaderc->compile_options_set_target_env(options, shaderc_target_env_vulkan,
-                                            versions[vulkan_minor]);
+                                            versions[how.vulkan_minor]);
     shaderc->compile_options_set_suppress_warnings(options);
-    shaderc->compile_options_set_include_callbacks(options, open_include, leave_include_to_job,
-                                                   job);
+    shaderc->compile_options_set_include_callbacks(options, include_open, include_close, job);
+    define_macros(options, &job->options->defines);
+    if (how.with_lines)
+        shaderc->compile_options_set_generate_debug_info(options);
+    if (how.language == LANGUAGE_HLSL) {
+        shaderc->compile_options_set_source_language(options, shaderc_source_language_hlsl);
+        shaderc->compile_options_set_auto_bind_uniforms(options, true);
+        shaderc->compile_options_set_auto_map_locations(options, true);
+    }
+    return options;
+}
+
+static shaderc_compilation_result_t call_shaderc(Job *job, Bytes text, Translation how)
+{
+    static const shaderc_shader_kind kinds[] = {[LATHE_STAGE_COMPUTE] = shaderc_compute_shader,
+                                                [LATHE_STAGE_VERTEX] = shaderc_vertex_shader,
+                                                [LATHE_STAGE_FRAGMENT] = shaderc_fragment_shader};
+    const char *entry = how.language == LANGUAGE_HLSL ? job->options->compile.entry : NULL;
+    shaderc_compile_options_t options = make_options(job, how);
     shaderc_compilation_result_t result =
-        language == LANGUAGE_SPIRV_ASSEMBLY
+        how.language == LANGUAGE_SPIRV_ASSEMBLY
             ? shaderc->assemble_into_spv(shared_compiler, text.data, text.size, options)
-            : shaderc->compile_into_spv(shared_compiler, text.data, text.size, kinds[language],
-                                        job->path, "main", options);
+            : shaderc->compile_into_spv(shared_compiler, text.data, text.size,
+                                        how.has_stage ? kinds[how.stage]
+                                                      : shaderc_glsl_infer_from_source,
+                                        job->path, entry ? entry : "main", options);
     shaderc->compile_options_release(options);
     return job_hold(job, result, release_result);
 }
@@ -107,31 +120,94 @@ static _Noreturn void fail_with(Job *job, const char *diagnostics, Language lang
     job_fail(job, "%s", message);
 }
 
-Bytes source_translate(Job *job, Bytes text, Language language, uint32_t vulkan_minor)
+static Bytes translate(Job *job, Bytes text, Translation how)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (language == LANGUAGE_SPIRV)
+    if (how.language == LANGUAGE_SPIRV)
         return text;
-    pthread_once(&once, load_shaderc);
-    if (load_error)
+    if (!has_shaderc())
         job_fail(job, "source text needs shaderc: %s", load_error);
-
-    shaderc_compilation_result_t result = call_shaderc(job, text, language, vulkan_minor);
-    if (shaderc->result_get_compilation_status(result) != shaderc_compilation_status_success)
-        fail_with(job, shaderc->result_get_error_message(result), language);
+    shaderc_compilation_result_t result = call_shaderc(job, text, how);
+    shaderc_compilation_status status = shaderc->result_get_compilation_status(result);
+    if (status == shaderc_compilation_status_invalid_stage)
+        job_fail(job, "the stage is not known: give --stage, or a name such as NAME.comp%s",
+                 how.language == LANGUAGE_HLSL ? ".hlsl" : "");
+    if (status != shaderc_compilation_status_success)
+        fail_with(job, shaderc->result_get_error_message(result), how.language);
     return (Bytes){(char *)shaderc->result_get_bytes(result), shaderc->result_get_length(result)};
+}
+
+Bytes source_translate(Job *job, Bytes text, Language language, lathe_stage stage,
+                       uint32_t vulkan_minor)
+{
+    return translate(job, text, (Translation){language, stage, true, false, vulkan_minor});
+}
+
+/* ---- The job's input ---- */
+
+static const char *const stage_extensions[] = {".comp", ".vert", ".frag"};
+static const char *const short_extensions[] = {".cs", ".vs", ".ps"}; /* only before another */
+
+/* `extensions` are by stage. */
+static bool stage_from_name(const char *path, const char *const extensions[3], lathe_stage *stage)
+{
+    for (lathe_stage each = LATHE_STAGE_COMPUTE; each <= LATHE_STAGE_FRAGMENT; each++)
+        if (strcasecmp(path_extension(path), extensions[each]) == 0) {
+            *stage = each;
+            return true;
+        }
+    return false;
+}
+
+static Language language_from_name(const char *path)
+{
+    static const char *const extensions[] = {[LANGUAGE_GLSL] = ".glsl",
+                                             [LANGUAGE_HLSL] = ".hlsl",
+                                             [LANGUAGE_SPIRV_ASSEMBLY] = ".spvasm"};
+    for (Language language = 0; language < COUNT(extensions); language++)
+        if (strcasecmp(path_extension(path), extensions[language]) == 0)
+            return language;
+    return stage_from_name(path, stage_extensions, &(lathe_stage){0}) ? LANGUAGE_GLSL
+                                                                      : LANGUAGE_SPIRV;
+}
+
+static Bytes translate_input(Job *job, bool with_lines)
+{
+    const Options *options = job->options;
+    Bytes text = job->input.files->text;
+    Translation how = {job->input.language, options->stage, options->has_stage, with_lines,
+                       NEWEST_VULKAN_MINOR};
+    char *stem = job_hold(job, strndup(job->path, path_extension(job->path) - job->path), free);
+    how.has_stage = how.has_stage || stage_from_name(job->path, stage_extensions, &how.stage) ||
+                    stage_from_name(stem, stage_extensions, &how.stage) ||
+                    stage_from_name(stem, short_extensions, &how.stage);
+    if (!how.has_stage && how.language == LANGUAGE_HLSL && strcasestr(text.data, "[numthreads")) {
+        how.has_stage = true;
+        how.stage = LATHE_STAGE_COMPUTE;
+    }
+    return translate(job, text, how);
 }
 
 Bytes source_load(Job *job)
 {
-    static const char *const extensions[] = {[LANGUAGE_GLSL_COMPUTE] = ".comp",
-                                             [LANGUAGE_GLSL_VERTEX] = ".vert",
-                                             [LANGUAGE_GLSL_FRAGMENT] = ".frag",
-                                             [LANGUAGE_SPIRV_ASSEMBLY] = ".spvasm"};
-    Bytes bytes = job_read(job, job->path);
-    for (Language language = 0; language < COUNT(extensions); language++)
-        if (strcasecmp(path_extension(job->path), extensions[language]) == 0)
-            return source_translate(job, without_byte_order_mark(bytes), language,
-                                    NEWEST_VULKAN_MINOR);
-    return bytes;
+    const Options *options = job->options;
+    if (!include_read(job, job->path))
+        job_fail(job, "cannot read the file: %m");
+    job->input.language = options->has_language ? options->language : language_from_name(job->path);
+    return job->input.module =
+               translate_input(job, options->compile.with_listing || options->keeps_debug);
+}
+
+Bytes source_reload_with_lines(Job *job)
+{
+    bool is_source = job->input.module.data && job->input.language <= LANGUAGE_HLSL;
+    return is_source ? translate_input(job, true) : (Bytes){0};
+}
+
+const char *source_as_assembly(Job *job)
+{
+    if (job->input.language == LANGUAGE_SPIRV_ASSEMBLY)
+        return job->input.files->text.data;
+    Bytes module = job->input.module;
+    char *text = has_shaderc() ? shaderc->disassemble(module.data, module.size) : NULL;
+    return text ? job_hold(job, text, free) : NULL;
 }

@@ -6,8 +6,7 @@
 
 #include "cli/support.h"
 
-/* JSON holds only Unicode. In a name that is not UTF-8, each byte beyond ASCII becomes U+FFFD. */
-static json_t *lossy_string(const char *text)
+json_t *lossy_string(const char *text)
 {
     json_t *string = json_string(text);
     if (string)
@@ -36,7 +35,7 @@ static void add_count(json_t *object, const char *key, uint64_t count)
 
 json_t *statistics_create(const char *path, const char *target)
 {
-    return allocated(json_pack("{so ss sn sb sn}", "file", lossy_string(path), "target", target,
+    return allocated(json_pack("{so ss? sn sb sn}", "file", lossy_string(path), "target", target,
                                "stage", "ok", true, "error"));
 }
 

@@ -8,6 +8,9 @@
 #include "lathe/lathe.h"
 #include "lathe/simulator.h"
 
+/* JSON holds only Unicode. In a text that is not UTF-8, each byte beyond ASCII becomes U+FFFD. */
+json_t *lossy_string(const char *text);
+
 json_t *statistics_create(const char *path, const char *target);
 void statistics_add_compile(json_t *line, const lathe_result *result, double microseconds);
 void statistics_add_passes(json_t *line, const lathe_statistics *statistics);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 void exit_with_usage_error(const char *format, ...)
@@ -19,6 +20,14 @@ void exit_with_usage_error(const char *format, ...)
     fputs("\nTry 'lathe --help'.\n", stderr);
     va_end(arguments);
     exit(EXIT_USAGE);
+}
+
+int flush_output(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("lathe: error: cannot write to standard output");
+    return EXIT_FAILURE;
 }
 
 void *allocated(void *memory)
@@ -38,6 +47,21 @@ char *format_string(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return allocated(length < 0 ? NULL : text);
+}
+
+char *printable(char *text)
+{
+    for (char *c = text; c && *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = *c == '\t' || *c == '\n' ? ' ' : '?';
+    return text;
+}
+
+int64_t now_in_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 bool is_standard_stream(const char *path)

@@ -11,14 +11,21 @@
 
 enum { EXIT_USAGE = 2 };
 
-_Noreturn void exit_with_help(void);
 PRINTF_LIKE(1) _Noreturn void exit_with_usage_error(const char *format, ...);
+
+/* Returns `status`, or failure if standard output could not be written. */
+int flush_output(int status);
 
 /* Ends the program if an allocation has failed. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 
 /* The caller frees the result. */
 PRINTF_LIKE(1) char *format_string(const char *format, ...);
+
+/* Replaces, in place, what could steer a terminal. NULL stays NULL. */
+char *printable(char *text);
+
+int64_t now_in_nanoseconds(void);
 
 bool is_standard_stream(const char *path);
 

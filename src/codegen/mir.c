@@ -27,6 +27,16 @@ void mir_finish(Mir *mir)
     LIST_LAST(mir->blocks).end = mir->instrs.count;
 }
 
+/* The unused operand sets an instruction that has none apart from those of the next origin. */
+void mir_set_origin(Mir *mir, uint32_t origin)
+{
+    MirTrail *trail = &mir->trail;
+    *LIST_ADD(mir->context, mir->operands) = (MirOperand){.kind = MIR_RAW};
+    while (trail->origins.count < mir->operands.count)
+        *LIST_ADD(mir->context, trail->origins) = trail->current;
+    trail->current = origin;
+}
+
 void mir_add_block(Mir *mir)
 {
     mir_finish(mir);

@@ -137,6 +137,20 @@ typedef struct {
     uint32_t registers, slots, spills; /* after allocation */
 } MirGraph;
 
+/* The machine code from this byte on comes from a machine instruction. */
+typedef struct {
+    uint32_t offset;
+    uint32_t instr; /* its index plus one, or 0 for code that belongs with what is before it */
+} MirMark;
+
+/* What a listing needs, to say where each piece of machine code comes from. */
+typedef struct {
+    /* By operand, since an instruction keeps its first one wherever it moves: the IR's origin. */
+    WordList origins;
+    uint32_t current;
+    LIST(MirMark) marks; /* from assembly */
+} MirTrail;
+
 typedef struct {
     Context *context;
     Switches *switches;
@@ -147,6 +161,7 @@ typedef struct {
     MirGraph graphs[MIR_FILE_COUNT];
     MirSpan *spans;                      /* by temporary, from liveness */
     uint32_t *live_members, *live_index; /* liveness's own */
+    MirTrail trail;                      /* empty unless the shader `has_origins` */
 } Mir;
 
 static inline MirOperand *mir_operands(const Mir *mir, const MirInstr *instr)
@@ -179,6 +194,9 @@ static inline MirSpan mir_spans_hull(MirSpan a, MirSpan b)
 /* Opens the first block. */
 void mir_begin(Mir *mir, Context *context, Switches *switches, uint32_t expected);
 void mir_finish(Mir *mir);
+
+/* Says where the instructions that are added from now on come from. */
+void mir_set_origin(Mir *mir, uint32_t origin);
 
 /* Returns the first of `count` consecutive temporaries. */
 static inline MirTemp mir_new_temps(Mir *mir, uint32_t count)

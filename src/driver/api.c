@@ -1,12 +1,8 @@
 /* The entry points of the library. A failure anywhere below jumps back here. */
-#include "driver/job.h"
-
-#include <stdlib.h>
-
 #include "base/host.h"
+#include "driver/listing.h"
 #include "ir/text.h"
 #include "ir/validate.h"
-#include "spirv/spirv.h"
 
 static const size_t memory_budget = (size_t)2 << 30;
 
@@ -23,16 +19,41 @@ typedef struct {
     const char *passes;
 } Input;
 
+const char *lathe_version(void)
+{
+    return LATHE_VERSION;
+}
+
+lathe_compiler *lathe_compiler_create_with(const lathe_allocator *allocator)
+{
+    lathe_compiler *compiler = allocator_take(allocator, sizeof *compiler);
+    if (compiler)
+        *compiler = (lathe_compiler){.context.allocator = *allocator};
+    return compiler;
+}
+
 lathe_compiler *lathe_compiler_create(void)
 {
-    return calloc(1, sizeof(lathe_compiler));
+    return lathe_compiler_create_with(&(lathe_allocator){0});
 }
 
 void lathe_compiler_destroy(lathe_compiler *compiler)
 {
-    if (compiler)
-        context_release(&compiler->context);
-    free(compiler);
+    if (!compiler)
+        return;
+    lathe_allocator allocator = compiler->context.allocator;
+    context_release(&compiler->context);
+    allocator_give_back(&allocator, compiler, sizeof *compiler);
+}
+
+static void check_reserved(const Job *job)
+{
+    uint64_t set = 0;
+    for (size_t i = 0; i < COUNT_OF(job->options->reserved); i++)
+        set |= job->options->reserved[i];
+    if (set)
+        context_fail(job->context, LATHE_INVALID_OPTIONS,
+                     "an option is set that Lathe " LATHE_VERSION " does not have");
 }
 
 static const lathe_result *run_job(lathe_compiler *compiler, const lathe_options *options,
@@ -50,14 +71,17 @@ static const lathe_result *run_job(lathe_compiler *compiler, const lathe_options
                             .target = &job->target,
                             .switches = &job->switches}};
     if (setjmp(compiler->context.escape)) {
-        compiler->result =
-            (lathe_result){.status = compiler->context.status, .error = compiler->context.message};
+        compiler->result = (lathe_result){.status = compiler->context.status,
+                                          .error = compiler->context.message,
+                                          .diagnostic = compiler->context.diagnostic};
     } else {
-        job_apply_options(job);
+        check_reserved(job);
         work(job, input);
         job_report_passes(job);
     }
     host_restore(&compiler->host);
+    if (options->with_reflection)
+        compiler->result.reflection = &compiler->job.extras.reflection;
     compiler->result.stage_known = compiler->job.shader.stage_known;
     compiler->result.stage = compiler->job.shader.stage;
     return &compiler->result;
@@ -65,18 +89,25 @@ static const lathe_result *run_job(lathe_compiler *compiler, const lathe_options
 
 static void compile(Job *job, const Input *input)
 {
-    spirv_read(&job->shader, input->bytes, input->size, job->options);
+    job_apply_options(job);
+    spirv_read(&job->shader, input->bytes, input->size, job->options, &job->extras);
     job_compile(job);
 }
 
 static void check_only(Job *job, const Input *input)
 {
-    (void)job;
     (void)input;
+    job_apply_options(job);
+}
+
+static void disassemble(Job *job, const Input *input)
+{
+    job_disassemble(job, input->bytes, input->size);
 }
 
 static void optimise_text(Job *job, const Input *input)
 {
+    job_apply_options(job);
     ir_parse(&job->shader, input->bytes, input->size);
     ir_validate(&job->shader, LATHE_INVALID_INPUT, "invalid IR");
     job->shader.phase = IR_PHASE_COMBINE;
@@ -103,4 +134,11 @@ const lathe_result *lathe_optimise_ir(lathe_compiler *compiler, const char *text
                                       const char *passes, const lathe_options *options)
 {
     return run_job(compiler, options, optimise_text, &(Input){text, size, passes});
+}
+
+const lathe_result *lathe_disassemble(lathe_compiler *compiler, const void *object, size_t size,
+                                      const lathe_options *options)
+{
+    return run_job(compiler, options ? options : &(lathe_options){0}, disassemble,
+                   &(Input){object, size, NULL});
 }

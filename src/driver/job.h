@@ -4,6 +4,7 @@
 
 #include "amd/amd.h"
 #include "intel/vec4/vec4.h"
+#include "spirv/spirv.h"
 
 typedef struct {
     Context *context;
@@ -15,6 +16,11 @@ typedef struct {
     IrTarget target, vertex_target;
     Switches switches;
     IrShader shader;
+
+    /* For reflection and listings */
+    SpirvExtras extras;
+    LIST(lathe_step) steps;
+    lathe_listing listing;
 } Job;
 
 typedef struct {
@@ -24,6 +30,7 @@ typedef struct {
 
 /* options.c. These fail with LATHE_INVALID_OPTIONS. */
 void job_apply_options(Job *job);
+const lathe_target *job_find_target(const Job *job);
 const IrPass *job_find_pass(const Job *job, const char *name, size_t length);
 
 /* pipeline.c */

@@ -8,10 +8,26 @@ static const lathe_target intel_targets[] = {
 
 const lathe_target *lathe_target_at(size_t index)
 {
-    for (const AmdProcessor *processor = amd_processors; processor->identity.name; processor++)
-        if (!index--)
-            return &processor->identity;
+    if (index < amd_processor_count)
+        return &amd_processors[index].identity;
+    index -= amd_processor_count;
     return index < COUNT_OF(intel_targets) ? &intel_targets[index] : NULL;
+}
+
+const char *lathe_pass_at(size_t index)
+{
+    return index < SWITCH_COUNT ? switch_names[index] : NULL;
+}
+
+const lathe_target *job_find_target(const Job *job)
+{
+    const char *name = job->options->target;
+    if (!name)
+        context_fail(job->context, LATHE_INVALID_OPTIONS, "no target is given");
+    const lathe_target *target = lathe_find_target(name);
+    if (!target)
+        context_fail(job->context, LATHE_INVALID_OPTIONS, "unknown target '%s'", name);
+    return target;
 }
 
 /* Returns the subgroup size, a power of two between the bounds. */
@@ -53,22 +69,14 @@ static void choose_intel(Job *job, IntelGeneration generation)
 
 static void choose_target(Job *job)
 {
-    const char *name = job->options->target;
-    if (!name)
-        context_fail(job->context, LATHE_INVALID_OPTIONS, "no target is given");
+    const lathe_target *target = job_find_target(job);
     const AmdProcessor *processor = amd_processors;
-    while (processor->identity.name && strcmp(processor->identity.name, name) != 0)
+    while (processor->identity.name && &processor->identity != target)
         processor++;
-    IntelGeneration generation = 0;
-    while (generation < COUNT_OF(intel_targets) &&
-           strcmp(intel_targets[generation].name, name) != 0)
-        generation++;
     if (processor->identity.name)
         choose_amd(job, processor);
-    else if (generation < COUNT_OF(intel_targets))
-        choose_intel(job, generation);
     else
-        context_fail(job->context, LATHE_INVALID_OPTIONS, "unknown target '%s'", name);
+        choose_intel(job, (IntelGeneration)(target - intel_targets));
 }
 
 static bool is_named(const char *known, const char *name, size_t length)

@@ -1,6 +1,7 @@
 /* The way of a shader, from top to bottom. */
 #include "driver/job.h"
 
+#include "driver/listing.h"
 #include "intel/graphics.h"
 #include "intel/zebin.h"
 #include "ir/text.h"
@@ -48,6 +49,8 @@ static void finish_step(Job *job, const char *name)
         text_append(job->context, &when, "internal error after %s", name);
         ir_validate(&job->shader, LATHE_INTERNAL_ERROR, when.items);
     }
+    if (options->with_listing)
+        job_list_step(job, name);
     if (options->emit == LATHE_EMIT_IR && options->ir_after && !strcmp(options->ir_after, name))
         job_print_ir(job);
 }
@@ -140,6 +143,8 @@ static void compile_for_amd(Job *job)
     generate_amd_code(&program);
     emit_amd(job, &program);
     job_report_amd(job, &program);
+    if (options->with_listing)
+        job_list_amd(job, &program);
 }
 
 /* ---- Intel ---- */
@@ -234,6 +239,8 @@ static void compile_for_intel(Job *job)
     (job->generation == INTEL_HASWELL ? generate_vec4_code : generate_xe_code)(job, &program);
     emit_intel(job, &program);
     job_report_intel(job, &program);
+    if (job->options->with_listing)
+        job_list_intel(job, &program);
 }
 
 void job_compile(Job *job)

@@ -21,15 +21,27 @@ void ir_builder_begin(IrBuilder *b, IrShader *shader, uint32_t expected)
 {
     *b = (IrBuilder){.shader = shader, .code = shader->spare, .reachable = true};
     shader->spare = (IrCode){0};
-    b->code.instrs.count = b->code.long_sources.count = 0;
+    b->code.instrs.count = b->code.long_sources.count = b->code.origins.count = 0;
     b->code.uses = NULL;
     LIST_RESERVE(shader->context, b->code.instrs, expected + 16);
     b->code.instrs.items[b->code.instrs.count++] = (IrInstr){.op = IR_NOP};
     resize_buckets(b, expected);
 }
 
+/* Origins are filled in afterwards, so that building never has to think of them. */
+void ir_set_origin(IrBuilder *b, uint32_t origin)
+{
+    WordList *origins = &b->code.origins;
+    origins->count = min_u32(origins->count, b->code.instrs.count);
+    while (origins->count < b->code.instrs.count)
+        *LIST_ADD(b->shader->context, *origins) = b->origin;
+    b->origin = origin;
+}
+
 void ir_builder_finish(IrBuilder *b)
 {
+    if (b->shader->has_origins)
+        ir_set_origin(b, 0);
     b->shader->spare = b->shader->code;
     b->shader->code = b->code;
 }

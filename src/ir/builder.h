@@ -32,6 +32,7 @@ struct IrBuilder {
     bool reachable;
     uint8_t flags;       /* given to what ir_op1 and its relatives build, such as IR_EXACT */
     unsigned rule_depth; /* how many rules are building their results */
+    uint32_t origin;     /* of what is being built, if the shader `has_origins` */
 
     /* If set, it is offered what the rules leave, and returns a replacement or 0. */
     IrRef (*lower)(IrBuilder *b, const IrInstr *instr);
@@ -55,6 +56,9 @@ struct IrBuilder {
 void ir_builder_begin(IrBuilder *b, IrShader *shader, uint32_t expected);
 /* Makes what was built the shader's code. */
 void ir_builder_finish(IrBuilder *b);
+
+/* For a shader that `has_origins`: where all that is built from now on comes from. */
+void ir_set_origin(IrBuilder *b, uint32_t origin);
 
 /* ---- Looking at values. A pointer stays readable while more is built. ---- */
 

@@ -264,6 +264,8 @@ typedef struct {
     IrInstrList instrs;
     WordList long_sources;
     uint32_t *uses; /* uses.h; NULL until they are counted */
+    /* By id, if the shader `has_origins`: the word offset of the SPIR-V instruction behind it. */
+    WordList origins;
 } IrCode;
 
 static inline const IrRef *ir_sources(const IrCode *code, const IrInstr *instr)
@@ -424,6 +426,7 @@ typedef struct {
     const IrTarget *target;
     Switches *switches;
     IrPhase phase;
+    bool has_origins;
 
     IrCode code;
     IrCode spare; /* the memory of the previous code, for the next */

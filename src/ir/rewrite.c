@@ -292,6 +292,8 @@ void ir_rewrite_loop(IrRewrite *r, IrId start, void (*body)(IrRewrite *rewrite, 
 static void rewrite_control(IrRewrite *r, IrId id)
 {
     const IrInstr *instr = ir_old(r, id);
+    if (r->plain_visit)
+        ir_set_origin(&r->b, r->old.origins.items[id]);
     switch (instr->op) {
     case IR_IF: rewrite_if(r, id); break;
     case IR_BLOCK: rewrite_block(r, id); break;
@@ -344,8 +346,18 @@ void ir_rewrite_begin(IrRewrite *r, IrShader *shader)
     ir_builder_begin(&r->b, shader, count);
 }
 
+static IrRef visit_with_origin(IrRewrite *r, IrId id)
+{
+    ir_set_origin(&r->b, r->old.origins.items[id]);
+    return r->plain_visit(r, id);
+}
+
 void ir_rewrite_run(IrRewrite *r)
 {
+    if (r->b.shader->has_origins) {
+        r->plain_visit = r->visit;
+        r->visit = visit_with_origin;
+    }
     ir_rewrite_range(r, 1, r->old.instrs.count);
     ir_builder_finish(&r->b);
 }

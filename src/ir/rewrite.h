@@ -35,6 +35,8 @@ struct IrRewrite {
     void (*leave)(IrRewrite *rewrite, IrId target);
     /* Gives a live phi its value on an edge. The default is ir_rewrite_phi_source. */
     IrRef (*phi_source)(IrRewrite *rewrite, IrId phi, uint32_t edge);
+
+    IrRef (*plain_visit)(IrRewrite *rewrite, IrId id); /* while `visit` also carries origins */
 };
 
 /* Counts uses and clears the hooks. The old code may be analysed between the two calls. */

@@ -276,6 +276,16 @@ static void renumber(IrCode *code, IrInstr *instr, const IrId *new_ids)
     }
 }
 
+static void permute_origins(Motion *m, const IrId *new_ids, uint32_t total)
+{
+    WordList *origins = &m->shader->code.origins;
+    uint32_t *sorted = NEW_ZEROED(m->shader->context, uint32_t, total);
+    for (IrId id = 1; id < origins->count; id++)
+        if (m->places[id].slot)
+            sorted[new_ids[id]] = origins->items[id];
+    *origins = (WordList){sorted, total, total};
+}
+
 static void permute(Motion *m)
 {
     IrShader *shader = m->shader;
@@ -305,6 +315,8 @@ static void permute(Motion *m)
         sorted.items[new_ids[id]] = m->instrs[id];
         renumber(&shader->code, &sorted.items[new_ids[id]], new_ids);
     }
+    if (shader->has_origins)
+        permute_origins(m, new_ids, total);
     shader->spare.instrs = shader->code.instrs;
     shader->code.instrs = sorted;
     shader->code.uses = NULL;

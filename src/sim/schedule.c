@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "sim/elf.h"
+#include "base/elf_reader.h"
 
 enum {
     DEFAULT_MAX_STEPS = 50000000,

@@ -24,7 +24,7 @@ static uint32_t descriptor_count(const Type *type)
     return count;
 }
 
-static bool is_resource(const Variable *variable)
+bool spirv_is_resource(const Variable *variable)
 {
     if (variable->storage == SpvStorageClassUniformConstant)
         return type_is_handle(type_innermost(variable->id->type->element));
@@ -32,7 +32,7 @@ static bool is_resource(const Variable *variable)
            variable->storage == SpvStorageClassStorageBuffer;
 }
 
-static lathe_binding_kind kind_of_handle(const Type *type)
+lathe_binding_kind spirv_kind_of_handle(const Type *type)
 {
     return type->kind == TYPE_SAMPLER                     ? LATHE_BINDING_SAMPLER
            : type->image.dimension == IR_DIMENSION_BUFFER ? LATHE_BINDING_TEXEL_BUFFER
@@ -85,7 +85,7 @@ static Declaration declare(Reader *r, Variable *variable)
     if (!is_bound)
         INVALID(r, "a buffer, an image or a sampler has no Binding");
     if (variable->storage == SpvStorageClassUniformConstant) {
-        binding.kind = kind_of_handle(element);
+        binding.kind = spirv_kind_of_handle(element);
         r->image_access |= variable->access & ~IR_ACCESS_READ_ONLY;
         variable->access |= element->image.is_storage ? 0 : IR_ACCESS_READ_ONLY;
     } else {
@@ -179,7 +179,7 @@ void spirv_bind_resources(Reader *r)
     Declaration *declared = NEW_ARRAY(r->context, Declaration, r->globals.count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < r->globals.count; i++)
-        if (is_resource(r->globals.items[i]))
+        if (spirv_is_resource(r->globals.items[i]))
             declared[count++] = declare(r, r->globals.items[i]);
     qsort(declared, count, sizeof *declared, compare_declarations);
     uint32_t needed = 0;

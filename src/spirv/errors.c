@@ -2,6 +2,7 @@
 #include "spirv/reader.h"
 
 #include "base/text.h"
+#include "spirv/debug.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,8 +41,13 @@ void spirv_fail(Reader *r, lathe_status status, const char *format, ...)
             *c = '?';
     if (!r->current.words)
         context_fail(r->context, status, "%s", cause);
-    context_fail(r->context, status, "%s (%s at word %u)", cause,
-                 spirv_name(r, "Op", spirv_opcode(r)), r->current.at);
+    Text kept = {0};
+    text_append(r->context, &kept, "%s", cause);
+    SpirvDebug debug = spirv_read_debug(r->context, r->module, r->word_count);
+    const char *instruction = spirv_name(r, "Op", spirv_opcode(r));
+    r->context->diagnostic =
+        (lathe_diagnostic){kept.items, instruction, spirv_place_of(&debug, r->current.at)};
+    context_fail(r->context, status, "%s (%s at word %u)", cause, instruction, r->current.at);
 }
 
 void spirv_refuse_instruction(Reader *r)

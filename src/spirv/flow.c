@@ -13,16 +13,35 @@ static void claim_block(Reader *r, Block *block)
     block->read_in = block->function->calls;
 }
 
+/* Stops where control does. Gives the offset that it came to. */
+static inline uint32_t read_instructions(Reader *r, uint32_t at, uint32_t end)
+{
+    while (at < end && r->builder.reachable) {
+        at = spirv_seek(r, at);
+        spirv_read_instruction(r);
+    }
+    return at;
+}
+
+static void read_with_origins(Reader *r, const Block *block)
+{
+    for (uint32_t at = block->after_phis; at < block->body_end && r->builder.reachable;) {
+        ir_set_origin(&r->builder, at);
+        at = read_instructions(r, at, at + 1);
+    }
+    ir_set_origin(&r->builder, block->terminator);
+}
+
 /* False if control does not come to its end. */
 static bool read_body(Reader *r, const Block *block)
 {
     flow_enter_new_place(r);
     flow_read_phis(r, block);
     spirv_spend(r, 1 + block->terminator - block->after_phis);
-    for (uint32_t at = block->after_phis; at < block->body_end && r->builder.reachable;) {
-        at = spirv_seek(r, at);
-        spirv_read_instruction(r);
-    }
+    if (r->shader->has_origins)
+        read_with_origins(r, block);
+    else
+        read_instructions(r, block->after_phis, block->body_end);
     return r->builder.reachable;
 }
 
@@ -96,13 +115,18 @@ static bool read_killing_selection(Reader *r, const Block *header, unsigned way)
 /* if c { demote; A }  becomes  demote c; if c { A } */
 static void hoist_demote(Reader *r, const Block *arm, IrRef condition)
 {
-    if (arm->join || !arm->start || arm->continue_target ||
-        (r->module[arm->start] & SpvOpCodeMask) != SpvOpDemoteToHelperInvocation)
+    if (r->shader->stage != LATHE_STAGE_FRAGMENT || arm->join || !arm->start ||
+        arm->continue_target)
         return;
     Instruction branch = r->current;
-    spirv_seek(r, arm->start);
-    spirv_demote(r, condition);
-    r->hoisted_demote = arm->start;
+    for (uint32_t next = spirv_seek(r, arm->start); next < arm->body_end && spirv_is_remark(r);) {
+        next = spirv_seek(r, next);
+        spirv_spend(r, 1);
+    }
+    if (spirv_opcode(r) == SpvOpDemoteToHelperInvocation) {
+        spirv_demote(r, condition);
+        r->hoisted_demote = r->current.at;
+    }
     r->current = branch;
 }
 

@@ -9,6 +9,8 @@
 
 #include "ir/image.h"
 
+enum { HEADER_WORDS = 5 };
+
 /* docs/spirv.md states these. */
 enum {
     MAX_ID_BOUND = 1 << 22,

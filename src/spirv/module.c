@@ -6,7 +6,7 @@
 
 #include "spirv/reader.h"
 
-enum { HEADER_WORDS = 5, NEWEST_VERSION = 0x10600 };
+enum { NEWEST_VERSION = 0x10600 };
 
 /* ---- The words ---- */
 
@@ -241,7 +241,8 @@ static uint32_t read_globals(Reader *r, uint32_t at, uint32_t end)
     return workgroup_size;
 }
 
-void spirv_read(IrShader *shader, const void *bytes, size_t size, const lathe_options *options)
+void spirv_read(IrShader *shader, const void *bytes, size_t size, const lathe_options *options,
+                SpirvExtras *extras)
 {
     Reader reader = {
         .context = shader->context, .shader = shader, .options = options, .steps_left = MAX_STEPS};
@@ -249,6 +250,11 @@ void spirv_read(IrShader *shader, const void *bytes, size_t size, const lathe_op
     shader->phase = IR_PHASE_READ;
     read_header(r, bytes, size);
     uint32_t functions = find_functions(r);
+    if (options->with_reflection)
+        spirv_reflect_entry_points(r, &extras->reflection);
+    if (options->with_listing)
+        extras->debug = spirv_read_debug(r->context, r->module, r->word_count);
+    shader->has_origins = options->with_listing;
     uint32_t preamble_end = spirv_read_preamble(r, HEADER_WORDS);
 
     ir_builder_begin(&r->builder, shader, min_u32((r->word_count - functions) / 4, 1 << 16));
@@ -266,4 +272,6 @@ void spirv_read(IrShader *shader, const void *bytes, size_t size, const lathe_op
     spirv_inline(r, r->entry, true);
     spirv_write_outputs(r);
     ir_builder_finish(&r->builder);
+    if (options->with_reflection)
+        spirv_reflect(r, functions, &extras->reflection);
 }

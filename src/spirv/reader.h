@@ -7,6 +7,7 @@
 #ifndef SPIRV_READER_H
 #define SPIRV_READER_H
 
+#include "lathe/reflection.h"
 #include "spirv/model.h"
 
 /* ---- errors.c ---- */
@@ -202,10 +203,18 @@ static inline void spirv_require_fragment(Reader *r)
         spirv_wrong_stage(r, spirv_name(r, "Op", spirv_opcode(r)));
 }
 
+/* ---- reflect.c ---- */
+
+void spirv_reflect_entry_points(Reader *r, lathe_reflection *reflection);
+/* The rest, once the entry point has been read. */
+void spirv_reflect(Reader *r, uint32_t first_function, lathe_reflection *reflection);
+
 /* ---- types.c ---- */
 
 /* False if the instruction declares no type. */
 bool spirv_read_type(Reader *r);
+/* In bytes, as it is decorated. */
+uint32_t spirv_member_size(const Member *member);
 void spirv_check_shapes(Reader *r, unsigned index, const Type *found, const Type *wanted);
 
 /* Passes for types that differ only in signedness, layout and what their pointers point to. */
@@ -250,6 +259,8 @@ Variable *spirv_declare_variable(Reader *r, bool lasts);
 void spirv_initialize_globals(Reader *r);
 /* Gives the variable its memory, and makes its id a pointer. */
 void spirv_place_variable(Reader *r, Variable *variable);
+bool spirv_is_resource(const Variable *variable);
+lathe_binding_kind spirv_kind_of_handle(const Type *type);
 void spirv_bind_resources(Reader *r);
 /* Steps into an array of buffers, images or samplers. */
 void spirv_select_descriptor(Reader *r, Pointer *pointer, IrRef index);

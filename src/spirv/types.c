@@ -127,6 +127,11 @@ static uint32_t explicit_size(const Member *member, const Type *type)
     return saturate((vectors - 1) * member->matrix_stride + components * type->element->bits / 8);
 }
 
+uint32_t spirv_member_size(const Member *member)
+{
+    return explicit_size(member, member->type);
+}
+
 static void decorate_struct(Reader *r, Type *type)
 {
     for (uint32_t at = spirv_id(r, 1)->decorations; at; at = r->decorations.items[at - 1].next) {
@@ -170,7 +175,7 @@ static void read_struct(Reader *r, Type *type)
     for (uint32_t i = 0; i < type->length; i++) {
         const Member *member = &type->members[i];
         uint64_t end = member->offset[LAYOUT_EXPLICIT];
-        end += explicit_size(member, member->type);
+        end += spirv_member_size(member);
         type->size[LAYOUT_EXPLICIT] = max_u32(type->size[LAYOUT_EXPLICIT], saturate(end));
     }
 }

@@ -56,7 +56,7 @@ IrShader *reference_read(Context *context, WordList module, uint32_t subgroup_si
     IrShader *shader = NEW_ARRAY(context, IrShader, 1);
     *shader = (IrShader){context, target, .switches = NEW_ZEROED(context, Switches, 1)};
     memset(shader->switches->off, true, sizeof shader->switches->off);
-    spirv_read(shader, module.items, module.count * sizeof(uint32_t), &(lathe_options){0});
+    spirv_read(shader, module.items, module.count * sizeof(uint32_t), &(lathe_options){0}, NULL);
     return shader;
 }
 

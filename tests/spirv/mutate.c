@@ -29,7 +29,8 @@ static void read_and_validate(Context *context, const void *bytes, size_t size, 
     Switches switches = {0};
     IrShader shader = {
         .context = context, .target = &targets[variant % COUNT_OF(targets)], .switches = &switches};
-    spirv_read(&shader, bytes, size, &(lathe_options){0});
+    spirv_read(&shader, bytes, size,
+               &(lathe_options){.with_reflection = true, .with_listing = true}, &(SpirvExtras){0});
     ir_validate(&shader, LATHE_INTERNAL_ERROR, "after reading");
     if (prints) {
         Text text = {0};

@@ -206,8 +206,11 @@ void amd_select(AmdProgram *program)
     prepare_control(&s);
     s.stage = prepare_stage(&s);
     select_inputs(&s);
+    const uint32_t *origins = shader->has_origins ? shader->code.origins.items : NULL;
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
+        if (origins)
+            mir_set_origin(s.mir, origins[s.id]);
         if (s.stage && !s.open.count)
             visit_outermost(&s, instr);
         if (is_dead_construct(&s, instr))
@@ -217,6 +220,8 @@ void amd_select(AmdProgram *program)
         else if (s.uses[s.id] && instr->op != IR_PHI && !s.values[s.id].is_selected)
             select_instr(&s, instr);
     }
+    if (origins)
+        mir_set_origin(s.mir, 0);
     if (s.stage)
         end_stage(&s);
     mir_finish(s.mir);

@@ -14,14 +14,9 @@ static const char passthrough[] = "#version 450\n"
                                   "void main() { gl_Position = position; }\n";
 static const char no_colours[] = "#version 450\nvoid main() {}\n";
 
-static const struct {
-    const char *name;
-    Language language;
-} stages[STAGE_COUNT] = {
-    [LATHE_STAGE_COMPUTE] = {"compute", LANGUAGE_GLSL_COMPUTE},
-    [LATHE_STAGE_VERTEX] = {"vertex", LANGUAGE_GLSL_VERTEX},
-    [LATHE_STAGE_FRAGMENT] = {"fragment", LANGUAGE_GLSL_FRAGMENT},
-};
+static const char *const stage_names[STAGE_COUNT] = {[LATHE_STAGE_COMPUTE] = "compute",
+                                                     [LATHE_STAGE_VERTEX] = "vertex",
+                                                     [LATHE_STAGE_FRAGMENT] = "fragment"};
 
 /* ---- [require] ---- */
 
@@ -102,8 +97,8 @@ static void start_shader(Parser *parser, lathe_stage stage, const char *form, co
 {
     ScriptShader *shader = parser->shader = &parser->script->shaders[stage];
     if (shader->text.data)
-        job_fail(parser->job, "the script has a second %s shader", stages[stage].name);
-    shader->language = stages[stage].language;
+        job_fail(parser->job, "the script has a second %s shader", stage_names[stage]);
+    shader->language = LANGUAGE_GLSL;
     if (stage == LATHE_STAGE_VERTEX && strcmp(form, " passthrough]") == 0) {
         shader->text = (Bytes){(char *)passthrough, strlen(passthrough)};
         parser->section = SECTION_NONE;
@@ -136,9 +131,9 @@ static void start_section(Parser *parser, const char *header)
             parser->section = section;
             return;
         }
-    for (lathe_stage stage = 0; stage < COUNT(stages); stage++) {
+    for (lathe_stage stage = 0; stage < COUNT(stage_names); stage++) {
         const char *form = header + 1;
-        if (take_prefix(&form, stages[stage].name) && take_prefix(&form, " shader")) {
+        if (take_prefix(&form, stage_names[stage]) && take_prefix(&form, " shader")) {
             start_shader(parser, stage, form, header);
             return;
         }
@@ -193,13 +188,13 @@ static void finish_shaders(Parser *parser)
         lathe_stage stage = step->kind == STEP_DRAW ? LATHE_STAGE_VERTEX : LATHE_STAGE_COMPUTE;
         job->line = step->line;
         if ((step->kind == STEP_DRAW || step->kind == STEP_DISPATCH) && !shaders[stage].text.data)
-            job_fail(job, "the script has no [%s shader] section", stages[stage].name);
+            job_fail(job, "the script has no [%s shader] section", stage_names[stage]);
     }
     job->line = 0;
     ScriptShader *fragment = &shaders[LATHE_STAGE_FRAGMENT];
     if (shaders[LATHE_STAGE_VERTEX].text.data && !fragment->text.data)
         *fragment = (ScriptShader){.text = {(char *)no_colours, strlen(no_colours)},
-                                   .language = LANGUAGE_GLSL_FRAGMENT};
+                                   .language = LANGUAGE_GLSL};
     if (!shaders[LATHE_STAGE_COMPUTE].text.data && !fragment->text.data)
         job_fail(job, "the script has no shader");
 }

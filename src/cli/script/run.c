@@ -52,7 +52,7 @@ static const Shader *compile(Run *run, lathe_stage stage, const Vertices *vertic
         return NULL;
     if (!run->modules[stage].data)
         run->modules[stage] =
-            source_translate(run->job, source->text, source->language, script->vulkan_minor);
+            source_translate(run->job, source->text, source->language, stage, script->vulkan_minor);
 
     lathe_options options = run->job->options->compile;
     /* Lathe has only Haswell's vertex stage. */

@@ -1,65 +1,36 @@
-/* A whole program as assembly text, with a label at each branch target. */
+/* AMD's instructions for a listing. */
 #include "isa/amd/isa.h"
 
-typedef struct {
-    bool starts_instruction, is_target;
-    uint32_t label;
-} Place;
+enum { MOST_WORDS = 8 };
 
-/* Words that decode to nothing count as one-word instructions with no parts. */
-static AmdDecoded decode_at(AmdIsa isa, const uint32_t *words, size_t count, size_t at)
+static void list_instr(Context *context, const void *user, const uint8_t *bytes, size_t left,
+                       ListedInstr *listed)
 {
+    AmdIsa isa = *(const AmdIsa *)user;
+    uint32_t words[MOST_WORDS];
+    size_t count = left < sizeof words ? left / sizeof *words : MOST_WORDS;
+    memcpy(words, bytes, count * sizeof *words);
     AmdDecoded decoded;
-    return amd_decode(isa, words + at, count - at, &decoded) ? decoded : (AmdDecoded){.words = 1};
+    listed->size = sizeof *words;
+    if (!count || !amd_decode(isa, words, count, &decoded))
+        return;
+    const AmdInstr *instr = decoded.instrs;
+    amd_print_decoded(context, isa, &decoded, &listed->text);
+    listed->size *= decoded.words;
+    listed->stops = instr->opcode == AMD_S_BRANCH || instr->opcode == AMD_S_ENDPGM ||
+                    instr->opcode == AMD_S_SETPC_B64;
+    if (amd_opcodes[instr->opcode].flags & AMD_BRANCH)
+        listed->distances[listed->distance_count++] = 4 * (1 + (int64_t)instr->fields.immediate);
 }
 
-/* NULL if this is no branch, or one that leaves the program. */
-static Place *branch_target(const AmdDecoded *decoded, Place *places, size_t count, size_t at)
+Dialect amd_dialect(const AmdIsa *isa)
 {
-    const AmdInstr *instr = decoded->instrs;
-    if (!decoded->count || !(amd_opcodes[instr->opcode].flags & AMD_BRANCH))
-        return NULL;
-    size_t target = at + 1 + (size_t)instr->fields.immediate;
-    return target < count ? &places[target] : NULL;
-}
-
-static Place *find_labels(Context *context, AmdIsa isa, const uint32_t *words, size_t count)
-{
-    Place *places = NEW_ZEROED(context, Place, count);
-    for (size_t at = 0; at < count;) {
-        AmdDecoded decoded = decode_at(isa, words, count, at);
-        Place *target = branch_target(&decoded, places, count, at);
-        if (target)
-            target->is_target = true;
-        places[at].starts_instruction = true;
-        at += decoded.words;
-    }
-    uint32_t labels = 0;
-    for (size_t at = 0; at < count; at++)
-        if (places[at].starts_instruction && places[at].is_target)
-            places[at].label = ++labels;
-    return places;
+    return (Dialect){list_instr, isa, ".L"};
 }
 
 void amd_disassemble(Context *context, AmdIsa isa, const uint32_t *words, size_t count, Text *text)
 {
-    Place *places = find_labels(context, isa, words, count);
-    for (size_t at = 0; at < count;) {
-        AmdDecoded decoded = decode_at(isa, words, count, at);
-        const Place *target = branch_target(&decoded, places, count, at);
-        if (places[at].label)
-            text_append(context, text, ".L%u:\n", places[at].label);
-        text_append(context, text, "    ");
-        if (decoded.count)
-            amd_print_decoded(context, isa, &decoded, text);
-        else
-            text_append(context, text, ".long 0x%08x", words[at]);
-        if (target && target->label) {
-            while (LIST_LAST(*text) != ' ') /* the label replaces the distance */
-                text->count--;
-            text_append(context, text, ".L%u", target->label);
-        }
-        text_append(context, text, "\n");
-        at += decoded.words;
-    }
+    Listing listing = {0};
+    listing_add(context, &listing, amd_dialect(&isa), NULL, words, count * sizeof *words);
+    listing_print(context, &listing, text);
 }

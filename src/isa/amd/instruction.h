@@ -129,6 +129,7 @@ _Static_assert(sizeof(AmdFields) == sizeof(uint64_t), "`all` must hold every fie
 typedef struct {
     uint16_t opcode; /* an AmdOpcode */
     uint8_t form;
+    uint8_t mark_low; /* with `mark_high`, for a listing: see amd_mark_of */
     AmdOperand dst, carry, src[4];
     uint32_t literal;
     /* The compiler's notes, which no encoding holds. */
@@ -136,6 +137,7 @@ typedef struct {
     bool is_unread : 1;   /* nothing uses `dst` */
     bool is_inserted : 1; /* after allocation, and so not counted in anything's `readers` */
     bool is_first_of_pair : 1;
+    uint16_t mark_high : 13;
     AmdFields fields;
 } AmdInstr;
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "isa/amd/instruction.h"
 #include "isa/amd/processor.h"
+#include "isa/listing.h"
 
 /* ---- Opcodes ---- */
 
@@ -392,5 +393,6 @@ bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *dec
 void amd_print(Context *context, AmdIsa isa, const AmdInstr *instr, Text *text);
 void amd_print_decoded(Context *context, AmdIsa isa, const AmdDecoded *decoded, Text *text);
 void amd_disassemble(Context *context, AmdIsa isa, const uint32_t *words, size_t count, Text *text);
+Dialect amd_dialect(const AmdIsa *isa);
 
 #endif

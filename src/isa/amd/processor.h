@@ -48,6 +48,7 @@ typedef struct {
 
 /* Ends with a row that has no name. */
 extern const AmdProcessor amd_processors[];
+extern const size_t amd_processor_count;
 
 /* All that the encoding and the meaning of an instruction depend on. */
 typedef struct {

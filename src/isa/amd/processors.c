@@ -88,3 +88,5 @@ const AmdProcessor amd_processors[] = {
     {.identity.name = NULL},
 };
 // clang-format on
+
+const size_t amd_processor_count = sizeof amd_processors / sizeof *amd_processors - 1;

@@ -20,7 +20,7 @@ enum {
 /* From the specification of zebin: types of relocation, types of note, and what the notes hold. */
 enum { INTEL_RELOCATE_WHOLE = 1, INTEL_RELOCATE_LOW, INTEL_RELOCATE_HIGH };
 enum { INTEL_NOTE_PRODUCT_FAMILY = 1, INTEL_NOTE_CORE_FAMILY };
-enum { INTEL_PRODUCT_TIGER_LAKE = 29, INTEL_CORE_GEN12LP = 18 };
+enum { INTEL_PRODUCT_TIGER_LAKE = 29, INTEL_CORE_HASWELL = 10, INTEL_CORE_GEN12LP = 18 };
 
 typedef enum {
     INTEL_RESOURCE_BUFFER,  /* a lathe_buffer_argument, to become a raw surface */

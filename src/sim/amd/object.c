@@ -15,7 +15,7 @@ enum {
     ENTRY_ALIGNMENT = 256,
 };
 
-static Elf64_Phdr segment_at(const SimElf *object, unsigned index)
+static Elf64_Phdr segment_at(const ElfReader *object, unsigned index)
 {
     Elf64_Phdr segment;
     ELF_READ(object, object->file, object->header.e_phoff + index * sizeof segment, segment,
@@ -23,7 +23,7 @@ static Elf64_Phdr segment_at(const SimElf *object, unsigned index)
     return segment;
 }
 
-static const AmdProcessor *read_header(const SimElf *object, unsigned system)
+static const AmdProcessor *read_header(const ElfReader *object, unsigned system)
 {
     Context *context = object->context;
     const Elf64_Ehdr *header = &object->header;
@@ -45,7 +45,7 @@ static const AmdProcessor *read_header(const SimElf *object, unsigned system)
            header->e_flags & MACHINE_MASK);
 }
 
-static Slice find_metadata(const SimElf *object)
+static Slice find_metadata(const ElfReader *object)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(object, i);
@@ -59,7 +59,7 @@ static Slice find_metadata(const SimElf *object)
     REFUSE(object->context, "the code object has no metadata note");
 }
 
-static uint64_t find_symbol(const SimElf *object, Slice name)
+static uint64_t find_symbol(const ElfReader *object, Slice name)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
         Elf64_Shdr table = elf_section(object, i);
@@ -82,7 +82,7 @@ static uint64_t find_symbol(const SimElf *object, Slice name)
            name.data);
 }
 
-static void refuse_relocations(const SimElf *object)
+static void refuse_relocations(const ElfReader *object)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(object, i);
@@ -92,7 +92,7 @@ static void refuse_relocations(const SimElf *object)
     }
 }
 
-static void map_segments(const SimElf *object, SimMemory *memory, uint64_t base)
+static void map_segments(const ElfReader *object, SimMemory *memory, uint64_t base)
 {
     uint64_t end = 0;
     for (unsigned i = 0; i < object->header.e_phnum; i++) {
@@ -114,7 +114,7 @@ static void map_segments(const SimElf *object, SimMemory *memory, uint64_t base)
     }
 }
 
-static bool is_executable(const SimElf *object, uint64_t offset)
+static bool is_executable(const ElfReader *object, uint64_t offset)
 {
     for (unsigned i = 0; i < object->header.e_phnum; i++) {
         Elf64_Phdr segment = segment_at(object, i);
@@ -125,7 +125,7 @@ static bool is_executable(const SimElf *object, uint64_t offset)
 }
 
 /* Returns where the object's address 0 lies. */
-static uint64_t load(const SimElf *object, SimMemory *memory)
+static uint64_t load(const ElfReader *object, SimMemory *memory)
 {
     refuse_relocations(object);
     uint64_t base = sim_next_address(memory) / PAGE_SIZE * PAGE_SIZE;
@@ -133,8 +133,8 @@ static uint64_t load(const SimElf *object, SimMemory *memory)
     return base;
 }
 
-static void set_entry(const SimElf *object, const SimMemory *memory, uint64_t base, uint64_t entry,
-                      Kernel *kernel)
+static void set_entry(const ElfReader *object, const SimMemory *memory, uint64_t base,
+                      uint64_t entry, Kernel *kernel)
 {
     if (!is_executable(object, entry - base) || entry % ENTRY_ALIGNMENT)
         REFUSE(object->context, "the entry point is not code at a multiple of 256 bytes");
@@ -145,7 +145,7 @@ static void set_entry(const SimElf *object, const SimMemory *memory, uint64_t ba
 Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const char *stage,
                        ShaderMetadata *shader)
 {
-    SimElf object = elf_open(context, file);
+    ElfReader object = elf_open(context, file);
     Kernel kernel = {.processor = read_header(&object, OSABI_AMDGPU_PAL)};
     kernel.metadata = amd_read_metadata(context, find_metadata(&object), stage, shader);
     uint64_t base = load(&object, memory);
@@ -155,7 +155,7 @@ Kernel amd_load_shader(Context *context, SimMemory *memory, Slice file, const ch
 
 Kernel amd_load_kernel(Context *context, SimMemory *memory, const lathe_dispatch *dispatch)
 {
-    SimElf object = elf_open(context, (Slice){dispatch->object, dispatch->object_size});
+    ElfReader object = elf_open(context, (Slice){dispatch->object, dispatch->object_size});
     Kernel kernel = {.processor = read_header(&object, OSABI_AMDGPU_HSA)};
     kernel.metadata = amd_read_metadata(context, find_metadata(&object), dispatch->kernel, NULL);
     uint64_t base = load(&object, memory);

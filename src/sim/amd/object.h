@@ -3,9 +3,9 @@
 #ifndef SIM_AMD_OBJECT_H
 #define SIM_AMD_OBJECT_H
 
+#include "base/elf_reader.h"
 #include "isa/amd/isa.h"
 #include "lathe/simulator.h"
-#include "sim/elf.h"
 #include "sim/memory.h"
 
 typedef struct {

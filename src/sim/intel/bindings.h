@@ -2,8 +2,8 @@
 #ifndef SIM_INTEL_BINDINGS_H
 #define SIM_INTEL_BINDINGS_H
 
+#include "base/elf_reader.h"
 #include "base/list.h"
-#include "sim/elf.h"
 #include "sim/intel/states.h"
 #include "sim/memory.h"
 

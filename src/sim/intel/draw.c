@@ -44,7 +44,7 @@ static void read_commands(Stage *stage, Slice section)
     }
 }
 
-static Slice find_code(const Stage *stage, const SimElf *object)
+static Slice find_code(const Stage *stage, const ElfReader *object)
 {
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(object, i);
@@ -71,7 +71,7 @@ static void load(Draw *draw, Stage *stage, const lathe_draw_stage *given, SimMem
     stage->dispatch = (lathe_dispatch){.groups = {1, 1, 1}, .max_steps = draw->state->max_steps};
     *device = (Device){draw->context, memory, &stage->dispatch, .thread_count = 1, .draw = draw};
     device->kernel.name = stage == &draw->vertex ? "vertex" : "fragment";
-    SimElf object = elf_open(draw->context, (Slice){given->object, given->object_size});
+    ElfReader object = elf_open(draw->context, (Slice){given->object, given->object_size});
     Slice record = elf_find_section(&object, INTEL_STAGE_SECTION);
     if (object.header.e_machine != EM_INTELGT || !record.data)
         FAIL(stage, "is not a graphics stage for an Intel GPU");

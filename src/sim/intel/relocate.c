@@ -5,21 +5,21 @@
 #include "isa/intel/resources.h"
 
 typedef struct {
-    const SimElf *object;
+    const ElfReader *object;
     SimMemory *memory;
     uint64_t *addresses; /* by section; 0 until it is loaded */
     char *code;
     size_t code_size;
 } Loader;
 
-static Slice contents(const SimElf *object, Elf64_Shdr section)
+static Slice contents(const ElfReader *object, Elf64_Shdr section)
 {
     return elf_cut(object, object->file, section.sh_offset, section.sh_size, "a section");
 }
 
 static uint64_t load_section(Loader *loader, unsigned index)
 {
-    const SimElf *object = loader->object;
+    const ElfReader *object = loader->object;
     if (!index || index >= object->header.e_shnum)
         REFUSE(object->context, "a relocation names a symbol that the object does not define");
     if (loader->addresses[index])
@@ -38,7 +38,7 @@ static uint64_t load_section(Loader *loader, unsigned index)
 
 static void apply(Loader *loader, Slice symbols, Elf64_Rela relocation)
 {
-    const SimElf *object = loader->object;
+    const ElfReader *object = loader->object;
     Elf64_Sym symbol;
     ELF_READ(object, symbols, ELF64_R_SYM(relocation.r_info) * sizeof symbol, symbol, "a symbol");
     uint64_t value =
@@ -52,7 +52,7 @@ static void apply(Loader *loader, Slice symbols, Elf64_Rela relocation)
     memcpy(loader->code + relocation.r_offset, &value, size);
 }
 
-Slice intel_relocate(const SimElf *object, Slice code, SimMemory *memory)
+Slice intel_relocate(const ElfReader *object, Slice code, SimMemory *memory)
 {
     Loader loader = {object, memory, NEW_ZEROED(object->context, uint64_t, object->header.e_shnum),
                      NEW_ARRAY(object->context, char, code.size), code.size};

@@ -2,7 +2,7 @@
 #ifndef SIM_INTEL_TREE_H
 #define SIM_INTEL_TREE_H
 
-#include "sim/elf.h"
+#include "base/elf_reader.h"
 
 typedef struct Tree Tree;
 

@@ -12,14 +12,14 @@ bool intel_is_zebin(Slice file)
     return header.e_machine == EM_INTELGT;
 }
 
-static Slice find_kernel_section(const SimElf *object, const char *prefix, const char *kernel)
+static Slice find_kernel_section(const ElfReader *object, const char *prefix, const char *kernel)
 {
     Text name = {0};
     text_append(object->context, &name, "%s.%s", prefix, kernel);
     return elf_find_section(object, name.items);
 }
 
-static uint32_t read_note(const SimElf *object, uint32_t type)
+static uint32_t read_note(const ElfReader *object, uint32_t type)
 {
     uint32_t value = 0;
     Slice body =
@@ -29,7 +29,7 @@ static uint32_t read_note(const SimElf *object, uint32_t type)
     return value;
 }
 
-static void check_header(const SimElf *object)
+static void check_header(const ElfReader *object)
 {
     const Elf64_Ehdr *header = &object->header;
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
@@ -59,7 +59,7 @@ static const Tree *find_kernel(Context *context, const Tree *kernels, const char
 
 IntelKernel intel_load_kernel(Context *context, Slice file, const char *name)
 {
-    SimElf object = elf_open(context, file);
+    ElfReader object = elf_open(context, file);
     check_header(&object);
     Slice text = elf_find_section(&object, ".ze_info");
     if (!text.data)

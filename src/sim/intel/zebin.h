@@ -8,7 +8,7 @@
 typedef struct {
     const char *name;
     const Tree *metadata; /* its entry in .ze_info */
-    SimElf object;
+    ElfReader object;
     Slice code;      /* not yet relocated */
     Slice resources; /* of a zebin of ours: an IntelResource for each argument */
 } IntelKernel;
@@ -20,6 +20,6 @@ IntelKernel intel_load_kernel(Context *context, Slice file, const char *name);
 
 /* Maps the data that a section of code refers to, and returns a copy of the code with its
  * addresses. */
-Slice intel_relocate(const SimElf *object, Slice code, SimMemory *memory);
+Slice intel_relocate(const ElfReader *object, Slice code, SimMemory *memory);
 
 #endif

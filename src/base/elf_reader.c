@@ -1,15 +1,22 @@
-#include "sim/elf.h"
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for memmem */
+#include "base/elf_reader.h"
 
-SimElf elf_open(Context *context, Slice file)
+const char *slice_find(Slice slice, const char *text)
 {
-    SimElf object = {.context = context, .file = file};
+    return slice.size ? memmem(slice.data, slice.size, text, strlen(text)) : NULL;
+}
+
+ElfReader elf_open(Context *context, Slice file)
+{
+    ElfReader object = {.context = context, .file = file};
     if (file.size < SELFMAG || memcmp(file.data, ELFMAG, SELFMAG) != 0)
         REFUSE(context, "the code object is not an ELF file");
     ELF_READ(&object, file, 0, object.header, "the ELF header");
     return object;
 }
 
-Slice elf_cut(const SimElf *object, Slice whole, uint64_t offset, uint64_t size, const char *what)
+Slice elf_cut(const ElfReader *object, Slice whole, uint64_t offset, uint64_t size,
+              const char *what)
 {
     if (offset > whole.size || size > whole.size - offset)
         REFUSE(object->context, "the code object is cut short or damaged: %s is out of bounds",
@@ -17,7 +24,7 @@ Slice elf_cut(const SimElf *object, Slice whole, uint64_t offset, uint64_t size,
     return (Slice){whole.data + offset, size};
 }
 
-Elf64_Shdr elf_section(const SimElf *object, unsigned index)
+Elf64_Shdr elf_section(const ElfReader *object, unsigned index)
 {
     Elf64_Shdr section;
     ELF_READ(object, object->file, object->header.e_shoff + index * sizeof section, section,
@@ -32,7 +39,7 @@ bool elf_names_match(Slice strings, uint32_t offset, Slice name)
            !strings.data[offset + name.size];
 }
 
-Slice elf_find_section(const SimElf *object, const char *name)
+Slice elf_find_section(const ElfReader *object, const char *name)
 {
     Elf64_Shdr table = elf_section(object, object->header.e_shstrndx);
     Slice names = elf_cut(object, object->file, table.sh_offset, table.sh_size, "a string table");
@@ -44,7 +51,7 @@ Slice elf_find_section(const SimElf *object, const char *name)
     return (Slice){0};
 }
 
-Slice elf_find_note(const SimElf *object, Slice notes, const char *owner, uint32_t type)
+Slice elf_find_note(const ElfReader *object, Slice notes, const char *owner, uint32_t type)
 {
     for (uint64_t at = 0; at < notes.size;) {
         Elf64_Nhdr note;

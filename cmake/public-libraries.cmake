@@ -1,0 +1,43 @@
+# lathe_public_library(NAME INTERNAL) makes lathe::NAME, which is shared, and lathe::NAME_static from
+# an internal library. Each holds all that it needs but libc and libm, and shows only lathe_* names.
+function(lathe_public_library name internal)
+    if(NOT LATHE_INSTALL)
+        set(on_demand EXCLUDE_FROM_ALL)
+    endif()
+    get_target_property(archives ${internal} LINK_LIBRARIES)
+    list(REMOVE_ITEM archives lathe_common)
+    set(parts $<TARGET_OBJECTS:${internal}>)
+
+    add_library(${internal}_shared SHARED ${on_demand} ${parts})
+    set_target_properties(${internal}_shared PROPERTIES EXPORT_NAME ${name}
+                          VERSION ${LATHE_ABI_VERSION}.${PROJECT_VERSION_MINOR}
+                          SOVERSION ${LATHE_ABI_VERSION})
+    target_link_libraries(${internal}_shared PRIVATE lathe_common ${archives})
+    target_link_options(${internal}_shared PRIVATE
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/include/exports.map)
+    add_library(lathe::${name} ALIAS ${internal}_shared)
+
+    # An archive hides nothing, so its one member is linked already, and has its other names made
+    # local. That also lets any compiler link it, whatever it knows of link-time optimisation.
+    if(LATHE_LTO)
+        set(lto -O2 -flto -fPIC -ffp-contract=off
+                $<$<C_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
+    endif()
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${internal}.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${internal} ${parts} lathe_common
+                       COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto} -o ${object} ${parts}
+                               $<TARGET_FILE:lathe_common> ${archives}
+                       COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=lathe_* ${object}
+                       COMMAND_EXPAND_LISTS VERBATIM)
+    add_library(${internal}_static STATIC ${on_demand} ${object})
+    set_target_properties(${internal}_static PROPERTIES EXPORT_NAME ${name}_static
+                          LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY static)
+    target_link_libraries(${internal}_static INTERFACE m)
+    add_library(lathe::${name}_static ALIAS ${internal}_static)
+
+    foreach(library IN ITEMS ${internal}_shared ${internal}_static)
+        set_target_properties(${library} PROPERTIES OUTPUT_NAME ${internal})
+        target_include_directories(${library} INTERFACE
+                                   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    endforeach()
+endfunction()

@@ -1,0 +1,77 @@
+#include "cli/refusal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/source.h"
+#include "cli/sources.h"
+#include "cli/suggest.h"
+#include "lathe/reflection.h"
+
+static const lathe_result *reflect(Job *job, Bytes spirv, const lathe_options *options)
+{
+    lathe_options reflecting = *options;
+    reflecting.with_reflection = true;
+    return lathe_compile(job->compiler, spirv.data, spirv.size, &reflecting);
+}
+
+static _Noreturn void fail_at_line(Job *job, const lathe_diagnostic *diagnostic)
+{
+    job->path = job_hold(job, printable(strdup(diagnostic->place.file)), free);
+    job->line = diagnostic->place.line;
+    job_fail(job, "%s", diagnostic->cause);
+}
+
+static _Noreturn void fail_with_suggestion(Job *job, const lathe_result *result, const char *entry)
+{
+    Suggestion suggestion = {.typed = entry};
+    const lathe_reflection *reflection = result->reflection;
+    for (size_t i = 0; entry && !result->stage_known && i < reflection->entry_point_count; i++)
+        suggestion_offer(&suggestion, reflection->entry_points[i].name);
+    suggestion_text(&suggestion);
+    job_fail(job, "%s%s", result->error, printable(suggestion.text));
+}
+
+/* Only now is it worth the time to find lines and names. */
+void refuse_module(Job *job, Bytes spirv, const lathe_options *options)
+{
+    Bytes with_lines = source_reload_with_lines(job);
+    const lathe_result *result = with_lines.data ? reflect(job, with_lines, options) : NULL;
+    if (result && result->diagnostic.place.line)
+        fail_at_line(job, &result->diagnostic);
+
+    result = reflect(job, spirv, options);
+    lathe_place place = result->diagnostic.place;
+    if (result->status == LATHE_OK)
+        job_fail(job, "out of memory"); /* no other failure goes away by itself */
+    if (place.word && job->input.language == LANGUAGE_SPIRV_ASSEMBLY)
+        job->line = sources_map_assembly(job, spirv, source_as_assembly(job))[place.word];
+    if (place.line)
+        job_fail(job, "%s, from %s:%u", result->error,
+                 (char *)job_hold(job, printable(strdup(place.file)), free), place.line);
+    fail_with_suggestion(job, result, options->entry);
+}
+
+/* An image and a sampler at one binding make a combined image. */
+static bool clash(const lathe_variable *a, const lathe_variable *b)
+{
+    bool has_image = a->kind == LATHE_BINDING_IMAGE || b->kind == LATHE_BINDING_IMAGE;
+    bool has_sampler = a->kind == LATHE_BINDING_SAMPLER || b->kind == LATHE_BINDING_SAMPLER;
+    return a->set == b->set && a->binding == b->binding && !(has_image && has_sampler);
+}
+
+void refuse_shared_registers(Job *job, const lathe_options *options)
+{
+    if (job->input.language != LANGUAGE_HLSL)
+        return;
+    const lathe_reflection *reflection = reflect(job, job->input.module, options)->reflection;
+    const lathe_variable *variables = reflection->variables;
+    for (size_t i = 0; i < reflection->variable_count; i++)
+        for (size_t k = 0; k < i; k++)
+            if (clash(&variables[k], &variables[i]))
+                job_fail(job,
+                         "'%s' and '%s' both get binding %u:%u; give their registers different "
+                         "numbers, or use [[vk::binding(N)]]",
+                         variables[k].name, variables[i].name, variables[i].set,
+                         variables[i].binding);
+}

@@ -1,0 +1,26 @@
+# Writes report_page.inc: the bytes of page.html, with each file that it links put in its place.
+
+if(CMAKE_SCRIPT_MODE_FILE)
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
+    while(page MATCHES "<(link rel=\"stylesheet\" href|script src)=\"([a-z]+\\.(css|js))\">")
+        file(READ ${CMAKE_CURRENT_LIST_DIR}/${CMAKE_MATCH_2} text)
+        if(CMAKE_MATCH_3 STREQUAL css)
+            string(REPLACE "${CMAKE_MATCH_0}" "<style>\n${text}</style>" page "${page}")
+        else()
+            string(REPLACE "${CMAKE_MATCH_0}" "<script>\n${text}" page "${page}")
+        endif()
+    endwhile()
+    string(HEX "${page}" digits)
+    string(REGEX REPLACE ".." "0x\\0,\n" bytes ${digits})
+    file(WRITE ${OUTPUT} "${bytes}")
+    return()
+endif()
+
+block()
+    set(output ${PROJECT_BINARY_DIR}/generated/report_page.inc)
+    file(GLOB files CONFIGURE_DEPENDS src/cli/report/*.html src/cli/report/*.css src/cli/report/*.js)
+    add_custom_command(OUTPUT ${output} DEPENDS ${files} VERBATIM
+                       COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -P ${CMAKE_CURRENT_LIST_FILE})
+    target_sources(lathe_cli PRIVATE ${output})
+    target_include_directories(lathe_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endblock()
