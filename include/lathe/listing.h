@@ -39,7 +39,8 @@ typedef struct {
     uint32_t instructions;
 } lathe_step;
 
-/* The waves per SIMD that one resource leaves room for. The least of them is the occupancy. */
+/* How many waves on a SIMD, or threads on an execution unit, one resource leaves room for. The
+ * least of them is the occupancy. */
 typedef struct {
     const char *resource;
     uint32_t waves;

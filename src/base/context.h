@@ -31,7 +31,7 @@ typedef struct {
     jmp_buf escape;
     lathe_status status;
     char message[512];
-    size_t budget; /* the most bytes that one job may allocate, or 0 for no limit */
+    size_t budget;               /* the most bytes that one job may allocate, or 0 for no limit */
     lathe_diagnostic diagnostic; /* the parts of `message`, if it has a place */
 } Context;
 

@@ -12,12 +12,10 @@ static void put_summary(FILE *out, const lathe_result *result)
     fprintf(out, "// %s: %u instructions, %u vector and %u scalar registers, %u spills\n",
             listing->target, statistics->instructions, statistics->vector_registers,
             statistics->scalar_registers, statistics->spills);
-    for (size_t i = 0; i < listing->limit_count; i++)
-        if (listing->limits[i].waves == statistics->occupancy) {
-            fprintf(out, "// Occupancy %u, limited by %s\n", statistics->occupancy,
-                    listing->limits[i].resource);
-            break;
-        }
+    const lathe_limit *least = listing->limits;
+    for (size_t i = 1; i < listing->limit_count; i++)
+        least = listing->limits[i].waves < least->waves ? &listing->limits[i] : least;
+    fprintf(out, "// Occupancy %u, limited by %s\n", least->waves, least->resource);
     fputs("// After each instruction: its offset, live vector and scalar registers, and a bar for "
           "each loop\n",
           out);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "driver/listing.h"
+#include "isa/intel/commands.h"
 #include "isa/intel/disassemble.h"
 #include "isa/intel/resources.h"
 
@@ -104,6 +105,12 @@ static const char *target_of(const ElfReader *elf)
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
         (header->e_machine != EM_AMDGPU && header->e_machine != EM_INTELGT))
         REFUSE(elf->context, "the ELF file is not for an AMD or Intel GPU");
+    Slice stage = elf_find_section(elf, INTEL_STAGE_SECTION);
+    if (header->e_machine == EM_INTELGT && stage.data) {
+        uint32_t record[2]; /* the version, and the generation */
+        ELF_READ(elf, stage, 0, record, "the stage's record");
+        return record[1] == INTEL_STAGE_HASWELL ? "hsw" : "tgl";
+    }
     if (header->e_machine == EM_INTELGT)
         return intel_target_of(elf, intel_note(elf, INTEL_NOTE_PRODUCT_FAMILY),
                                intel_note(elf, INTEL_NOTE_CORE_FAMILY));
@@ -134,10 +141,18 @@ static unsigned wave_size_of(const Disassembler *d, const char *function)
 
 static void list_code(Disassembler *d, const char *name, Slice code)
 {
+    /* Intel's compiler pads its code with zeros, for the prefetcher. */
+    size_t end = code.size;
+    while (name && !d->processor && end && !code.data[end - 1])
+        end--;
+    uint32_t first = d->listed.instrs.count;
     AmdIsa isa = d->processor ? amd_isa(d->processor, wave_size_of(d, name)) : (AmdIsa){0};
     listing_add(d->context, &d->listed,
                 d->processor ? amd_dialect(&isa) : intel_dialect(d->generation), name, code.data,
                 code.size);
+    while (d->listed.instrs.count > first && LIST_LAST(d->listed.instrs).offset >= end &&
+           !LIST_LAST(d->listed.instrs).label)
+        d->listed.instrs.count--;
 }
 
 /* ---- Functions ---- */
@@ -280,9 +295,6 @@ void job_disassemble(Job *job, const void *object, size_t size)
     } else {
         REFUSE(d.context, "the input is no code object, and raw machine code needs a target");
     }
-    Text text = {0};
-    listing_print(d.context, &d.listed, &text);
-    job->result->output = text.items;
-    job->result->output_size = text.count;
+    job_print_listing(job, &d.listed);
     job_set_listing(job, &d.listed, d.target);
 }

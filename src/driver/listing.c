@@ -3,6 +3,7 @@
 #include "driver/listing.h"
 
 #include "ir/uses.h"
+#include "isa/intel/disassemble.h"
 
 void job_list_step(Job *job, const char *name)
 {
@@ -26,6 +27,14 @@ void job_set_listing(Job *job, const Listing *listed, const char *target)
     job->result->listing = &job->listing;
 }
 
+void job_print_listing(Job *job, const Listing *listed)
+{
+    Text text = {0};
+    listing_print(job->context, listed, &text);
+    job->result->output = text.items;
+    job->result->output_size = text.count;
+}
+
 /* An instruction knows the pressure only of the files that it uses, and leaves the other's alone.
  */
 static void hold_pressures(Mir *mir)
@@ -41,7 +50,7 @@ static void hold_pressures(Mir *mir)
     }
 }
 
-static void annotate(const Job *job, Mir *mir, uint32_t registers_per_vector, Listing *listed)
+static void annotate(const Job *job, Mir *mir, Listing *listed)
 {
     const MirTrail *trail = &mir->trail;
     hold_pressures(mir);
@@ -54,10 +63,11 @@ static void annotate(const Job *job, Mir *mir, uint32_t registers_per_vector, Li
             if (!mark)
                 continue;
             const MirInstr *source = &mir->instrs.items[mark - 1];
-            if (source->first_operand < trail->origins.count)
-                known.place =
-                    spirv_place_of(&job->extras.debug, trail->origins.items[source->first_operand]);
-            known.live_vectors = source->pressure[MIR_VECTOR] * registers_per_vector;
+            uint32_t origin = source->first_operand < trail->origins.count
+                                  ? trail->origins.items[source->first_operand]
+                                  : trail->current;
+            known.place = spirv_place_of(&job->extras.debug, origin);
+            known.live_vectors = source->pressure[MIR_VECTOR];
             known.live_scalars = source->pressure[MIR_SCALAR];
         }
         instr->place = known.place;
@@ -92,7 +102,50 @@ void job_list_amd(Job *job, AmdProgram *program)
     Listing listed = {0};
     listing_add(job->context, &listed, amd_dialect(&program->isa), NULL, program->words.items,
                 program->words.count * sizeof(uint32_t));
-    annotate(job, &program->mir, 1, &listed);
+    annotate(job, &program->mir, &listed);
     job_set_listing(job, &listed, program->processor->identity.name);
     list_amd_limits(job, program);
+}
+
+/* Every thread has all its registers, so only shared memory can leave an execution unit short. */
+static void list_intel_limits(Job *job, const IntelProgram *program)
+{
+    enum { THREADS = 7, UNITS = 16, SHARED_BYTES = 128 << 10 }; /* those two of a dual subslice */
+    lathe_limit *limits = NEW_ARRAY(job->context, lathe_limit, 2);
+    limits[job->listing.limit_count++] = (lathe_limit){"thread slots", THREADS};
+    if (job->shader.shared_bytes) {
+        uint32_t groups =
+            SHARED_BYTES / (2U << highest_bit(max_u32(job->shader.shared_bytes, 1024) - 1));
+        uint32_t threads = groups * divide_up(ir_invocations(&job->shader), program->width);
+        limits[job->listing.limit_count++] =
+            (lathe_limit){"shared memory", divide_up(threads, UNITS)};
+    }
+    uint32_t *budgets = NEW_ARRAY(job->context, uint32_t, THREADS);
+    for (unsigned i = 0; i < THREADS; i++)
+        budgets[i] = program->vector_room;
+    job->listing.limits = limits;
+    job->listing.register_budgets = budgets;
+    job->listing.register_budget_count = THREADS;
+}
+
+static Listing list_intel_code(const IntelProgram *program)
+{
+    Listing listed = {0};
+    listing_add(program->context, &listed, intel_dialect(program->generation), NULL,
+                program->code.items, program->code.count);
+    return listed;
+}
+
+void job_print_intel(Job *job, const IntelProgram *program)
+{
+    Listing listed = list_intel_code(program);
+    job_print_listing(job, &listed);
+}
+
+void job_list_intel(Job *job, IntelProgram *program)
+{
+    Listing listed = list_intel_code(program);
+    annotate(job, &program->mir, &listed);
+    job_set_listing(job, &listed, job_find_target(job)->name);
+    list_intel_limits(job, program);
 }

@@ -8,6 +8,9 @@
 /* listing.c */
 void job_list_step(Job *job, const char *name);
 void job_list_amd(Job *job, AmdProgram *program);
+void job_list_intel(Job *job, IntelProgram *program);
+void job_print_intel(Job *job, const IntelProgram *program);
+void job_print_listing(Job *job, const Listing *listed);
 void job_set_listing(Job *job, const Listing *listed, const char *target);
 
 /* disassemble.c */

@@ -208,7 +208,6 @@ static void generate_vec4_code(Job *job, IntelProgram *program)
 static void emit_intel(Job *job, IntelProgram *program)
 {
     lathe_result *result = job->result;
-    Text text = {0};
     switch (job->options->emit) {
     case LATHE_EMIT_OBJECT:
         result->output = program->graphics ? intel_build_stage_object(program, &result->output_size)
@@ -218,17 +217,7 @@ static void emit_intel(Job *job, IntelProgram *program)
         result->output = program->code.items;
         result->output_size = program->code.count;
         break;
-    case LATHE_EMIT_ASSEMBLY:
-        for (uint32_t place = 0; place < program->code.count;) {
-            IntelInstr instr;
-            place += intel_decode_for(program->generation, program->code.items + place,
-                                      program->code.count - place, &instr);
-            intel_print(job->context, &text, &instr);
-            text_add(job->context, &text, "\n", 1);
-        }
-        result->output = text.items;
-        result->output_size = text.count;
-        break;
+    case LATHE_EMIT_ASSEMBLY: job_print_intel(job, program); break;
     case LATHE_EMIT_IR: break;
     }
 }

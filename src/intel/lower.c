@@ -80,8 +80,14 @@ static void lower_block(Lowering *l, uint32_t index)
     const MirPhi *phis = l->graph->phis.items + node->first_phi;
     for (uint32_t i = 0; l->graph->spills && i < node->phi_count; i++)
         store_if_spilled(l, phis[i].temp, phis[i].reg);
-    for (uint32_t i = block->first; i < block->end; i++)
+    bool has_origins = l->program->shader->has_origins;
+    for (uint32_t i = block->first; i < block->end; i++) {
+        IntelInstrList *instrs = &l->program->instrs;
+        uint32_t first = instrs->count;
         lower_instr(l, i);
+        while (has_origins && first < instrs->count)
+            instrs->items[first++].mark = i + 1;
+    }
     const MirEdge *edge = &l->graph->edges.items[node->out[0]];
     for (uint32_t i = edge->first_move; i < edge->end_move; i++)
         intel_lower_move(l->program, &l->graph->edge_moves.items[i], frame->parting);

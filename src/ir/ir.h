@@ -474,6 +474,12 @@ static inline uint32_t ir_slots_of(const IrShader *shader, lathe_binding_kind ki
                                                 : 1;
 }
 
+/* By id. NULL unless they are kept. */
+static inline const uint32_t *ir_origins(const IrShader *shader)
+{
+    return shader->has_origins ? shader->code.origins.items : NULL;
+}
+
 static inline uint32_t ir_invocations(const IrShader *shader)
 {
     return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];

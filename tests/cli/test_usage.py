@@ -15,7 +15,7 @@ WRONG = {
     f"{COMPILE} -x": "unknown option '-x'",
     f"{COMPILE} -o": "-o needs a path",
     f"{COMPILE} --validate=yes": "takes no value",
-    f"{COMPILE} --emit exe": "elf, bin, asm, ir or none, not 'exe'",
+    f"{COMPILE} --emit exe": "elf, bin, asm, ir, spv or none, not 'exe'",
     f"{COMPILE} --wave 48": "32 or 64",
     f"{COMPILE} --simd 32": "--simd is for Intel",
     f"{COMPILE} -j 0": "-j needs",
@@ -54,8 +54,10 @@ class Usage(ProgramTest):
                 self.assertEqual(self.files(), {"a.spv"})
 
     def test_help(self):
-        self.assertIn(b"usage: lathe compile", self.lathe("--help"))
-        self.assertEqual(self.lathe("run", "-h"), self.lathe("--help"))
+        self.assertIn(b"usage: lathe COMMAND", self.lathe("--help"))
+        self.assertEqual(self.lathe("run", "-h"), self.lathe("help", "run"))
+        self.assertIn(b"--groups", self.lathe("run", "-h"))
+        self.assertNotIn(b"--groups", self.lathe("compile", "--help"))
 
     def test_every_listed_target_compiles(self):
         targets = [line.split()[0] for line in self.lathe("targets").decode().splitlines()]

@@ -206,7 +206,7 @@ void amd_select(AmdProgram *program)
     prepare_control(&s);
     s.stage = prepare_stage(&s);
     select_inputs(&s);
-    const uint32_t *origins = shader->has_origins ? shader->code.origins.items : NULL;
+    const uint32_t *origins = ir_origins(shader);
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
         if (origins)
@@ -220,8 +220,6 @@ void amd_select(AmdProgram *program)
         else if (s.uses[s.id] && instr->op != IR_PHI && !s.values[s.id].is_selected)
             select_instr(&s, instr);
     }
-    if (origins)
-        mir_set_origin(s.mir, 0);
     if (s.stage)
         end_stage(&s);
     mir_finish(s.mir);

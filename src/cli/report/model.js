@@ -63,7 +63,7 @@ for (const target of compiled) {
   target.costliest = greatest([...target.byLine.values()], (indices) => indices.length);
   target.isShown = compiled.indexOf(target) < (innerWidth < 1100 ? 1 : 2);
   target.unit = target.target.startsWith("gfx") ? "wave" : "thread";
-  target.limiter = target.limits.find(([, waves]) => waves === target.occupancy)?.[0];
+  [target.limiter, target.occupancy] = target.limits.reduce((a, b) => (b[1] < a[1] ? b : a));
 }
 
 const shownTargets = () => compiled.filter((target) => target.isShown);

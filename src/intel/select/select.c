@@ -90,8 +90,11 @@ void xe_select(IntelProgram *program)
     xe_survey_values(&s);
     s.private_offsets = intel_place_private_arrays(program, s.width);
     (shader->stage == LATHE_STAGE_COMPUTE ? xe_begin_compute : xe_begin_stage)(&s);
+    const uint32_t *origins = ir_origins(shader);
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
+        if (origins)
+            mir_set_origin(s.mir, origins[s.id]);
         if (shader->stage == LATHE_STAGE_FRAGMENT && !s.flow.open.count)
             xe_visit_outermost(&s, instr);
         if (ir_opens_construct(instr) && !s.uses[s.id])

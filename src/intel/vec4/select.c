@@ -161,9 +161,12 @@ void vec4_select(IntelProgram *program)
     survey(&s);
     vec4_plan(&s);
     vec4_begin_private(&s);
+    const uint32_t *origins = ir_origins(shader);
     for (s.id = 1; s.id < count; s.id++) {
         const IrInstr *instr = &s.instrs[s.id];
         const Value *value = &s.values[s.id];
+        if (origins)
+            mir_set_origin(s.mir, origins[s.id]);
         if (ir_opens_construct(instr) && !s.uses[s.id])
             s.id = instr->end;
         else if (ir_op_is(instr->op, IR_IS_CONTROL))

@@ -205,6 +205,7 @@ typedef struct {
     bool indirect_descriptor, indirect_extended;
     uint32_t descriptor, extended;
     IntelOperand dst, src[3];
+    uint32_t mark; /* the compiler's note for a listing, which no encoding holds */
 } IntelInstr;
 
 static inline IntelFormat intel_format(const IntelInstr *instr)
