@@ -80,7 +80,7 @@ static Slice find_note(const ElfReader *elf, const char *owner, uint32_t type)
 static uint32_t intel_note(const ElfReader *elf, uint32_t type)
 {
     uint32_t value = 0;
-    Slice body = find_note(elf, "IntelGT", type);
+    Slice body = elf_find_note(elf, elf_find_section(elf, ".note.intelgt.compat"), "IntelGT", type);
     if (body.data)
         ELF_READ(elf, body, 0, value, "a note");
     return value;

@@ -21,9 +21,7 @@ static void list_instr(Context *context, const void *generation, const uint8_t *
         return;
     for (unsigned i = 0; i < intel_source_count(&instr); i++)
         listed->distances[listed->distance_count++] = (int32_t)instr.src[i].immediate;
-    /* Lanes that go round a loop by `goto` name its top as the second place. */
-    if (instr.opcode == INTEL_GOTO && listed->distances[1] < 0)
-        listed->followed = 1;
+    listed->followed = instr.opcode == INTEL_GOTO; /* its lanes go to the second place */
 }
 
 Dialect intel_dialect(IntelGeneration generation)
