@@ -126,6 +126,8 @@ const OptionInfo option_infos[] = {
      .help = "the samples of each pixel"},
     {OPTION_MULTIVIEW, COMPILE | REPORT, "--multiview", NULL, NULL,
      .help = "draw each view to its own layer"},
+    {OPTION_PRIMITIVE_ID, COMPILE | REPORT, "--primitive-id", NULL, NULL,
+     .help = "have a vertex shader pass on the primitive's id, which AMD needs"},
 
     {OPTION_GROUPS, RUN, "--groups", "X,Y,Z", "three positive numbers X,Y,Z",
      .help = "the workgroups of one dispatch", .heading = "Running"},

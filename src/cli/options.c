@@ -205,6 +205,7 @@ static bool apply(Options *options, const OptionInfo *option, const char *value)
     case OPTION_INCLUDE: return add_word(value, &options->include_folders);
     case OPTION_NO_BOUNDS_CHECKS: compile->no_bounds_checks = true; return true;
     case OPTION_VALIDATE: compile->validate = true; return true;
+    case OPTION_PRIMITIVE_ID: compile->primitive_id = true; return true;
     case OPTION_MULTIVIEW: compile->multiview = true; return true;
     case OPTION_IMAGE: options->image = value; break;
     case OPTION_OUTPUT: options->output = value; break;

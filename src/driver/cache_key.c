@@ -41,7 +41,8 @@ static void add_pipeline_state(XXH3_state_t *state, const lathe_options *options
     add_number(state, options->primitive_id);
 }
 
-_Static_assert(sizeof(void *) != 8 || offsetof(lathe_options, with_reflection) == 126, "a new option belongs in the key");
+_Static_assert(sizeof(void *) != 8 || offsetof(lathe_options, with_reflection) == 126,
+               "a new option belongs in the key");
 
 lathe_key lathe_cache_key(const void *spirv, size_t size, const lathe_options *options)
 {
