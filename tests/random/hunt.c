@@ -48,7 +48,7 @@ static Machine describe(Hunt *hunt, const char *target)
     if (!strncmp(target, "gfx9", 4))
         machine.features &= ~(VERTEX | FRAGMENT);
     if (!strcmp(target, "hsw"))
-        machine.features &= ~(COMPUTE | FRAGMENT | LONGS | DOUBLES | ADDRESSES);
+        machine.features &= ~(COMPUTE | FRAGMENT | LONGS | DOUBLES | ADDRESSES | DENORMALS);
     for (uint32_t width = 8; width <= 64; width *= 2)
         if (accepts(hunt, (lathe_options){target, .subgroup_size = width}))
             machine.widths[machine.width_count++] = width;

@@ -54,7 +54,8 @@ enum {
     COMPUTE = 1 << 17,  /* these three by lathe_stage */
     VERTEX = 1 << 18,
     FRAGMENT = 1 << 19,
-    ALL_FEATURES = (1 << 20) - 1,
+    DENORMALS = 1 << 20, /* of 32 bits; only a module has this one */
+    ALL_FEATURES = (1 << 21) - 1,
 };
 
 typedef enum {

@@ -32,7 +32,7 @@ Subject subject_create(const Bench *bench, Context *context, WordList module)
     Subject subject = {context, module,
                        .before =
                            world_create(context, shader->stage, ir_invocations(shader), denormals)};
-    subject.features = COMPUTE << shader->stage;
+    subject.features = COMPUTE << shader->stage | (denormals & 32 ? DENORMALS : 0);
     /* Capabilities come first, after the header. */
     for (const uint32_t *word = module.items + 5; (*word & 0xffff) == SpvOpCapability; word += 2)
         subject.features |= feature_of(word[1]);
@@ -109,9 +109,10 @@ static void draw(Job *job, Device *device, const Subject *subject, const Shader 
             (lathe_image){LATHE_IMAGE_2D, integers, PICTURE_WIDTH, PICTURE_HEIGHT, 1, 1, 1, 1, 0};
         device_map_image(device, &attachments[i]);
     }
+    const char *target = job->options->compile.target;
     const Shader *partner =
         device_compile(device, bytes_of(subject->partner),
-                       &(lathe_options){.target = job->options->compile.target});
+                       &(lathe_options){.target = strcmp(target, "hsw") ? target : "tgl"});
     Draw call = {
         .state = {.topology = is_vertex ? POINTS : TRIANGLES, .count = is_vertex ? PIXELS : 3},
         .write_mask = 0xf,

@@ -78,28 +78,41 @@ static void place_all(Vec4Selector *s, const IrRef scalars[4], IrId leader)
     }
 }
 
+/* The scalar that is negated in another, or 0. */
+static IrRef negated_in(const Vec4Selector *s, IrRef scalar)
+{
+    const IrInstr *def = &s->instrs[ir_id(scalar)];
+    return def->op == IR_FNEG && def->bits == 32 ? scalar_of(s, def->src[0], scalar & 3) : 0;
+}
+
+static void place_together(Vec4Selector *s, const IrRef scalars[4])
+{
+    IrId leader = 0;
+    for (unsigned i = 0; i < 4 && !leader; i++)
+        leader = s->values[ir_id(scalars[i])].leader;
+    place_all(s, scalars, leader);
+}
+
+/* Those that are negated go to a register of their own, from which one move brings them all. */
+static void want_lanes(Vec4Selector *s, const IrRef scalars[4], bool are_exact)
+{
+    IrRef positive[4];
+    for (unsigned i = 0; i < 4; i++)
+        positive[i] = negated_in(s, scalars[i]);
+    if (are_exact)
+        place_all(s, scalars, 0);
+    else
+        place_together(s, scalars);
+    if (positive[0] | positive[1] | positive[2] | positive[3])
+        place_together(s, positive);
+}
+
 static void want_exactly(Vec4Selector *s, IrRef ref, unsigned components)
 {
     IrRef scalars[4] = {0};
     for (unsigned i = 0; i < components; i++)
         scalars[i] = scalar_of(s, ref, i);
-    place_all(s, scalars, 0);
-}
-
-/* Arithmetic takes any swizzle, and a sign that all channels share. */
-static void want_together(Vec4Selector *s, const IrInstr *vector)
-{
-    IrRef scalars[4] = {0};
-    IrId leader = 0;
-    bool all_negated = true;
-    for (unsigned i = 0; i < vector->components; i++)
-        all_negated &= s->instrs[ir_id(vector->src[i])].op == IR_FNEG;
-    for (unsigned i = 0; i < vector->components; i++) {
-        IrRef ref = vector->src[i];
-        scalars[i] = all_negated ? scalar_of(s, s->instrs[ir_id(ref)].src[0], ref & 3) : ref;
-        leader = leader ? leader : s->values[ir_id(scalars[i])].leader;
-    }
-    place_all(s, scalars, leader);
+    want_lanes(s, scalars, true);
 }
 
 static void mark_gathered(Vec4Selector *s, IrRef ref)
@@ -240,7 +253,7 @@ static void plan_coordinates(Vec4Selector *s, const IrInstr *instr)
     for (unsigned i = 0, count = 0; i < 4; i++)
         if (operands.at[IR_OPERAND_X + i])
             scalars[count++] = operands.at[IR_OPERAND_X + i];
-    place_all(s, scalars, 0);
+    want_lanes(s, scalars, true);
 }
 
 static void plan_instr(Vec4Selector *s, IrId id, const IrInstr *instr)
@@ -253,7 +266,7 @@ static void plan_instr(Vec4Selector *s, IrId id, const IrInstr *instr)
         break;
     case IR_VEC:
         if (s->values[id].is_gathered)
-            want_together(s, instr);
+            want_lanes(s, instr->src, false);
         break;
     case IR_STORE: want_exactly(s, instr->src[2], instr->components); break;
     case IR_SAMPLE ... IR_IMAGE_LOAD: plan_coordinates(s, instr); break;
@@ -267,7 +280,7 @@ static void plan_instr(Vec4Selector *s, IrId id, const IrInstr *instr)
 void vec4_plan(Vec4Selector *s)
 {
     for (uint64_t left = s->written_slots; left; left &= left - 1)
-        place_all(s, s->slots[lowest_bit(left)], 0);
+        want_lanes(s, s->slots[lowest_bit(left)], true);
     for (IrId id = s->shader->code.instrs.count; --id;)
         if (s->uses[id])
             plan_instr(s, id, &s->instrs[id]);

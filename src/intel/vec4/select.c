@@ -8,15 +8,20 @@ void vec4_refuse(const Vec4Selector *s, const char *what)
     context_fail(s->program->context, LATHE_UNSUPPORTED, "hsw does not support %s", what);
 }
 
-static void check_float_mode(Vec4Selector *s)
+static void set_float_mode(Vec4Selector *s)
 {
     IrFloatMode mode = s->shader->float_mode;
     if (mode.preserve_denormals & 32)
         vec4_refuse(s, "DenormPreserve for 32-bit floats");
     if (mode.flush_denormals & 16)
         vec4_refuse(s, "DenormFlushToZero for 16-bit floats");
-    if (mode.round_toward_zero)
-        vec4_refuse(s, "RoundingModeRTZ");
+    if (!mode.round_toward_zero)
+        return;
+    /* Nothing else waits for a write to cr0. */
+    Operand control = architecture_register(INTEL_CONTROL, 0, INTEL_UD);
+    vec4_begin(s, MIR_HAS_EFFECT | MIR_IS_FENCE);
+    vec4_add_unmasked(s, 1, INTEL_OR, control, control, dword(INTEL_TOWARD_ZERO))->switches_thread =
+        true;
 }
 
 /* ---- Values that need no instruction ---- */
@@ -154,10 +159,10 @@ void vec4_select(IntelProgram *program)
                       .mir = &program->mir,
                       .uses = ir_count_uses(shader),
                       .values = NEW_ARRAY(program->context, Value, count)};
-    check_float_mode(&s);
     s.flow = intel_begin_flow(program, &hooks, &s, count / 2 + 16);
     vec4_staging(&s, VEC4_LEAST_STAGING);
     vec4_begin_vertex(&s);
+    set_float_mode(&s);
     survey(&s);
     vec4_plan(&s);
     vec4_begin_private(&s);
