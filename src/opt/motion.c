@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     uint32_t slot, region;
     uint32_t effects;
-    IrId twin;      /* an equal value that was hoisted to the same place, and serves for it */
-    uint8_t weight; /* how many values it needs, if all that only it uses sinks with it */
+    IrId twin;        /* an equal value that was hoisted to the same place, and serves for it */
+    uint8_t weight;   /* how many values it needs, if all that only it uses sinks with it */
+    bool serves_twin; /* so it must stay before the loop */
 } Place;
 
 typedef struct {
@@ -77,6 +78,7 @@ static bool find_twin(Motion *m, IrId id, const Region *loop)
     if (m->places[*recent].slot == 2 * loop->start && ir_same_value(other, instr) &&
         !((other->flags ^ instr->flags) & (IR_EXACT | IR_NO_WRAP))) {
         m->places[id].twin = *recent;
+        m->places[*recent].serves_twin = true;
         return true;
     }
     *recent = id;
@@ -154,7 +156,7 @@ static void place_and_hoist(Motion *m)
     m->places[0] = (Place){0};
     for (IrId id = 1; id < m->shader->code.instrs.count; id++) {
         const IrInstr *instr = &m->instrs[id];
-        m->places[id] = (Place){2 * id + 1, inside, effects, 0, UINT8_MAX};
+        m->places[id] = (Place){2 * id + 1, inside, effects, .weight = UINT8_MAX};
         if (ir_op_is(instr->op, IR_IS_CONTROL)) {
             if (id == m->regions.items[inside].end)
                 inside = m->regions.items[inside].parent;
@@ -243,7 +245,8 @@ static void sink_all(Motion *m, IrUseSpan *edge_uses)
             place->slot = 0;
             continue;
         }
-        if (!(place->slot & 1) && m->spans[id].first > id && merges_into_user(m, id)) {
+        if (!(place->slot & 1) && !place->serves_twin && m->spans[id].first > id &&
+            merges_into_user(m, id)) {
             place->slot = 2 * id + 1;
             m->moved--;
         } else if (movable && place->slot & 1) {
