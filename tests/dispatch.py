@@ -102,6 +102,7 @@ class Case:
     options: tuple = ()  # for lathe
     beyond_lavapipe: str = ""  # why lavapipe is no witness for it
     refused_on_intel: str = ""  # what the refusal names, if the hardware lacks something
+    refused_on_haswell: str = ""
     register_cap = REGISTER_CAP
 
     def launch(self, folder, others):
@@ -371,6 +372,8 @@ def plan(name, variants, settings):
 
 def run_variant(variant, launch, settings):
     cause = launch.case.refused_on_intel
+    if settings.target == "hsw":
+        cause = cause or launch.case.refused_on_haswell
     if not cause or variant == "lavapipe" or settings.machine.is_amd:
         return VARIANTS[variant](launch, settings)
     try:

@@ -38,7 +38,7 @@ def packed_formats(random, _, stage, format):
                      "1:1": Image(second, fields=fields)}, tolerance=1e-6)
 
 
-@suite.case(stage=["comp", "frag"], index=["constant", "varying"])
+@suite.case(stage=["comp", "frag", "vert"], index=["constant", "varying"])
 def many_samplers(random, _, stage, index):
     """Each has its own bias, on a texture whose level shows."""
     count, texture = 37, Texture(random, KINDS["2D"])

@@ -110,7 +110,7 @@ def samples(texture, where, stage, place, projected, allowed=lambda form: True, 
             for moved, (offset, amount) in offsets.items() if allowed(level + moved)}
 
 
-@suite.case(kind=KINDS, stage=["frag", "comp"])
+@suite.case(kind=KINDS, stage=["frag", "comp", "vert"])
 def sample(random, _, kind, stage):
     texture = Texture(random, KINDS[kind])
     where = Footprints(random, texture.kind)
@@ -141,7 +141,7 @@ SHADOWS = {"1D": ("vec3(p, 0, ref)", None), "2D": ("vec3(p, ref)", None),
            "CubeArray": ("p, ref", {""})}
 
 
-@suite.case(kind=["1D", "2D", "1DArray", "Cube", "2DArray"], stage=["frag", "comp"])
+@suite.case(kind=["1D", "2D", "1DArray", "Cube", "2DArray"], stage=["frag", "comp", "vert"])
 @suite.case(kind=["CubeArray"], stage=["frag"])
 def compare(random, _, kind, stage):
     texture = Texture(random, KINDS[kind], channels=1)
@@ -153,7 +153,7 @@ def compare(random, _, kind, stage):
                     {"1:0": texture.image("D32_SFLOAT")}, "sampler 1:0 compareOp less", FILTERED)
 
 
-@suite.case(kind=["2D", "2DArray", "Cube", "CubeArray"], stage=["frag", "comp"])
+@suite.case(kind=["2D", "2DArray", "Cube", "CubeArray"], stage=["frag", "comp", "vert"])
 def gather(random, _, kind, stage):
     colour, depth = Texture(random, KINDS[kind]), Texture(random, KINDS[kind], channels=1)
     where = Footprints(random, colour.kind)
@@ -224,7 +224,9 @@ def descriptor_arrays(random, _, stage, length):
     commands = [f"sampler 1:3.{n} addressMode {wrap}" for n, wrap in enumerate(wraps)]
     commands += [f"ssbo 1:4.{n} format R32_SFLOAT" for n in range(5)]
     return evaluate(stage, declarations, {"k": k, "m": m, "p": where.at, "texel": texel}, results,
-                    resources, "\n".join(commands), FILTERED)
+                    resources, "\n".join(commands), FILTERED,
+                    refused_on_haswell="of unstated or great length" * (length == "unsized"
+                                                                        and stage == "vert"))
 
 
 def size_of(kind, level=0):
@@ -232,7 +234,7 @@ def size_of(kind, level=0):
     return [*kind.shape(level)[:0:-1], *layers]
 
 
-@suite.case(kind=KINDS, stage=["frag", "comp"])
+@suite.case(kind=KINDS, stage=["frag", "comp", "vert"])
 def fetch_and_query(random, _, kind, stage):
     texture = Texture(random, KINDS[kind])
     kind, where = texture.kind, Footprints(random, texture.kind)
@@ -343,7 +345,8 @@ def shared_counters(random, _, stage):
                     {"imageAtomicAdd(sums, ivec2(bin % 2, bin / 2), uint(i));"
                      "imageAtomicMax(most, bin, 1u << 31 | i); bin": bin},
                     {"1:0": Image(0 * sums, sums, fields="format R32_UINT size 2 2"),
-                     "1:1": Buffer(0 * most + 7, most)}, "ssbo 1:1 format R32_UINT")
+                     "1:1": Buffer(0 * most + 7, most)}, "ssbo 1:1 format R32_UINT",
+                    refused_on_haswell="writes to images" * (stage == "vert"))
 
 
 @suite.case(kind=["2DMS", "2DMSArray"], stage=["frag", "comp"])

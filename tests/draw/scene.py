@@ -59,6 +59,7 @@ class Scene:
     spills: bool = False
     beyond_lavapipe: str = ""
     refused_on_intel: str = ""
+    refused_on_haswell: str = ""
     overruns = False
     options = ()
     register_cap = 20  # no cap goes below 8 more than the hardware fills

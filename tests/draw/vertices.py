@@ -88,7 +88,8 @@ def wide_attributes(random, _):
                   POINT + "results[gl_VertexIndex] = dvec4(a, b);")
     return Scene({"vert": shader}, {"0:0": output(rows)}, f"draw arrays POINT_LIST 0 {ROWS}",
                  sections=vertex_data(("0/double/dvec3", rows[:, :3]),
-                                      ("2/R64_SFLOAT", rows[:, 3])))
+                                      ("2/R64_SFLOAT", rows[:, 3])),
+                 refused_on_haswell="64-bit floats")
 
 
 @suite.case(draw=["direct", "indexed"])

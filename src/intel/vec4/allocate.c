@@ -3,11 +3,19 @@
 
 #include "codegen/schedule.h"
 
+uint32_t vec4_capped_registers(const IntelProgram *program)
+{
+    enum { LEAST = 4 };
+    uint32_t cap = program->options->max_registers;
+    uint32_t inputs = program->payload_registers - program->lasting_registers;
+    return cap ? max_u32(cap, inputs + LEAST) - inputs : INTEL_REGISTER_COUNT;
+}
+
 static MirRegisterFile describe_registers(const IntelProgram *program)
 {
     uint32_t room = INTEL_REGISTER_COUNT - program->payload_registers - program->staging_registers;
-    uint32_t cap = program->options->max_registers;
-    RegisterSet taken = set_below(INTEL_REGISTER_COUNT - (cap ? min_u32(room, cap) : room));
+    RegisterSet taken =
+        set_below(INTEL_REGISTER_COUNT - min_u32(room, vec4_capped_registers(program)));
     MirRegisterFile file = {.usable = set_without(set_below(INTEL_REGISTER_COUNT), &taken),
                             .limit = INTEL_REGISTER_COUNT,
                             .step = INTEL_REGISTER_COUNT,

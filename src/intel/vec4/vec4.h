@@ -22,6 +22,8 @@ IrTarget vec4_describe_target(void);
 
 /* Legal IR to machine IR. */
 void vec4_select(IntelProgram *program);
+/* How many temporaries the cap allows beside the attributes. */
+uint32_t vec4_capped_registers(const IntelProgram *program);
 /* Schedules loads, and then allocates. */
 void vec4_allocate(IntelProgram *program);
 /* Lets writes to different channels of a register follow each other without a wait. */

@@ -187,8 +187,7 @@ static void write_slots(Vec4Selector *s, IntelUrbSlots slots, bool is_last)
 /* A message is dearer than the slots in a gap, which need no instructions. */
 void vec4_end_vertex(Vec4Selector *s)
 {
-    uint32_t cap = s->program->options->max_registers;
-    unsigned most = min_u32(INTEL_MAX_URB_SLOTS, (cap - 2) & ~1U);
+    unsigned most = min_u32(INTEL_MAX_URB_SLOTS, (vec4_capped_registers(s->program) - 1) & ~1U);
     if (!s->flow.reachable) {
         vec4_begin(s, MIR_HAS_EFFECT | MIR_IS_FENCE);
         send_slots(s, vec4_register(INTEL_FIRST_END_REGISTER, INTEL_UD), (IntelUrbSlots){0, 2},
