@@ -16,6 +16,7 @@ from machine_code import compile_all
 VERIFY = LATHE.with_name("tests") / "sim/intel_verify"
 LISTING = LATHE.with_name("tests") / "isa/haswell_listing"
 RANDOM_COUNT = 5000
+JOIN, UNKNOWN = 47, "Instruction not supported on this Gen"
 TOO_SLOW_FOR_ANV = "solve_tri"  # it does not finish in 30 s
 
 
@@ -38,13 +39,27 @@ def instructions_in(listing):
     return [line for line in lines if line]
 
 
+def with_distances(lines):
+    """In the place of labels."""
+    places, placed, place = {}, [], 0
+    for line in lines:
+        if line.endswith(":"):
+            places[line[:-1]] = place
+        else:
+            placed.append((place, line))
+            place += 8 if "Compacted" in line else 16
+    return [re.sub(r"\bL\d+\b", lambda label: str(places[label[0]] - place), line)
+            for place, line in placed]
+
+
 def with_sorted_options(line):
     return re.sub(r"{(.*)}", lambda found: f"{{{','.join(sorted(found[1].split(',')))}}}", line)
 
 
 def compare(listings, theirs, who):
     """`theirs` lists the code of one module after the other."""
-    ours = ((file.stem, line) for file in listings for line in instructions_in(file.read_text()))
+    ours = ((file.stem, line) for file in listings
+            for line in with_distances(instructions_in(file.read_text())))
     for own, other in itertools.zip_longest(ours, theirs):
         if not own or not other or with_sorted_options(own[1]) != with_sorted_options(other):
             raise Failure(f"{who} reads `{other}` where we have {own}")
@@ -52,6 +67,19 @@ def compare(listings, theirs, who):
 
 def read_with_ged(tools, code):
     return map(ged.listing_line, call(tools, "fields", "hsw", code).splitlines())
+
+
+def validate_with_mesa(tools, target, code):
+    """Mesa never makes a `join`, and its validator does not know one. iga vouches for those."""
+    try:
+        call(tools, "disasm", target, code)
+    except Failure as failure:
+        data = code.read_bytes()
+        complaints = re.findall(r"(?:byte (\d+):)?\tERROR: (.*)", str(failure))
+        if not complaints or not all(place and data[int(place)] & 0x7f == JOIN and text == UNKNOWN
+                                     for place, text in complaints):
+            raise
+        print(f"Mesa's validator objects only to {len(complaints)} joins, which it does not know")
 
 
 def check_encodings(modules, settings):
@@ -64,7 +92,7 @@ def check_encodings(modules, settings):
         code = folder / "all.bin"
         code.write_bytes(b"".join(file.read_bytes() for file in programs))
         if tools:
-            call(tools, "disasm", settings.target, code)
+            validate_with_mesa(tools, settings.target, code)
         if settings.target == "tgl":
             compare(listings, instructions_in(call("iga64", "-p=12p1", "-Wnone", "-d", "-n",
                                                    "-Xprint-hex-floats", code)), "iga64")

@@ -152,6 +152,12 @@ static const char *check_opcode(const IntelInstr *instr)
     case INTEL_WAIT:
         RULE(instr->size == 1 && !instr->predicate, "a wait has one channel and no predicate");
         break;
+    case INTEL_MAD: RULE(is_float(first) && is_float(dst), "mad takes floats"); break;
+    case INTEL_MAC:
+        RULE(is_float(first) || max_u32(size_of(first), size_of(second)) < 4,
+             "mac takes no dwords");
+        break;
+    case INTEL_SEL: RULE(is_float(first) == is_float(dst), "sel does not convert"); break;
     case INTEL_BFI2: RULE(dst->type == first->type, "bfi2 does not convert"); break;
     default: break;
     }
