@@ -67,9 +67,10 @@ static bool precedes_within(const IrCode *code, IrId id, IrId place, unsigned de
 
 bool ir_could_precede(const IrCode *code, IrRef ref, IrId place)
 {
-    enum { DEPTH = 4 };
+    enum { DEPTH = 4, NORMALISING = 5 }; /* the second: the steps that prepare a cube's direction */
     const IrInstr *instr = &code->instrs.items[ir_id(ref)];
-    return precedes_within(code, ir_id(ref), place, DEPTH + ir_is_derivative(instr->op));
+    unsigned extra = ir_is_derivative(instr->op) + (instr->op == IR_QUAD_COPY ? NORMALISING : 0);
+    return precedes_within(code, ir_id(ref), place, DEPTH + extra);
 }
 
 static uint32_t required_operands(const IrInstr *instr)

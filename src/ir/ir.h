@@ -61,9 +61,10 @@ static inline bool ir_op_is(IrOp op, unsigned properties)
     return ir_ops[op].properties & properties;
 }
 
+/* Or the copy from which a sampler takes one. */
 static inline bool ir_is_derivative(IrOp op)
 {
-    return op >= IR_DDX && op <= IR_DDY_FINE;
+    return op >= IR_DDX && op <= IR_QUAD_COPY;
 }
 
 static inline bool ir_is_float_dot(IrOp op)

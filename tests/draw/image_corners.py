@@ -81,6 +81,23 @@ def crowded_least_level(random, _, kind):
                     beyond_lavapipe="it lacks shaderResourceMinLod")
 
 
+@suite.case(kind=["1D", "2D", "3D", "Cube", "2DArray", "CubeArray"], places=[1, 5])
+def split_quads(random, _, kind, places):
+    """Vulkan leaves these undefined, yet shaders count on coordinates from before the branch."""
+    texture = Texture(random, KINDS[kind])
+    choice, inputs, results = random.integers(0, 3, COUNT), {}, {}
+    for k in range(places):
+        where = Footprints(random, texture.kind)
+        inputs |= {f"p{k}": where.inputs["p"], f"bias{k}": where.inputs["bias"]}
+        plain, biased = (texture.sample(where.layer, where.at, where.lod + bias)
+                         for bias in (0, where.inputs["bias"]))
+        results[f"vec4 v{k} = vec4(0); if (choice == 1) v{k} = texture(t, p{k});"
+                f"else if (choice == 2) v{k} = texture(t, p{k}, bias{k}); v{k}"] = np.choose(
+                    choice[:, None], [0, plain, biased])
+    return evaluate("frag", uniform(f"sampler{kind}"), inputs | {"choice": choice}, results,
+                    {"1:0": texture.image()}, tolerance=FILTERED)
+
+
 @suite.case(stage=["comp", "frag"])
 def residency(random, _, stage):
     """All of the simulator's memory is resident."""

@@ -5,7 +5,7 @@
 
 MirInstr *xe_begin(Selector *s, unsigned traits)
 {
-    s->staged = 0;
+    s->staged = s->kept;
     return intel_begin_bundle(s->program, traits);
 }
 

@@ -15,6 +15,11 @@ static bool has_header(const ImageMessage *m)
     return is_given(m->control) || is_given(m->pointer) || m->asks_residency || !m->length;
 }
 
+static bool is_quad_copy(Operand member)
+{
+    return member.file == INTEL_GRF && is_per_channel(member);
+}
+
 static bool needs_eights(const Selector *s, const ImageMessage *m)
 {
     bool is_narrow = is_typed(m) || intel_sampler_types[m->type].traits & INTEL_EIGHT_LANES ||
@@ -128,58 +133,74 @@ static void send_whole(Selector *s, ImageMessage *m)
     guard_writes(s, m, xe_add_send(s, &send, response, first, second));
 }
 
-/* ---- Eight lanes at a time ---- */
+/* ---- Through staging ---- */
 
-static Operand staged_row(uint32_t start, unsigned index)
+static Operand staged_row(uint32_t start, unsigned index, unsigned lanes)
 {
-    return row_at(start + index * INTEL_REGISTER_SIZE, INTEL_UD, 1);
+    return row_at(start + 4 * lanes * index, INTEL_UD, 1);
 }
 
-static void move_eight(Selector *s, Operand to, Operand from, unsigned channel)
+static IntelInstr *move_lanes(Selector *s, Operand to, Operand from, unsigned lanes,
+                              unsigned channel)
 {
-    xe_once(xe_add(s, INTEL_MOV, to, from, no_operand(), no_operand()), EIGHT, channel);
+    return xe_once(xe_add(s, INTEL_MOV, to, from, no_operand(), no_operand()), lanes, channel);
 }
 
-/* One of the two payloads. A temporary that is alone in it needs no copy. */
+static Operand from_channel(Operand member, unsigned channel)
+{
+    member.number += is_quad_copy(member) ? channel / EIGHT : 0;
+    return member;
+}
+
+/* One of the two payloads. */
 typedef struct {
     const Operand *members;
-    unsigned count;
-    uint32_t start; /* in staging, or 0 */
+    unsigned count, lanes;
+    uint32_t start; /* in staging, or 0 if the members stand as they must */
 } Part;
 
-/* What all lanes share is written once. */
-static Part begin_part(Selector *s, const Operand *members, unsigned count)
+static bool is_in_place(Part part)
 {
-    Part part = {members, count, 0};
-    if (count && (count > 1 || members->file != INTEL_VECTOR_TEMP))
-        part.start = xe_staging(s, count);
+    for (unsigned i = 1; i < part.count; i++)
+        if (!is_quad_copy(part.members[0]) || !is_quad_copy(part.members[i]) ||
+            part.members[i].number != part.members->number + i * part.lanes / EIGHT)
+            return false;
+    return !part.count || is_per_channel(*part.members);
+}
+
+/* What all lanes share is written once. */
+static Part begin_part(Selector *s, const Operand *members, unsigned count, unsigned lanes)
+{
+    Part part = {members, count, lanes, 0};
+    part.start = is_in_place(part) ? 0 : xe_staging(s, count * lanes / EIGHT);
     for (unsigned i = 0; i < count; i++)
         if (!is_per_channel(members[i]))
-            xe_add_unmasked(s, EIGHT, INTEL_MOV, staged_row(part.start, i), members[i],
-                            no_operand());
+            move_lanes(s, staged_row(part.start, i, lanes), members[i], lanes, 0)->no_mask = true;
     return part;
 }
 
 static Operand fill_part(Selector *s, Part part, unsigned channel)
 {
     if (!part.start)
-        return part.count ? *part.members : no_operand();
+        return part.count ? from_channel(*part.members, channel) : no_operand();
     for (unsigned i = 0; i < part.count; i++)
         if (is_per_channel(part.members[i]))
-            move_eight(s, staged_row(part.start, i), part.members[i], channel);
+            move_lanes(s, staged_row(part.start, i, part.lanes),
+                       from_channel(part.members[i], channel), part.lanes, channel)
+                ->no_mask = is_quad_copy(part.members[i]);
     return element_at(part.start, INTEL_UD);
 }
 
 static void take_answer(Selector *s, const ImageMessage *m, uint32_t start, unsigned channel)
 {
     for (unsigned left = m->channels; left; left &= left - 1) {
-        Operand answer = staged_row(start, row_of(m, lowest_bit(left)));
+        Operand answer = staged_row(start, row_of(m, lowest_bit(left)), EIGHT);
         if (m->is_uniform || lowest_bit(left) == RESIDENCY)
             answer = with_region(answer, 0, 1, 0);
         if (m->is_uniform)
             xe_add(s, INTEL_MOV, m->results[lowest_bit(left)], answer, no_operand(), no_operand());
         else
-            move_eight(s, m->results[lowest_bit(left)], answer, channel);
+            move_lanes(s, m->results[lowest_bit(left)], answer, EIGHT, channel);
     }
 }
 
@@ -192,28 +213,28 @@ static unsigned count_leading(const ImageMessage *m)
     return m->length > 1 && !is_per_channel(m->payload[0]) ? m->length - 1 : 1;
 }
 
-/* Two sends are under way at a time, so that the first's answer is not awaited before the second.
- */
-static void send_in_eights(Selector *s, ImageMessage *m)
+/* Two sends of eight are under way at a time, so that the second does not wait for the first. */
+static void send_in_pieces(Selector *s, ImageMessage *m, unsigned lanes)
 {
-    Operand result = define_results(s, m, 0, false);
-    unsigned leading = count_leading(m), rows = count_results(m) > 1 ? count_results(m) : 0;
+    bool stages_answers = m->asks_residency || (lanes < s->piece && count_results(m) > 1);
+    Operand result = define_results(s, m, 0, !stages_answers);
+    unsigned leading = count_leading(m), rows = stages_answers ? count_results(m) : 0;
     Operand header = leading ? no_operand() : stage_header(s, m);
-    Part parts[] = {begin_part(s, m->payload, leading),
-                    begin_part(s, m->payload + leading, m->length - leading)};
-    unsigned step = min_u32(s->width, 2 * EIGHT);
-    uint32_t answers = xe_staging(s, rows * step / EIGHT);
-    for (unsigned start = 0; start < s->width; start += step) {
-        for (unsigned lane = 0; lane < step; lane += EIGHT) {
-            Operand first = leading ? fill_part(s, parts[0], start + lane) : header;
-            Operand second = fill_part(s, parts[1], start + lane);
-            IntelInstr message = describe(s, m, EIGHT, start + lane, max_u32(leading, 1));
+    Part front = begin_part(s, m->payload, leading, lanes);
+    Part back = begin_part(s, m->payload + leading, m->length - leading, lanes);
+    uint32_t answers = xe_staging(s, rows * s->piece / EIGHT);
+    for (unsigned start = 0; start < s->width; start += s->piece) {
+        for (unsigned lane = 0; lane < s->piece; lane += lanes) {
+            Operand first = leading ? fill_part(s, front, start + lane) : header;
+            Operand second = fill_part(s, back, start + lane);
+            IntelInstr message =
+                describe(s, m, lanes, start + lane, max_u32(leading * lanes / EIGHT, 1));
             Operand response = rows ? element_at(answers + 4 * rows * lane, INTEL_UD) : result;
             IntelTemplate *send = xe_add_send(s, &message, response, first, second);
-            xe_once(send, EIGHT, start + lane);
+            xe_once(send, lanes, start + lane);
             guard_writes(s, m, send);
         }
-        for (unsigned lane = 0; rows && lane < step; lane += EIGHT)
+        for (unsigned lane = 0; rows && lane < s->piece; lane += EIGHT)
             take_answer(s, m, answers + 4 * rows * lane, start + lane);
     }
 }
@@ -223,7 +244,7 @@ static void send_once(Selector *s, ImageMessage *m)
 {
     define_results(s, m, 0, false);
     Operand payload =
-        m->length ? fill_part(s, begin_part(s, m->payload, 1), 0) : stage_header(s, m);
+        m->length ? fill_part(s, begin_part(s, m->payload, 1, EIGHT), 0) : stage_header(s, m);
     uint32_t answer = xe_staging(s, count_results(m));
     IntelInstr message = describe(s, m, EIGHT, 0, 1);
     xe_add_unmasked_send(s, &message, xe_guard_unmasked_send(s), element_at(answer, INTEL_UD),
@@ -233,10 +254,16 @@ static void send_once(Selector *s, ImageMessage *m)
 
 void xe_send_image_message(Selector *s, ImageMessage *m)
 {
+    bool has_copies = false;
+    for (unsigned i = 0; i < m->length; i++)
+        has_copies |= is_quad_copy(m->payload[i]);
+    m->traits |= has_copies ? MIR_READS_SHARED : 0;
     if (m->is_uniform)
         send_once(s, m);
     else if (needs_eights(s, m))
-        send_in_eights(s, m);
+        send_in_pieces(s, m, EIGHT);
+    else if (has_copies)
+        send_in_pieces(s, m, s->piece);
     else
         send_whole(s, m);
 }

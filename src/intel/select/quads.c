@@ -5,7 +5,8 @@
  * the next place outside all constructs.
  *
  * A lane that is off may have any other value in a register. So a derivative in divergent flow is
- * computed before the outermost construct, if its source allows.
+ * computed before the outermost construct, if its source allows. A sample's coordinates are copied
+ * there, to the start of staging, which they keep.
  */
 #include "intel/select/stage.h"
 
@@ -15,7 +16,7 @@ enum { COVERED = INTEL_REGISTER_SIZE + 28 }; /* in the thread's header, a word f
 
 static bool has_derivatives(const Selector *s)
 {
-    return bit_field(survey_of(s)->opcodes, IR_DDX - IR_VIEW_INDEX, IR_DDY_FINE - IR_DDX + 1);
+    return bit_field(survey_of(s)->opcodes, IR_DDX - IR_VIEW_INDEX, IR_QUAD_COPY - IR_DDX + 1);
 }
 
 void xe_prepare_quads(Selector *s)
@@ -23,6 +24,8 @@ void xe_prepare_quads(Selector *s)
     const IrStage *survey = survey_of(s);
     if (has_derivatives(s))
         ir_analyse_divergence(s->program->shader);
+    for (IrId id = 1; ir_stage_has(survey, IR_QUAD_COPY) && id < s->shader->code.instrs.count; id++)
+        s->kept += s->instrs[id].op == IR_QUAD_COPY && s->uses[id] ? s->width / 8 : 0;
     if (!survey->writes_memory && !survey->state.discards && !ir_stage_has(survey, IR_IS_HELPER))
         return;
     s->flag_count = live_lanes.flag;
@@ -82,10 +85,24 @@ static Operand derivative(Selector *s, const IrInstr *instr)
     return slope;
 }
 
+/* A fragment shader has no shared memory, so that can stand for the copies in the order of things.
+ */
+static Operand quad_copy(Selector *s, Operand value)
+{
+    Operand copy = register_at(s->program->payload_registers + s->stage->copied, INTEL_UD);
+    s->stage->copied += s->width / 8;
+    xe_begin(s, MIR_HAS_EFFECT | MIR_WRITES_SHARED);
+    xe_staging(s, 0);
+    xe_add(s, INTEL_MOV, copy, value, no_operand(), no_operand());
+    return copy;
+}
+
 void xe_select_across_quads(Selector *s, const IrInstr *instr)
 {
     if (instr->op == IR_DEMOTE)
         demote(s, instr->src[0]);
+    else if (instr->op == IR_QUAD_COPY)
+        xe_set(s, quad_copy(s, xe_get(s, instr->src[0])));
     else
         xe_set(s, instr->op == IR_IS_HELPER ? is_helper(s) : derivative(s, instr));
 }

@@ -49,6 +49,7 @@ typedef struct {
     IrId id;              /* the instruction at hand */
     IrId run_start;       /* the last control marker */
     uint32_t first_instr; /* of the machine instructions made for it */
+    uint32_t kept;        /* the staging registers that are not for one bundle */
     uint32_t staged;      /* the staging registers of the open bundle */
     bool wants_vector;    /* for what is built now, even from uniform sources */
     Value *values;        /* by id */

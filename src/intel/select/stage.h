@@ -21,6 +21,7 @@ struct Stage {
     /* Fragment */
     IntelPixelPayload payload;
     Operand coordinates[2];
+    uint32_t copied;  /* the registers that quad copies have taken */
     bool has_demoted; /* since the last quads left */
 };
 

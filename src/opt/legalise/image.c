@@ -2,6 +2,9 @@
  * rounded, and a direction in a cube becomes a place on a face; surfaces.c has the other kind. */
 #include "opt/legalise/image.h"
 
+/* Each takes a register from the whole shader. Further samples get gradients. */
+enum { MAX_QUAD_COPIES = 8 };
+
 /* ---- Coordinates ---- */
 
 typedef struct {
@@ -77,6 +80,18 @@ static void take_gradients(IrBuilder *b, IrRef *at)
             at[(k ? IR_OPERAND_DY : IR_OPERAND_DX) + i] = scale ? multiply(b, slope, scale) : slope;
         }
     }
+}
+
+/* Returns how many of the copies are new. */
+static unsigned copy_coordinates(IrBuilder *b, IrRef *at)
+{
+    unsigned count = 0;
+    for (unsigned i = IR_OPERAND_X; i <= IR_OPERAND_Z && at[i]; i++) {
+        IrId next = b->code.instrs.count;
+        at[i] = ir_op1(b, IR_QUAD_COPY, at[i]);
+        count += ir_id(at[i]) >= next;
+    }
+    return count;
 }
 
 /* ---- Loops ---- */
@@ -177,7 +192,7 @@ bool image_is_legal(const IrTarget *target, const IrInstr *instr)
            !(ir_has_operand(instr, IR_OPERAND_SAMPLER) && ir_has_operand(instr, IR_OPERAND_LAYER));
 }
 
-IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool needs_gradients)
+IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, unsigned *quad_copies)
 {
     IrImage image = instr->image;
     IrImageOperands operands = ir_image_operands(&b->code, instr);
@@ -186,14 +201,20 @@ IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool need
     bool in_quads = ir_takes_derivatives(instr);
     slots_vary &= !ir_is_constant(at[0]) || (at[1] && !ir_is_constant(at[1]));
     slots_vary |= offset_takes_turns(b, instr->op, at);
+    bool copies =
+        quad_copies && has_surfaces && *quad_copies + ir_axes(image.dimension) <= MAX_QUAD_COPIES;
     /* A vector has no room for a texel and its residency, nor a message for these three. */
-    if (needs_gradients || (slots_vary && in_quads && instr->components > 4) ||
+    if ((quad_copies && !copies) || (slots_vary && in_quads && instr->components > 4) ||
         (has_surfaces && at[IR_OPERAND_BIAS] && at[IR_OPERAND_COMPARE] && at[IR_OPERAND_MIN_LOD])) {
         take_gradients(b, at);
-        in_quads = false;
+        in_quads = copies = false;
     }
     if (!has_surfaces)
         address_by_faces(b, &image, at);
+    else if (image.dimension == IR_DIMENSION_CUBE && at[IR_OPERAND_SAMPLER])
+        normalise_direction(b, at);
+    if (copies)
+        *quad_copies += copy_coordinates(b, at);
 
     IrRef result = !slots_vary ? emit(b, instr->op, image, &operands)
                    : in_quads

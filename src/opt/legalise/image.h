@@ -30,6 +30,8 @@ static inline IrRef divide_layers(IrBuilder *b, IrRef size, IrRef divisor)
 IrRef emit_image_access(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands);
 
 /* surfaces.c */
+/* Divides it by its longest component, and its gradients too. */
+void normalise_direction(IrBuilder *b, IrRef *at);
 bool suits_surface(const IrInstr *instr);
 IrRef emit_on_surface(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands);
 

@@ -134,19 +134,21 @@ static int varying_slot(const IrCode *code, const IrInstr *instr)
 
 typedef struct {
     IrRewrite r;
-    bool *needs_gradients; /* by id; NULL if no sample stands in a construct */
+    bool *is_split; /* by id; NULL if no sample stands in a construct */
+    unsigned quad_copies;
 } Legaliser;
 
 static IrRef visit(IrRewrite *rewrite, IrId id)
 {
-    const bool *needs_gradients = ((Legaliser *)rewrite)->needs_gradients;
+    Legaliser *l = (Legaliser *)rewrite;
     const IrInstr *old = ir_old(rewrite, id);
     int slot = varying_slot(&rewrite->old, old);
     bool varies = slot >= 0 && rewrite->b.shader->target->subgroup_size > 1 &&
                   !ir_is_uniform(&rewrite->old, old->src[slot]);
     if (ir_op_is(old->op, IR_IS_IMAGE)) {
         IrInstr instr = ir_rewrite_instr(rewrite, id);
-        return lower_image(&rewrite->b, &instr, varies, needs_gradients && needs_gradients[id]);
+        return lower_image(&rewrite->b, &instr, varies,
+                           l->is_split && l->is_split[id] ? &l->quad_copies : NULL);
     }
     return varies ? access_each_buffer(&rewrite->b, ir_rewrite_instr(rewrite, id), (unsigned)slot)
                   : ir_rewrite_copy(rewrite, id);
@@ -224,8 +226,8 @@ void opt_legalise(IrShader *shader)
     shader->phase = IR_PHASE_LEGAL;
     if (any_varying || any_nested_sample)
         ir_analyse_divergence(shader);
-    Legaliser l = {.needs_gradients = any_nested_sample ? find_split_samples(shader) : NULL};
-    bool visits = any_varying || any_image || l.needs_gradients;
+    Legaliser l = {.is_split = any_nested_sample ? find_split_samples(shader) : NULL};
+    bool visits = any_varying || any_image || l.is_split;
     if (!any_illegal && !visits)
         return;
     ir_rewrite_begin(&l.r, shader);

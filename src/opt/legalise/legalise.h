@@ -20,8 +20,9 @@ bool access_is_legal(const IrTarget *target, const IrInstr *instr);
 IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source);
 
 bool image_is_legal(const IrTarget *target, const IrInstr *instr);
-/* With `needs_gradients`, a sample takes its derivatives by instructions of their own. */
-IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, bool needs_gradients);
+/* `quad_copies` is NULL unless a sample's quads may be split. It counts the copies of coordinates.
+ */
+IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, unsigned *quad_copies);
 
 /* A loop around a compare-and-swap, which ends once no other invocation has come between. */
 typedef struct {

@@ -36,17 +36,17 @@ static void order_axes(IrBuilder *b, const IrRef *direction, const IrRef *vector
     ordered[2] = ir_select(b, along_z, vector[2], longer);
 }
 
-/* By the quotient rule. A face is two units wide, and signs do not matter to a length. */
+/* By the quotient rule, where the major axis is 1 or -1. A face is two units wide, and signs do not
+ * matter to a length. */
 static void project_gradient(IrBuilder *b, const IrRef *direction, IrRef *gradient)
 {
     IrRef place[3], change[3];
     order_axes(b, direction, direction, place);
     order_axes(b, direction, gradient, change);
-    IrRef scale = ir_op1(b, IR_FRCP, place[2]);
-    IrRef shrink = minus(b, multiply(b, change[2], scale));
+    IrRef shrink = minus(b, multiply(b, change[2], place[2]));
     for (unsigned i = 0; i < 2; i++)
-        gradient[i] = multiply(b, ir_op3(b, IR_FFMA, shrink, place[i], change[i]),
-                               multiply(b, scale, ir_float(b, 32, 0.5)));
+        gradient[i] =
+            multiply(b, ir_op3(b, IR_FFMA, shrink, place[i], change[i]), ir_float(b, 32, 0.5));
     gradient[2] = 0;
 }
 
@@ -89,14 +89,15 @@ static bool takes_its_gradients(const IrBuilder *b, IrImage image, const IrRef *
               ir_known(b, at[IR_OPERAND_SAMPLER]).max >= SAMPLERS_IN_REACH));
 }
 
-static void normalise(IrBuilder *b, IrRef *direction)
+void normalise_direction(IrBuilder *b, IrRef *at)
 {
+    IrRef *direction = at + IR_OPERAND_X;
     IrRef longest = magnitude(b, direction[0]);
     for (unsigned i = 1; i < 3; i++)
         longest = maximum(b, longest, magnitude(b, direction[i]));
     IrRef scale = ir_op1(b, IR_FRCP, longest);
-    for (unsigned i = 0; i < 3; i++)
-        direction[i] = multiply(b, direction[i], scale);
+    for (unsigned i = at[IR_OPERAND_DX] ? IR_OPERAND_DX : IR_OPERAND_X; i <= IR_OPERAND_Z; i++)
+        at[i] = multiply(b, at[i], scale);
 }
 
 /* ---- Samples ---- */
@@ -186,8 +187,6 @@ IrRef emit_on_surface(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *ope
     bool is_storage = image.traits & IR_IMAGE_STORAGE;
     if (at[IR_OPERAND_DX] && !takes_its_gradients(b, image, at))
         compute_level(b, image, at);
-    if (is_cube && at[IR_OPERAND_SAMPLER])
-        normalise(b, at + IR_OPERAND_X);
     if (at[IR_OPERAND_SAMPLE] && is_storage)
         address_sample_as_layer(b, &image, at);
     else if (at[IR_OPERAND_SAMPLE])
