@@ -47,8 +47,8 @@ static IrRef find_in_table(Resolver *resolver, uint32_t table, IrRef slot)
                     .access = {arguments->resources[table].offset - arguments->push, IR_SPACE_PUSH,
                                16, IR_ACCESS_READ_ONLY}};
     IrRef bounds = ir_emit(b, &load);
-    IrRef index =
-        ir_op2(b, IR_UMIN, ir_op_constant(b, IR_AND, slot, IN_TABLE), ir_component(b, bounds, 1));
+    IrRef index = ir_op2(b, IR_UMIN, ir_op_constant(b, IR_ISUB, slot, ir_table_slot(table)),
+                         ir_component(b, bounds, 1));
     return ir_op2(b, IR_IADD, ir_component(b, bounds, 0),
                   ir_op_constant(b, IR_SHL, index, INTEL_BINDLESS_SHIFT));
 }

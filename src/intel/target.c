@@ -23,5 +23,6 @@ IrTarget xe_describe_target(uint32_t width)
         .angles_in_radians = true,
         .has_source_modifiers = true,
         .has_surfaces = true,
+        .shades_one_primitive = true,
     };
 }

@@ -372,6 +372,7 @@ typedef struct IrTarget {
      * legalise/surfaces.c.
      */
     bool has_surfaces;
+    bool shades_one_primitive; /* in each subgroup of a fragment shader */
     /* The reader refuses the other stages; and 64-bit types and physical addresses. */
     bool has_only_vertex_stage, has_only_narrow_types;
 } IrTarget;

@@ -4,7 +4,7 @@ import numpy as np
 from dispatch import Buffer, Suite
 from draw.images import COUNT, FILTERED, INDEX, OFFSET, X, Y, Footprints, evaluate, uniform
 from draw.sampler import KINDS, Texture
-from draw.scene import SIDE, Image
+from draw.scene import SIDE, Image, Scene, attachment, glsl
 
 suite = Suite()
 
@@ -96,6 +96,23 @@ def split_quads(random, _, kind, places):
                     choice[:, None], [0, plain, biased])
     return evaluate("frag", uniform(f"sampler{kind}"), inputs | {"choice": choice}, results,
                     {"1:0": texture.image()}, tolerance=FILTERED)
+
+
+@suite.case(length=["5", "unsized"])
+def flat_indices(random, _, length):
+    """Each pixel is a primitive of its own, and names a texture."""
+    colours = random.random((5, 4), np.float32)
+    vertex = glsl("layout(location = 0) flat out int k;", f"""
+        vec2 at = vec2(gl_VertexIndex % {SIDE}, gl_VertexIndex / {SIDE}) + 0.5;
+        gl_Position = vec4(2 * at / {SIDE} - 1, 0, 1); gl_PointSize = 1; k = gl_VertexIndex;""")
+    fragment = glsl(uniform("sampler2D", f"t[{length.replace('unsized', '')}]") +
+                    "layout(location = 0) flat in int k; layout(location = 0) out vec4 colour;",
+                    "colour = texture(t[nonuniformEXT(uint(k) & 3) + 1], gl_FragCoord.xy);")
+    images = {f"1:0.{n}": Image(each, fields="format R32G32B32A32_SFLOAT size 1 1")
+              for n, each in enumerate(colours)}
+    expected = attachment(colours[INDEX % 4 + 1].reshape(SIDE, SIDE, 4), tolerance=1e-6)
+    return Scene({"vert": vertex, "frag": fragment}, images | expected,
+                 f"draw arrays POINT_LIST 0 {COUNT}")
 
 
 @suite.case(stage=["comp", "frag"])

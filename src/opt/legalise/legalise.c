@@ -132,6 +132,28 @@ static int varying_slot(const IrCode *code, const IrInstr *instr)
     return source >= 0 && !ir_is_constant(instr->src[source]) ? source : -1;
 }
 
+static bool is_per_primitive(const IrCode *code, IrRef ref, unsigned depth)
+{
+    const IrInstr *instr = &code->instrs.items[ir_id(ref)];
+    if (ir_is_uniform(code, ref) || instr->op == IR_FRONT_FACING || instr->op == IR_FLAT ||
+        instr->op == IR_LAYER)
+        return true;
+    bool same = depth && (ir_op_is(instr->op, IR_IS_ALU) || instr->op == IR_VEC) &&
+                !(instr->flags & IR_ESCAPES);
+    for (uint32_t i = 0; same && i < instr->source_count; i++)
+        same = is_per_primitive(code, instr->src[i], depth - 1);
+    return same;
+}
+
+static bool slots_vary(const IrRewrite *rewrite, IrRef slots)
+{
+    enum { DEPTH = 6 };
+    const IrShader *shader = rewrite->b.shader;
+    return shader->target->shades_one_primitive && shader->stage == LATHE_STAGE_FRAGMENT
+               ? !is_per_primitive(&rewrite->old, slots, DEPTH)
+               : !ir_is_uniform(&rewrite->old, slots);
+}
+
 typedef struct {
     IrRewrite r;
     bool *is_split; /* by id; NULL if no sample stands in a construct */
@@ -144,7 +166,7 @@ static IrRef visit(IrRewrite *rewrite, IrId id)
     const IrInstr *old = ir_old(rewrite, id);
     int slot = varying_slot(&rewrite->old, old);
     bool varies = slot >= 0 && rewrite->b.shader->target->subgroup_size > 1 &&
-                  !ir_is_uniform(&rewrite->old, old->src[slot]);
+                  slots_vary(rewrite, old->src[slot]);
     if (ir_op_is(old->op, IR_IS_IMAGE)) {
         IrInstr instr = ir_rewrite_instr(rewrite, id);
         return lower_image(&rewrite->b, &instr, varies,
@@ -164,23 +186,11 @@ static bool coordinates_could_precede(const IrCode *code, const IrInstr *sample,
 }
 
 /* All the lanes of a quad belong to one primitive. */
-static bool is_same_in_quads(const IrCode *code, IrRef ref, unsigned depth)
-{
-    const IrInstr *instr = &code->instrs.items[ir_id(ref)];
-    if (ir_is_uniform(code, ref) || instr->op == IR_FRONT_FACING || instr->op == IR_FLAT ||
-        instr->op == IR_LAYER)
-        return true;
-    bool same = depth && ir_op_is(instr->op, IR_IS_ALU) && !(instr->flags & IR_ESCAPES);
-    for (uint32_t i = 0; same && i < instr->source_count; i++)
-        same = is_same_in_quads(code, instr->src[i], depth - 1);
-    return same;
-}
-
 static bool splits_quads(const IrCode *code, const IrInstr *construct)
 {
     enum { DEPTH = 3 };
     return construct->flags & IR_DIVERGENT &&
-           (construct->op != IR_IF || !is_same_in_quads(code, construct->src[0], DEPTH));
+           (construct->op != IR_IF || !is_per_primitive(code, construct->src[0], DEPTH));
 }
 
 /* In divergent flow a quad may be split. A sample there gets its derivatives from before the
