@@ -54,6 +54,12 @@ static bool holds_member(const Allocator *a, const MirOperand *members, unsigned
            can_stay(&members[i]);
 }
 
+/* A free register still has the copy that an earlier payload of this block left in it. */
+static bool has_copy(const Allocator *a, unsigned reg, MirTemp temp)
+{
+    return set_has(&a->copies, reg) && a->holder[reg] == temp && set_has(&a->free, reg);
+}
+
 /* A move counts 4. A value that moves aside from its tuple will also have to move back. */
 static unsigned cost_of_taking(const Allocator *a, unsigned reg)
 {
@@ -74,7 +80,9 @@ static unsigned cost_of_run(const Allocator *a, const MirOperand *members, unsig
 {
     unsigned cost = 0;
     for (unsigned i = 0; i < size; i++)
-        cost += is_ready(a, members, first, i) ? 0 : cost_of_taking(a, first + i);
+        if (!is_ready(a, members, first, i) &&
+            !(members && has_copy(a, first + i, members[i].value)))
+            cost += cost_of_taking(a, first + i);
     return cost;
 }
 
@@ -151,7 +159,10 @@ static void bring(Allocator *a, const MirOperand *member, unsigned reg)
 {
     MirTemp temp = member->value;
     unsigned home = a->home[temp];
-    add_move(a, reg, place_of(temp, home));
+    if (!has_copy(a, reg, temp))
+        add_move(a, reg, place_of(temp, home));
+    a->holder[reg] = temp;
+    set_add(&a->copies, reg);
     if (home == MIR_IN_MEMORY) {
         if (can_stay(member))
             occupy(a, reg, temp);

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t max_align; /* a tuple is aligned to its size, rounded up to a power of two, or this */
     RegisterSet high;   /* one run of usable registers, for the uses that ask for MIR_HIGH */
     uint32_t longest_payload; /* for either part of MIR_SPLITS_ANYWHERE */
+    uint32_t busy_uses; /* a value with as many gets no slot of a payload; 0 for no such bound */
 } MirRegisterFile;
 
 /* Needs liveness. Gives every operand and phi its register, and records the moves between them.

@@ -48,7 +48,8 @@ typedef struct {
     RegisterSet wished; /* best left for a value that is still to come */
     RegisterSet locked; /* read or written by the instruction at hand */
     RegisterSet touched;
-    unsigned turn;                     /* where the search for a single register starts */
+    RegisterSet copies; /* moved into in this block: `holder` is right even once they are free */
+    unsigned turn;      /* where the search for a single register starts */
     MirTemp holder[MIR_MAX_REGISTERS]; /* of each register that is not free */
     uint16_t *home;                    /* by live temporary: a register, or MIR_IN_MEMORY */
     MirSpan wanted[MIR_MAX_REGISTERS]; /* of each register that is wished */

@@ -25,7 +25,7 @@ static void join_classes(Preference *preferences, MirTemp phi, MirTemp source)
     MirTemp root = find_root(preferences, phi);
     MirTemp other = find_root(preferences, source);
     preferences[root].has_phis = true;
-    if (source && other != root)
+    if (source && !preferences[other].is_live)
         preferences[other].parent = root;
 }
 
@@ -40,9 +40,13 @@ static void mark_live(Allocator *a, const MirNode *node, bool is_live)
 {
     for (uint32_t i = 0; i < node->live_count; i++)
         a->preferences[a->graph->live.items[node->first_live + i]].is_live = is_live;
+    for (uint32_t i = 0; i < node->phi_count; i++)
+        a->preferences[find_root(a->preferences, a->graph->phis.items[node->first_phi + i].temp)]
+            .is_live = is_live;
 }
 
-/* A source that lives on beside its phi needs a register of its own. */
+/* A source that lives on beside its phi, or is one with another phi there, needs its own register.
+ */
 static void join_sources(Allocator *a, const MirNode *node)
 {
     const MirGraph *graph = a->graph;
@@ -281,7 +285,7 @@ void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg)
         settle_row(a, row, (int)reg - class->slot);
     set_add(&a->touched, reg);
     if (class->has_phis) {
-        class->wish = reg + 1;
+        class->wish = class->wish ? class->wish : reg + 1;
         reserve(a, reg, span_of(a, temp));
     }
     if (class->has_phis || !set_has(&a->wished, reg))

@@ -70,6 +70,7 @@ static void place_live_values(Allocator *a, const MirNode *node, uint32_t first_
     while (edges[earliest].next_in)
         earliest = edges[earliest].next_in;
     a->free = a->registers->usable;
+    a->copies = (RegisterSet){0};
     for (uint32_t i = 0; i < node->live_count; i++) {
         unsigned reg = a->departures[earliest][i];
         for (uint32_t e = first_edge; a->has_evicted && e; e = edges[e].next_in)
@@ -81,8 +82,10 @@ static void place_live_values(Allocator *a, const MirNode *node, uint32_t first_
     }
 }
 
-/* The free register in which the most edges have the phi's source. Only the last few are asked. */
-static unsigned commonest_source(const Allocator *a, uint32_t first_edge, uint32_t column)
+/* The free register in which the most edges have the phi's source. Only the last few are asked. A
+ * tie goes to the register of its class, where the joins around this one will want it. */
+static unsigned commonest_source(const Allocator *a, uint32_t first_edge, uint32_t column,
+                                 unsigned wish)
 {
     enum { ASKED = 8 };
     uint16_t regs[ASKED];
@@ -92,9 +95,9 @@ static unsigned commonest_source(const Allocator *a, uint32_t first_edge, uint32
     unsigned best = NO_REGISTER;
     unsigned best_votes = 0;
     for (unsigned i = 0; i < count; i++) {
-        unsigned votes = 0;
+        unsigned votes = regs[i] + 1U == wish;
         for (unsigned k = i; k < count; k++)
-            votes += regs[k] == regs[i];
+            votes += 2 * (regs[k] == regs[i]);
         if (votes > best_votes && regs[i] != MIR_IN_MEMORY && set_has(&a->free, regs[i])) {
             best = regs[i];
             best_votes = votes;
@@ -108,6 +111,7 @@ static void place_phi(Allocator *a, MirTemp temp, unsigned reg)
     a->home[temp] = reg;
     if (reg != NO_REGISTER) {
         occupy(a, reg, temp);
+        coalesce_class(a, temp)->wish = reg + 1;
         coalesce_placed(a, temp, reg);
     }
 }
@@ -116,7 +120,9 @@ static void place_phis(Allocator *a, const MirNode *node, uint32_t first_edge)
 {
     const MirPhi *phis = a->graph->phis.items + node->first_phi;
     for (uint32_t i = 0; i < node->phi_count; i++)
-        place_phi(a, phis[i].temp, commonest_source(a, first_edge, node->live_count + i));
+        place_phi(a, phis[i].temp,
+                  commonest_source(a, first_edge, node->live_count + i,
+                                   coalesce_class(a, phis[i].temp)->wish));
     for (uint32_t i = 0; i < node->phi_count; i++) {
         if (a->home[phis[i].temp] != NO_REGISTER)
             continue;

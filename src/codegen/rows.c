@@ -231,6 +231,13 @@ static bool is_repeat(const MirOperand *members, unsigned i)
     return false;
 }
 
+/* It would hold a slot for long, and suit few of its payloads. */
+static bool is_busy(const Planner *p, MirTemp temp)
+{
+    uint32_t most = p->a->registers->busy_uses;
+    return most && p->a->mir->temps.items[temp].uses >= most && is_on(p, SWITCH_LEAVE_ALONE);
+}
+
 /* An occupant that no message needs here any more can leave when the new value is computed. */
 static bool can_evict(const Planner *p, const Slot *slot, MirTemp root)
 {
@@ -256,7 +263,7 @@ static Way find_way(const Planner *p, const Row *row, int first, const MirOperan
             if (row->slots && is_on(p, SWITCH_JOIN_TUPLES) &&
                 can_join(p, row, home, index - class->slot))
                 return JOINS;
-        } else if (!is_repeat(members, i)) {
+        } else if (!is_repeat(members, i) && !is_busy(p, members[i].value)) {
             if (!mir_spans_meet(slot->span, p->a->mir->spans[root]))
                 return IS_COMPUTED;
             if (can_evict(p, slot, root))
@@ -308,6 +315,7 @@ static void take_way(Planner *p, const Fit *fit, const MirOperand *members, unsi
         p->a->preferences[slot->last].is_evicted = true;
         slot->span.dies = slot->last ? p->position : slot->span.dies;
     }
+    p->switches->fired[SWITCH_LEAVE_ALONE] += !class->row && is_busy(p, members[i].value);
     if (way == JOINS) {
         join(p, fit->row, &p->a->rows.items[class->row], index - class->slot);
         p->switches->fired[SWITCH_JOIN_TUPLES]++;
@@ -341,6 +349,15 @@ static bool stands(Planner *p, const MirOperand *members)
     return true;
 }
 
+/* Its few other values are not worth tying to a row. Constants alone tie nothing. */
+static bool is_mostly_constants(const Planner *p, const MirOperand *members)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < members->size; i++)
+        count += p->a->mir->temps.items[members[i].value].is_constant;
+    return 2 * count > members->size && count < members->size;
+}
+
 static void plan_payload(Planner *p, const MirOperand *members)
 {
     if ((members->size == 1 && !(members->flags & MIR_HIGH)) || stands(p, members))
@@ -348,6 +365,10 @@ static void plan_payload(Planner *p, const MirOperand *members)
     Row shape = shape_of(p, members, members->size);
     if (members->size == 1 && !shape.is_high)
         return;
+    if (!shape.is_high && is_on(p, SWITCH_LEAVE_ALONE) && is_mostly_constants(p, members)) {
+        p->switches->fired[SWITCH_LEAVE_ALONE]++;
+        return;
+    }
     Fit fit = find_fit(p, members, members->size);
     if (!fit.row && (fit.moves == members->size || !is_on(p, SWITCH_NEW_TUPLE)))
         return;

@@ -7,4 +7,7 @@
 /* Needs liveness, and keeps it. It raises no file's pressure past its budget. */
 void mir_schedule(Mir *mir, const uint32_t budgets[MIR_FILE_COUNT]);
 
+/* Needs liveness, and keeps it. Reorders the blocks that need more than `room` vector registers. */
+void mir_relieve_pressure(Mir *mir, uint32_t room);
+
 #endif

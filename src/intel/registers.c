@@ -62,7 +62,8 @@ static MirRegisterFile describe_vectors(IntelProgram *program, uint32_t scalars)
                             .harmless = limit,
                             .takes_turns = true,
                             .max_align = 1,
-                            .longest_payload = 15 / unit};
+                            .longest_payload = 15 / unit,
+                            .busy_uses = 20};
     taken = set_below(INTEL_FIRST_END_REGISTER / unit);
     file.high = set_without(file.usable, &taken);
     for (unsigned i = divide_up(program->lasting_registers, unit);
@@ -77,6 +78,7 @@ void xe_plan_registers(IntelProgram *program)
     place_prepared(program);
     mir_find_liveness(&program->mir);
     describe_vectors(program, program->mir.graphs[MIR_SCALAR].pressure);
+    mir_relieve_pressure(&program->mir, program->vector_room);
 }
 
 /* Loads may take most of the registers that are left, less some for tuples to find room. */

@@ -1,3 +1,6 @@
-lathe_unit_test(codegen_allocation SOURCES allocation.c ../sim/tools.c LIBRARIES lathe)
-target_include_directories(codegen_allocation PRIVATE ..)
+foreach(name IN ITEMS allocation payloads)
+    lathe_unit_test(codegen_${name} SOURCES ${name}.c ../sim/tools.c LIBRARIES lathe)
+    target_include_directories(codegen_${name} PRIVATE ..)
+endforeach()
 lathe_python_test(codegen_kernels kernels.py)
+lathe_python_test(codegen_traps traps.py)
