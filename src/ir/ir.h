@@ -347,6 +347,7 @@ typedef struct IrTarget {
      * of the lanes: so values that are computed apart can share a register for free. */
     bool has_write_masks;
     bool has_float_dots;
+    bool regroups_matrices; /* (A * B) * v may become A * (B * v) */
     bool (*is_vector_op)(IrOp op, unsigned bits);
     /* The widest load or store worth making, at most 16; the same for a uniform load from a
      * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */

@@ -92,6 +92,27 @@ def wide_attributes(random, _):
                  refused_on_haswell="64-bit floats")
 
 
+@suite.case()
+def products_of_matrices(random, _):
+    """Small whole numbers come out the same however the factors are grouped."""
+    a, b, c = random.integers(-2, 3, (3, 4, 4))
+    v = random.integers(-3, 4, (ROWS, 4))
+    products = {"a * b * c * v": a @ b @ c, "v * (a * (b * c))": (a @ b @ c).T,
+                "(a * b * c) * (b * a * c) * v": a @ b @ c @ b @ a @ c,
+                "mat2x4(a) * (mat3x2(b) * mat4x3(c)) * v": a[:, :2] @ b[:2, :3] @ c[:3],
+                "transpose(a * b) * v": (a @ b).T, "(a * b + c * b) * v": (a + c) @ b,
+                "(gl_VertexIndex < 99 ? b * c : c * b) * v": b @ c}
+    body = "".join(f"results[{k * ROWS} + gl_VertexIndex] = {text};"
+                   for k, text in enumerate(products))
+    vertex = glsl("layout(binding = 0) buffer Out { vec4 results[]; };"
+                  "layout(binding = 1) readonly buffer In { mat4 a, b, c; };"
+                  "layout(location = 0) in vec4 v;", POINT + body)
+    return Scene({"vert": vertex},
+                 {"0:0": output([v @ m.T for m in products.values()], np.float32, 0, list(products)),
+                  "0:1": Buffer(np.float32([a.T, b.T, c.T]))}, f"draw arrays POINT_LIST 0 {ROWS}",
+                 sections=vertex_data(("0/R32G32B32A32_SFLOAT", np.float32(v))))
+
+
 @suite.case(draw=["direct", "indexed"])
 def indices_and_instances(random, _, draw):
     """More vertices than one subgroup holds, and a last wave that is partly empty."""
