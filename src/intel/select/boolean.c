@@ -35,10 +35,12 @@ static bool is_in_flag(const Selector *s, IrId id)
 
 /* ---- Compares ---- */
 
-static bool is_one_compare(const IrInstr *instr)
+/* The hardware has no ordered inequality, but for one with zero there is 0 < |x|. */
+static bool is_one_compare(const Selector *s, const IrInstr *instr)
 {
-    return instr->op >= IR_IEQ && instr->op <= IR_FLTU && instr->op != IR_FNE &&
-           instr->op != IR_FEQU;
+    if (instr->op == IR_FNE || instr->op == IR_FEQU)
+        return ir_is_constant(instr->src[1]) && !constant_value(s, instr->src[1]);
+    return instr->op >= IR_IEQ && instr->op <= IR_FLTU;
 }
 
 static Comparison comparison_of(Selector *s, const IrInstr *instr)
@@ -55,6 +57,12 @@ static Comparison comparison_of(Selector *s, const IrInstr *instr)
         c.sides[i] = op >= IR_FEQ
                          ? xe_get_float(s, instr->src[i])
                          : xe_get_integer(s, instr->src[i], op >= IR_ULT ? INTEL_UD : INTEL_D);
+    if ((op == IR_FNE || op == IR_FEQU) && is_one_compare(s, instr)) {
+        c.sides[0] = xe_in_register(s, c.sides[0]);
+        c.sides[0].absolute = true;
+        c.sides[0].negate = false;
+        c.condition = INTEL_GT;
+    }
     xe_make_comparable(s, c.sides, &c.condition);
     return c;
 }
@@ -90,7 +98,7 @@ void xe_select_compare(Selector *s, const IrInstr *instr)
 {
     Comparison c = comparison_of(s, instr);
     Operand result = retyped(write_comparison(s, &c, take_flag_for(s, s->id)), INTEL_UD);
-    if (!is_one_compare(instr)) {
+    if (!is_one_compare(s, instr)) {
         c.condition = mirrored(c.condition);
         Operand other = retyped(write_comparison(s, &c, take_flag_for(s, s->id)), INTEL_UD);
         result = xe_alu2(s, INTEL_OR, INTEL_UD, result, other);
@@ -145,7 +153,7 @@ static bool flip(Comparison *c)
 static const IrInstr *nearby_compare(const Selector *s, IrRef ref)
 {
     const IrInstr *def = &s->instrs[ir_id(ref)];
-    return ir_id(ref) > s->run_start && is_one_compare(def) ? def : NULL;
+    return ir_id(ref) > s->run_start && is_one_compare(s, def) ? def : NULL;
 }
 
 /* A predicated test leaves the other channels' bits, which makes an `and` or an `or` of two. */
