@@ -20,8 +20,10 @@ function(lathe_public_library name internal)
     # An archive hides nothing, so its one member is linked already, and has its other names made
     # local. That also lets any compiler link it, whatever it knows of link-time optimisation.
     if(LATHE_LTO)
-        set(lto -O2 -flto -fPIC -ffp-contract=off
-                $<$<C_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
+        set(lto -O2 -flto -fPIC -ffp-contract=off)
+        if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+            list(APPEND lto -flinker-output=nolto-rel)
+        endif()
     endif()
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${internal}.o)
     add_custom_command(OUTPUT ${object} DEPENDS ${internal} ${parts} lathe_common
