@@ -241,6 +241,8 @@ def simulate_capped(launch, settings):
     statistics = simulate(launch, settings, "--validate", "--max-registers", cap)
     shaders = statistics.get("shaders", [statistics])
     registers = max(shader["vector_registers"] for shader in shaders)
+    if settings.target == "hsw":  # a stage gets 8 more than the hardware fills, in pairs
+        cap = max(cap, launch.case.filled_on_haswell + 2 + 8)
     if registers > cap:
         raise Failure(f"it takes {registers} registers")
     if launch.case.spills and not any(shader["spills"] for shader in shaders):

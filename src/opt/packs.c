@@ -50,9 +50,11 @@ IrRef packer_find_home(const Packer *p, IrRef ref)
     return (home ? home : opt_home_of(p->shader, p->code, ref)) | signs;
 }
 
-static IrId without_signs(const Packer *p, IrRef ref)
+/* A sign has no home of its own. */
+static inline IrId without_signs(const Packer *p, IrRef ref)
 {
-    opt_strip_signs(p->shader->target, p->code, &ref);
+    if (!p->nodes[ir_id(ref)].home)
+        opt_strip_signs(p->shader->target, p->code, &ref);
     return ir_id(ref);
 }
 
@@ -80,9 +82,9 @@ static bool has_room(const Packer *p, IrId id)
     return p->nodes[id].mates < p->nodes[id].width;
 }
 
-static bool phis_may_merge(const Packer *p, IrId x, IrId y)
+static inline bool phis_may_merge(const Packer *p, IrId x, IrId y)
 {
-    return x != y && is_scalar_phi(p, x) && is_scalar_phi(p, y) &&
+    return is_scalar_phi(p, x) && x != y && is_scalar_phi(p, y) &&
            p->nodes[x].marker == p->nodes[y].marker && p->instrs[x].bits == p->instrs[y].bits &&
            has_room(p, x) && !p->plan.pack_of[y];
 }
@@ -112,9 +114,12 @@ PackFit packer_fit(const Packer *p, const IrRef *others, unsigned count, IrRef r
         if (homes[i] == own)
             return PACK_TOGETHER;
     }
-    if (ir_is_constant(ref) || (own ^ homes[0]) & IR_REF_SWIZZLE)
+    if (ir_is_constant(ref) || (own ^ homes[0]) & IR_REF_SWIZZLE ||
+        own & (HOME_OF_ATTRIBUTE | HOME_OF_UNIFORM))
         return PACK_APART;
     IrId id = without_signs(p, ref);
+    if (!may_be_neighbours(p, without_signs(p, others[0]), id))
+        return PACK_APART;
     unsigned mates = p->nodes[id].mates;
     for (unsigned i = 0; i < count; i++) {
         unsigned first = 0;
@@ -122,8 +127,7 @@ PackFit packer_fit(const Packer *p, const IrRef *others, unsigned count, IrRef r
             first++;
         mates += first == i ? p->nodes[without_signs(p, others[i])].mates : 0;
     }
-    return mates <= 4 && may_be_neighbours(p, without_signs(p, others[0]), id) ? PACK_BY_PLACING
-                                                                               : PACK_APART;
+    return mates <= 4 ? PACK_BY_PLACING : PACK_APART;
 }
 
 /* ---- Merging ---- */
@@ -132,7 +136,7 @@ static void merge(Packer *p, IrId earlier, IrId later, unsigned depth);
 
 void packer_share(Packer *p, IrRef x, IrRef y)
 {
-    if (packer_fit(p, &x, 1, y) != PACK_BY_PLACING)
+    if (packer_home(p, x) == packer_home(p, y) || packer_fit(p, &x, 1, y) != PACK_BY_PLACING)
         return;
     IrId host = without_signs(p, x);
     if (is_scalar_phi(p, host))
@@ -159,6 +163,8 @@ static void merge(Packer *p, IrId earlier, IrId later, unsigned depth)
     for (uint32_t i = 0; depth && i < p->instrs[later].source_count; i++) {
         IrRef x = packer_source(p, earlier, i);
         IrRef y = packer_source(p, later, i);
+        if (ir_id(x) == ir_id(y))
+            continue;
         if (phis_may_merge(p, ir_id(x), ir_id(y)))
             merge(p, ir_id(x), ir_id(y), depth - 1);
         else if (p->has_write_masks && p->instrs[later].op != IR_PHI)
@@ -217,7 +223,7 @@ static bool sources_meet(const Packer *p, IrId earlier, uint32_t index, IrRef so
     if (!meet || !p->has_write_masks || p->instrs[earlier].op == IR_PHI)
         return meet;
     return continues_pattern(p, packer_pack(p, earlier), index, source) &&
-           packer_is_at_hand(p, source, earlier);
+           (ir_id(source) == ir_id(first) || packer_is_at_hand(p, source, earlier));
 }
 
 /* `swapped` crosses the first two. */
@@ -304,6 +310,13 @@ void packer_offer(Packer *p, IrId id)
     *bucket = id;
 }
 
+static IrRef common_home(const Packer *p, IrId id)
+{
+    IrRef first = opt_home_of(p->shader, p->code, ir_ref(id));
+    IrRef last = opt_home_of(p->shader, p->code, ir_ref(id) + p->instrs[id].components - 1);
+    return first == last ? first : 0;
+}
+
 /* Returns whether there is any control flow. */
 static bool make_nodes(Packer *p)
 {
@@ -315,6 +328,8 @@ static bool make_nodes(Packer *p)
         marker = ir_op_is(instr->op, IR_IS_CONTROL) ? id : marker;
         PackNode *node = &p->nodes[id];
         *node = (PackNode){.marker = marker, .mate = id, .mates = 1};
+        if (p->uses[id] && instr->op == IR_LOAD && instr->components > 1)
+            node->home = common_home(p, id);
         if (!p->uses[id] || instr->components != 1)
             continue;
         node->width = opt_vector_width(target, instr);

@@ -219,7 +219,7 @@ static void read_reduction(Reader *r, unsigned index)
                                                                      : subgroup_size(b);
     IrRef *result = spirv_result(r, type);
     for (unsigned i = 0; i < type->length; i++) {
-        if (cluster == 1)
+        if (cluster == 1 && operation != SpvGroupOperationExclusiveScan)
             result[i] = x[i];
         else if (kind == TYPE_BOOL)
             result[i] = vote(b, op, x[i], lanes_combined(b, operation, cluster));

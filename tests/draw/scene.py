@@ -60,6 +60,7 @@ class Scene:
     beyond_lavapipe: str = ""
     refused_on_intel: str = ""
     refused_on_haswell: str = ""
+    filled_on_haswell: int = 0  # the attributes, if a cap cannot hold them
     overruns = False
     options = ()
     register_cap = 20  # no cap goes below 8 more than the hardware fills

@@ -5,7 +5,7 @@
 
 uint32_t vec4_capped_registers(const IntelProgram *program)
 {
-    enum { LEAST = 4 };
+    enum { LEAST = 8 };
     uint32_t cap = program->options->max_registers;
     uint32_t inputs = program->payload_registers - program->lasting_registers;
     return cap ? max_u32(cap, inputs + LEAST) - inputs : INTEL_REGISTER_COUNT;

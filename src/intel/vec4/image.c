@@ -116,12 +116,18 @@ static MirTemp ask_sampler(Vec4Selector *s, IntelSamplerType type, const Lane pa
     return vec4_send(s, message);
 }
 
+/* A raw surface's size is rounded up to 4, and its low bits then say by how much. */
 void vec4_select_buffer_size(Vec4Selector *s, const IrInstr *instr)
 {
     Lane parameters[INTEL_PARAMETER_COUNT] = {0};
-    vec4_set_temporary(
-        s, s->id,
-        ask_sampler(s, INTEL_RESINFO, parameters, &(Vec4Message){.surface = instr->src[0]}));
+    Operand size = vec4_temporary(
+        ask_sampler(s, INTEL_RESINFO, parameters, &(Vec4Message){.surface = instr->src[0]}),
+        INTEL_D);
+    size.swizzle = replicated(0);
+    s->shape = s->values[s->id].shape;
+    Operand rounded = vec4_step(s, INTEL_AND, INTEL_D, size, immediate(INTEL_D, ~3U));
+    Operand added = vec4_step(s, INTEL_AND, INTEL_D, size, immediate(INTEL_D, 3));
+    vec4_finish(s, INTEL_ADD, INTEL_D, rounded, negated(added));
 }
 
 void vec4_select_image(Vec4Selector *s, const IrInstr *instr)

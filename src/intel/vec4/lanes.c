@@ -190,8 +190,10 @@ Operand vec4_join(Vec4Selector *s, const Lane lanes[4], IntelType type)
 Operand vec4_source_in(Vec4Selector *s, IrRef ref, Shape shape, IntelType type)
 {
     const Value *value = &s->values[ir_id(ref)];
-    if (value->storage == IS_COMPUTED || value->storage == IS_INPUT) {
-        Operand operand = vec4_temporary(s->values[value->leader].at, type);
+    bool is_uniform = value->storage == IS_UNIFORM && value->at % 16 == 0;
+    if (value->storage == IS_COMPUTED || value->storage == IS_INPUT || is_uniform) {
+        Operand operand = is_uniform ? uniform_at(value->at, type)
+                                     : vec4_temporary(s->values[value->leader].at, type);
         operand.swizzle = 0;
         for (unsigned channel = 0, used = lowest_bit(shape.mask); channel < 4; channel++) {
             used = shape.mask >> channel & 1 ? channel : used;

@@ -1,0 +1,5 @@
+foreach(suite IN ITEMS conditions refusals selection)
+    lathe_python_test(vec4_${suite} ${suite}.py)
+endforeach()
+lathe_python_test(vec4_vertices ../draw/run.py vertices --target hsw --variants validated capped)
+lathe_python_test(vec4_images ../draw/run.py images --target hsw --only *-vert* --variants validated)
