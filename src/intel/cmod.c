@@ -248,9 +248,14 @@ static const struct {
 
 /* ---- The walk ---- */
 
-/* The flag is now live from `earlier` on, whichever others are set in between. */
+/* The flag is now live from `earlier` on, whichever others are set in between. Machine IR knows of
+ * one flag, so a write that another flag outlives counts as a read too: `earlier` may be one. */
 static void drop_test(const Test *t, MirInstr *earlier)
 {
+    const MirInstr *next = earlier + 1;
+    while (!(next->traits & (MIR_READS_FLAG | MIR_WRITES_FLAG)))
+        next++;
+    earlier->traits |= next->traits & MIR_READS_FLAG;
     const MirOperand *operands = mir_operands(t->mir, t->bundle);
     for (unsigned i = t->bundle->def_count; i < t->bundle->operand_count; i++)
         t->mir->temps.items[operands[i].value].uses--;
