@@ -18,13 +18,13 @@ static inline void require(bool holds, const char *fault)
     abort();
 }
 
-/* Any number names a target. */
+/* Any number names a target. The last two, Intel's, get half of the large numbers. */
 static inline const char *target_numbered(size_t number)
 {
     size_t count = 1;
     while (lathe_target_at(count))
         count++;
-    return lathe_target_at(number % count)->name;
+    return lathe_target_at(number < 128 ? number % count : count - 1 - number % 2)->name;
 }
 
 static inline void require_output_or_refusal(const lathe_result *result)

@@ -1,8 +1,10 @@
-/* Loads objects into the simulator, and runs a little of them. An input is a word that gives the
- * size of the first object, then a kernel, or a vertex shader and a fragment shader. */
+/* Disassembles objects, loads them into the simulator, and runs a little of them. An input is a
+ * word that gives the size of the first object, then a kernel, or a vertex shader and a fragment
+ * shader. */
 #include "fuzz.h"
 
 #include "lathe/draw.h"
+#include "lathe/listing.h"
 #include "lathe/simulator.h"
 
 enum { STEPS = 300, SIDE = 4, ARGUMENTS = 256, R8G8B8A8_UNORM = 37, TRIANGLE_LIST = 3 };
@@ -30,6 +32,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size -= sizeof first_size;
     first_size = first_size < size ? first_size : size;
     void *first = copy_of(data + sizeof first_size, first_size);
+
+    static lathe_compiler *compiler;
+    compiler = compiler ? compiler : lathe_compiler_create();
+    require_output_or_refusal(lathe_disassemble(compiler, first, first_size, NULL));
 
     lathe_simulator *simulator = lathe_simulator_create();
     uint32_t memory[1024] = {0};

@@ -28,6 +28,10 @@ def write_modules(folder, launches):
     for source in [TESTS / "spirv/everything.comp", *TESTS.glob("spirv/stages/*")]:
         if source.suffix != ".spvasm":
             dispatch.compile_glsl(source.read_text(), folder / source.name)
+    for source in [TESTS / "library/folds.comp", TESTS / "spirv/stages/kills.frag"]:
+        for flag in ["-g", "-gVS"]:
+            dispatch.call("glslangValidator", "--target-env", "vulkan1.2", flag, source, "-o",
+                          folder / f"{source.name}{flag}.spv")
     cases = execute.cases() | draw.cases() if launches else {}
     for name in list(cases)[::EVERY]:
         dispatch.make_case(name, cases[name], 32).launch(folder / name, ())
@@ -46,11 +50,13 @@ def sized(first, second=b""):
 
 
 def seeds_of_module(number, module, targets):
-    index = number % len(targets)
+    index = number // 2 % len(targets)
+    if number % 2:
+        index = targets.index("hsw" if ".vert" in module.name else "tgl")
     target, words = targets[index], module.read_bytes()
-    yield "spirv", words[:8] + bytes([index, number % 32, number % 3, 0]) + words[12:]
+    yield "spirv", words[:8] + bytes([index, number * 37 % 256, number % 3, 0]) + words[12:]
     for text in outputs(module, target, "ir"):
-        yield "ir", b";00\n" + text
+        yield "ir", b";%c:\n" % (128 + number % 2 if number % 3 else 65 + number % 26) + text
     for code in outputs(module, target, "bin"):
         for start in range(0, min(len(code), 1024), 128):
             yield "decoders", (INTEL_SETS.get(target, bytes([index, 1, 0, 0]))
@@ -67,7 +73,6 @@ def seeds_of_module(number, module, targets):
 def seeds(folder, launches):
     """Pairs of a fuzz target's name and an input."""
     targets = dispatch.all_targets()
-    targets += [target for target in targets if target in INTEL_SETS] * 3
     for number, module in enumerate(write_modules(folder, launches)):
         yield from seeds_of_module(number, module, targets)
     for path in sorted(TESTS.rglob("*.ir")):

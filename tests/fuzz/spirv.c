@@ -5,6 +5,7 @@
 
 enum { GENERATOR_OFFSET = 8 };
 enum { UNOPTIMISED = 1, VALIDATE = 2, CAPPED = 4, UNCHECKED = 8, MULTISAMPLE = 16 };
+enum { REFLECTED = 32, LISTED = 64, MULTIVIEW = 128 };
 
 __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
@@ -40,6 +41,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .no_bounds_checks = choice.flags & UNCHECKED,
         .validate = choice.flags & VALIDATE,
         .sample_count = choice.flags & MULTISAMPLE ? 4 : 0,
+        .with_reflection = choice.flags & REFLECTED,
+        .with_listing = choice.flags & LISTED,
+        .multiview = choice.flags & MULTIVIEW,
     };
     require_output_or_refusal(lathe_compile(compiler, data, size, &options));
     return 0;

@@ -1,4 +1,5 @@
 """The deepest modules that the limits allow compile on a small stack: stack.py KIBIBYTES."""
+import re
 import resource
 import subprocess
 import sys
@@ -36,6 +37,11 @@ def nest(weight, opening, closing):
         declarations=DEEP_TYPE, variables="%deep = OpVariable %deep_pointer Function")
 
 
+def as_vertex_shader(text):
+    text = text.replace("GLCompute", "Vertex").replace("LocalInvocationIndex", "VertexIndex")
+    return re.sub("OpExecutionMode.*", "", text)
+
+
 def main(kibibytes):
     def cap():
         resource.setrlimit(resource.RLIMIT_STACK, (1024 * kibibytes,) * 2)
@@ -44,8 +50,8 @@ def main(kibibytes):
     modules |= {"calls": call_tree(CALLS, 1),
                 "types": nested_types(TYPES, "OpTypeArray %T %u1")}
     for name, text in modules.items():
-        binary = assemble(text)
-        for target in {"gfx900", "gfx1200", "tgl", "hsw"} & set(dispatch.all_targets()):
+        for target in ["gfx900", "gfx1200", "tgl", "hsw"]:
+            binary = assemble(as_vertex_shader(text) if target == "hsw" else text)
             done = subprocess.run([dispatch.LATHE, "compile", "-t", target, "--emit", "none", "-"],
                                   input=binary, preexec_fn=cap, timeout=120)
             if done.returncode:
