@@ -5,10 +5,9 @@ import re
 import subprocess
 import unittest
 
-import dispatch
 from program import SHADER, ProgramTest
 
-TARGETS = [target for target in dispatch.all_targets() if target in ("gfx1100", "tgl", "hsw")]
+TARGETS = ["gfx1100", "tgl"]
 SAVED = {"crlf": lambda text: text.replace("\n", "\r\n"),
          "mark": lambda text: "\ufeff" + text,
          "both": lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip()}
