@@ -121,15 +121,31 @@ static IrRef visit(IrRewrite *r, IrId id)
     return read_from(m, id, chunk->value, NULL);
 }
 
-/* Whether a vector is loaded, or some straight-line code reaches one kind of memory twice. */
-static bool may_gain(const IrInstrList *instrs)
+static PushedBuffers find_pushed_buffers(IrShader *shader)
 {
+    PushedBuffers pushed = {0};
+    unsigned count = 0;
+    for (uint32_t i = 0; shader->target->pushed_buffer_bytes && i < shader->bindings.count; i++) {
+        const IrBinding *binding = &shader->bindings.items[i];
+        if (!binding->is_uniform)
+            continue;
+        if (binding->count != 1 || count == COUNT_OF(pushed.slots))
+            return (PushedBuffers){0};
+        pushed.slots[count++] = ir_pool_constant(shader, 32, binding->slot);
+    }
+    return pushed;
+}
+
+/* Whether a vector is loaded, or some straight-line code reaches one kind of memory twice. */
+static bool may_gain(const IrShader *shader, PushedBuffers pushed)
+{
+    const IrInstrList *instrs = &shader->code.instrs;
     unsigned spaces = 0;
     for (IrId id = 1; id < instrs->count; id++) {
         const IrInstr *instr = &instrs->items[id];
         if (ir_op_is(instr->op, IR_IS_CONTROL))
             spaces = 0;
-        if (!ir_op_is(instr->op, IR_IS_MEMORY) || instr->access.space == IR_SPACE_PUSH)
+        if (!opt_reaches_memory(shader, pushed, instr))
             continue;
         unsigned kind =
             1U << (2 * instr->access.space + (instr->access.flags & IR_ACCESS_READ_ONLY));
@@ -142,11 +158,12 @@ static bool may_gain(const IrInstrList *instrs)
 
 void opt_memory(IrShader *shader)
 {
-    if (shader->switches->off[SWITCH_MEMORY] || !may_gain(&shader->code.instrs))
+    PushedBuffers pushed = find_pushed_buffers(shader);
+    if (shader->switches->off[SWITCH_MEMORY] || !may_gain(shader, pushed))
         return;
     MemoryPass m;
     uint32_t *uses = ir_count_uses(shader);
-    m.plan = opt_plan_memory(shader, uses);
+    m.plan = opt_plan_memory(shader, uses, pushed);
     if (!m.plan.changes)
         return;
     shader->switches->fired[SWITCH_MEMORY] += m.plan.changes;

@@ -376,7 +376,7 @@ static void find_used_components(Planner *p, const uint32_t *uses)
     }
 }
 
-MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses)
+MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses, PushedBuffers pushed)
 {
     uint32_t count = shader->code.instrs.count;
     Planner p = {.shader = shader,
@@ -390,7 +390,7 @@ MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses)
                 (ir_op_is(instr->op, IR_IS_CONTROL | IR_IS_EFFECT) ||
                  (instr->op == IR_IMAGE_LOAD && instr->image.flags != IR_ACCESS_READ_ONLY)))
                 plan_run(&p);
-        } else if (uses[id] && instr->access.space != IR_SPACE_PUSH) {
+        } else if (uses[id] && opt_reaches_memory(shader, pushed, instr)) {
             if (instr->op == IR_LOAD && instr->components > 1 && !knows_components) {
                 find_used_components(&p, uses);
                 knows_components = true;

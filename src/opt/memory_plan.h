@@ -30,6 +30,25 @@ typedef struct {
 } MemoryPlan;
 
 /* Also raises the alignment of accesses, where they stand, to what it can prove. */
-MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses);
+/* The slots of the buffers whose starts are in registers; 0 for none. */
+typedef struct {
+    IrRef slots[2];
+} PushedBuffers;
+
+/* Whether it is an access that takes an instruction. */
+static inline bool opt_reaches_memory(const IrShader *shader, PushedBuffers pushed,
+                                      const IrInstr *instr)
+{
+    if (!ir_op_is(instr->op, IR_IS_MEMORY) || instr->access.space == IR_SPACE_PUSH)
+        return false;
+    if (instr->access.space != IR_SPACE_BUFFER || !ir_is_constant(instr->src[0]) ||
+        (instr->src[1] != pushed.slots[0] && instr->src[1] != pushed.slots[1]))
+        return true;
+    return ir_pooled(shader, instr->src[0])->constant + instr->access.offset +
+               instr->components * instr->bits / 8U >
+           shader->target->pushed_buffer_bytes;
+}
+
+MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses, PushedBuffers pushed);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "isa/intel/urb_haswell.h"
 
-enum { PUSH_BUDGET = 32, VERTEX_ID = 0, INSTANCE_ID };
+enum { PUSH_BUDGET = 48, VERTEX_ID = 0, INSTANCE_ID };
 
 /* ---- The start ---- */
 
