@@ -53,6 +53,12 @@ Shader *device_compile(Device *device, Bytes spirv, const lathe_options *options
     return shader;
 }
 
+const lathe_result *device_compiled(const Shader *shader)
+{
+    (void)shader;
+    return NULL;
+}
+
 void device_check_buffers(Device *device, const Shader *shader)
 {
     Bindings bindings = {0};

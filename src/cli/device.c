@@ -90,6 +90,11 @@ bool device_needs_primitive_id(const Shader *fragment)
     return fragment->compiled.state.varyings >> LATHE_VARYING_PRIMITIVE_ID & 1;
 }
 
+const lathe_result *device_compiled(const Shader *shader)
+{
+    return &shader->compiled;
+}
+
 /* ---- Arguments ---- */
 
 static bool is_at_binding(Slot slot, const lathe_binding *binding)

@@ -41,6 +41,9 @@ Shader *device_compile(Device *device, Bytes spirv, const lathe_options *options
 /* Whether the vertex shaders must be compiled to pass it on. */
 bool device_needs_primitive_id(const Shader *fragment);
 
+/* What Lathe made of it, or NULL on another device. The counters last until the next compile. */
+const lathe_result *device_compiled(const Shader *shader);
+
 /* Fails unless the shader computes, and the resources are just the buffers that it declares. */
 void device_check_buffers(Device *device, const Shader *shader);
 

@@ -56,7 +56,7 @@ static uint32_t element_pointer(Function *f, Node *node)
     if (space == SPACE_ATTRIBUTE || space == SPACE_BUILT_IN)
         return port_variable(m, space, node->type, number);
     uint32_t type = pointer_type(m, storage_of(space), type_id(m, node->type));
-    uint32_t words[5], count = 2;
+    uint32_t words[6], count = 2;
     if (space == SPACE_FAR) {
         require(m, SpvCapabilityPhysicalStorageBufferAddresses);
         words[count++] = value_of(f, index);
@@ -68,10 +68,18 @@ static uint32_t element_pointer(Function *f, Node *node)
         return add_value(f, SpvOpAccessChain, type, words, count);
     }
     words[count++] = array_variable(m, space, node->type);
+    if (space == SPACE_CHOSEN)
+        words[count++] = value_of(f, index);
     if (space < SPACE_SHARED)
         words[count++] = constant_id(m, scalar_type(U32), 0);
-    words[count++] = value_of(f, index);
-    return add_value(f, SpvOpAccessChain, type, words, count);
+    words[count++] = value_of(f, LIST_LAST(node->children));
+    uint32_t id = add_value(f, SpvOpAccessChain, type, words, count);
+    if (space == SPACE_CHOSEN) {
+        require(m, SpvCapabilityShaderNonUniform);
+        require(m, SpvCapabilityStorageBufferArrayNonUniformIndexing);
+        ADD(m, &m->decorations, SpvOpDecorate, id, SpvDecorationNonUniform);
+    }
+    return id;
 }
 
 static void require_for(Module *m, const Node *node)
@@ -82,6 +90,10 @@ static void require_for(Module *m, const Node *node)
             require(m, i);
     if (node->op >= SpvOpAtomicLoad && node->op <= SpvOpAtomicXor && node->type.scalar == U64)
         require(m, SpvCapabilityInt64Atomics);
+    if (node->op == SpvOpDPdxFine || node->op == SpvOpDPdyFine)
+        require(m, SpvCapabilityDerivativeControl);
+    if (node->op == SpvOpDemoteToHelperInvocation)
+        require(m, SpvCapabilityDemoteToHelperInvocation);
     if (node->op >= SpvOpSDot && node->op <= SpvOpSUDot) {
         require(m, SpvCapabilityDotProduct);
         require(m, SpvCapabilityDotProductInput4x8BitPacked);
@@ -110,12 +122,13 @@ static uint32_t operation(Function *f, Node *node)
     }
     for (uint32_t i = 0; i < node->children.count; i++)
         words[count++] = value_of(f, operands[i]);
-    if (op == SpvOpControlBarrier) {
+    require_for(m, node);
+    if (op == SpvOpControlBarrier || op == SpvOpMemoryBarrier ||
+        op == SpvOpDemoteToHelperInvocation) {
         add_instruction(m, &f->code, op, words + 2, count - 2);
         return 0;
     }
     count += op == SpvOpLoad ? add_alignment(node, words + count) : 0;
-    require_for(m, node);
     uint32_t id =
         add_value(f, op & EXTENDED ? SpvOpExtInst : op, type_id(m, node->type), words, count);
     bool rounds = op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv ||

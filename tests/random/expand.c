@@ -247,7 +247,7 @@ static Node *with_operands(Expansion *e, Node *node, Type type)
 static Node *element(Expansion *e, Type type)
 {
     static const char *const names[SPACE_COUNT] = {
-        "input", "reals",  "small",   "block",     "rows",   "results", "totals",
+        "input", "reals",  "small",   "chosen",    "block",  "rows",    "results", "totals",
         "push",  "shared", "private", "attribute", "output", "builtin", "far"};
     Generator *g = e->g;
     Node *node = new_node(g, NODE_ELEMENT, type);

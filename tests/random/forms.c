@@ -183,6 +183,8 @@ static const Form value[] = {
     {1, WORDS, PROMISES, "Load(@input(IAdd(BitwiseAnd(_ 0x21f) lane)))"}, /* half are out of bounds */
     {1, WORDS, 0, "{CompositeExtract(w4:Load(@block(BitwiseAnd(_ 63))) #of4)|Load(@push(BitwiseAnd(~_ 15)))}"},
     {2, REALS, 0, "Load(@reals(IAdd(BitwiseAnd(_ 60) lane)))"},
+    {6, INTEGERS, BUFFER_ARRAYS, "Load(@chosen(BitwiseAnd(_ 1) IAdd(BitwiseAnd(_ 124) lane)))"},
+    {16, SINGLES, VARYING | QUADS | FULL, "DPd{x|y}Fine($small)"},
     {3, INTEGERS, DIVERGENT | STORES, "Load(" ROWS("$place") ")"},
     {1, INTEGERS, DIVERGENT | STORES, FROM_VECTOR(ROWS("<2"))},
     {3, INTEGERS, DIVERGENT | ADDRESSES, "{Load(" FAR("$place") ")|CompositeExtract(t2:Load(" FAR("<4") ") #of2)}"},
@@ -191,6 +193,7 @@ static const Form value[] = {
     {24, NUMBERS, VARYING | READ_SHARED, "Load({" ANY_SHARED "|@shared($place)})"},
     {2, WORDS, DIVERGENT | ATOMICS, "{" ATOMIC "(" ROWS("$place") " " RELAXED " t:_)|$swap}"},
     {2, WORDS, DIVERGENT | ATOMICS | OWN_SHARED, ATOMIC "(" SHARED " " RELAXED " t:_)"},
+    {2, LONGS, DIVERGENT | LONG_ATOMICS | OWN_SHARED, ATOMIC "(" SHARED " " RELAXED " t:_)"},
     {1, WORDS, DIVERGENT | ATOMICS | ADDRESSES, ATOMIC "(" FAR("$place") " " RELAXED " t:_)"},
     {2, LONGS, DIVERGENT | ATOMICS | LONG_ATOMICS, "{" ATOMIC "(" ROWS("$place") " " RELAXED " t:_)|$swap}"},
 
@@ -261,6 +264,7 @@ static const Form statement[] = {
     {6, NUMBERS, ARRAYS, "Store(@private($place) _)"},
     {8, NUMBERS, OWN_SHARED, "Store(" SHARED " _)"},
     {24, WORDS, SUM_SHARED | ATOMICS, "AtomicIAdd({" ANY_SHARED "|@shared(<8)} " RELAXED " t:_)"},
+    {1, WORDS, COMPUTE, "MemoryBarrier({1|2} {0x48|0x108})"},
     /* All invocations meet in the totals, where each operation has its own places. */
     {3, WORDS, ATOMICS, "Atomic{IAdd(@totals({<8|BitwiseAnd(_ 7)})|Xor(@totals(IAdd(<8 8))|UMax(@totals(IAdd(<8 16))|SMin(@totals(IAdd(<8 24))} " RELAXED " t:{_|~_|1})"},
     {2, LONGS, ATOMICS | LONG_ATOMICS, "Atomic{IAdd(@totals(IAdd(<8 32))|SMax(@totals(IAdd(<8 40))} " RELAXED " t:_)"},

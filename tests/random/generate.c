@@ -67,7 +67,11 @@ static void add_jump(Generator *g, Node *arm, Place place)
                        : kind == NODE_RETURN ? place.function
                        : kind == NODE_KILL   ? (g->allowed & FRAGMENT ? FREELY : NEVER)
                                              : place.loop;
-    if (given == FREELY || (given == ALL_TOGETHER && place.is_together))
+    if (kind == NODE_KILL && g->allowed & QUADS) {
+        Node *demote = statement_of(g, NODE_OPERATION);
+        demote->op = SpvOpDemoteToHelperInvocation;
+        add_child(g, arm, demote);
+    } else if (given == FREELY || (given == ALL_TOGETHER && place.is_together))
         add_child(g, arm, statement_of(g, kind));
 }
 
@@ -297,6 +301,7 @@ static uint32_t choose_features(Generator *g, lathe_stage stage)
                    {STORES, 2},
                    {ATOMICS | STORES, 4},
                    {LONG_ATOMICS, 2},
+                   {BUFFER_ARRAYS, 5},
                    {ADDRESSES | LONGS | STORES, 10}};
     uint32_t features = BOOLS | WORDS | PROMISES | COMPUTE << stage;
     for (size_t i = 0; i < COUNT_OF(choices); i++)
@@ -305,10 +310,13 @@ static uint32_t choose_features(Generator *g, lathe_stage stage)
         features &= ~LONG_ATOMICS;
     if (stage == LATHE_STAGE_COMPUTE)
         return features | STORES;
+    /* What a helper reads back from memory is undefined. */
+    if (stage == LATHE_STAGE_FRAGMENT && one_in(g, 2))
+        features = (features | QUADS | SINGLES) & ~(STORES | ATOMICS | LONG_ATOMICS | ADDRESSES);
     /* Most vertex shaders keep to floats and words, as real ones do. */
     if (stage == LATHE_STAGE_VERTEX && !one_in(g, 4))
-        features =
-            (features | SINGLES) & (SINGLES | WORDS | BOOLS | ARRAYS | STORES | PROMISES | VERTEX);
+        features = (features | SINGLES) &
+                   (SINGLES | WORDS | BOOLS | ARRAYS | BUFFER_ARRAYS | STORES | PROMISES | VERTEX);
     return features & ~(SUBGROUPS | SHARED_MEMORY);
 }
 
@@ -354,12 +362,14 @@ Program generate(Context *context, uint64_t seed, uint32_t features)
     g->invocations = program.size[0] * program.size[1] * program.size[2];
     g->allowed = program.features | VARYING | DIVERGENT;
     g->allowed |= program.features & SHARED_MEMORY ? OWN_SHARED : 0;
-    g->allowed |= program.features & SUBGROUPS && g->invocations == 64 ? FULL : 0;
+    g->allowed |= program.features & QUADS || (program.features & SUBGROUPS && g->invocations == 64)
+                      ? FULL
+                      : 0;
     program.float_mode = choose_float_mode(g);
     g->denormals = program.features & PROMISES ? 16 | 64 : 0;
     g->denormals |= program.float_mode == SpvExecutionModeDenormPreserve ? 32 : 0;
     choose_variables(g);
-    w.budget = 3 + (int32_t)below(g, 18);
+    w.budget = 3 + (int32_t)below(g, one_in(g, 16) ? 80 : 18);
     w.depth = 1 + below(g, 3);
     w.vector_odds = program.stage == LATHE_STAGE_VERTEX || one_in(g, 4) ? 2 : 10;
 

@@ -23,14 +23,14 @@
 
 /* What holds at one place in a program, beside its features. */
 enum {
-    VARYING = 1 << 20, /* values may differ within the workgroup */
-    DIVERGENT = 1 << 21,
-    IN_LOOP = 1 << 22,
-    OWN_SHARED = 1 << 23,  /* between two barriers, each keeps to its own row; */
-    READ_SHARED = 1 << 24, /* or all only read; */
-    SUM_SHARED = 1 << 25,  /* or all only add */
-    FULL = 1 << 26,        /* every lane of every subgroup is active */
-    EVEN_LANES = 1 << 27,
+    VARYING = 1 << 23, /* values may differ within the workgroup */
+    DIVERGENT = 1 << 24,
+    IN_LOOP = 1 << 25,
+    OWN_SHARED = 1 << 26,  /* between two barriers, each keeps to its own row; */
+    READ_SHARED = 1 << 27, /* or all only read; */
+    SUM_SHARED = 1 << 28,  /* or all only add */
+    FULL = 1 << 29,        /* every lane of every subgroup or quad is active */
+    EVEN_LANES = 1 << 30,
 };
 
 typedef struct {

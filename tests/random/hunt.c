@@ -87,6 +87,8 @@ static void print_failure(const Hunt *hunt, const char *name)
     printf("%s: -t %s%s", name, options->target, options->unoptimised ? " -O0" : "");
     if (options->subgroup_size)
         printf(" --%s %u", *options->target == 'g' ? "wave" : "simd", options->subgroup_size);
+    printf("%s%s", options->no_bounds_checks ? " --no-bounds-checks" : "",
+           options->validate ? " --validate" : "");
     if (options->disabled)
         printf(" --disable %s", options->disabled);
     if (options->max_registers)
@@ -102,17 +104,19 @@ static Verdict try_machine(Hunt *hunt, Machine *machine, Subject *subject, uint6
     Way last = hunt->bench.is_foreign || machine->is_relative ? PLAIN : CAPPED;
     for (Way way = PLAIN; way <= last; way++) {
         uint32_t cap = machine->least_registers + random_bits(&dice) % CAP_RANGE;
-        hunt->options =
-            (lathe_options){.target = machine->target,
-                            .subgroup_size = machine->widths[(turn + way) % machine->width_count],
-                            .unoptimised = way == UNOPTIMISED,
-                            .disabled = way == ONE_OFF ? fired : NULL,
-                            .max_registers = way == CAPPED ? cap : 0};
+        hunt->options = (lathe_options){
+            .target = machine->target,
+            .subgroup_size = machine->widths[(turn + way) % machine->width_count],
+            .unoptimised = way == UNOPTIMISED || (way == CAPPED && turn / 4 % 4 == 0),
+            .no_bounds_checks = way == ONE_OFF && turn / 16 % 4 == 0 && !subject->overruns,
+            .validate = way == turn / 64 % WAY_COUNT,
+            .disabled = way == ONE_OFF ? fired : NULL,
+            .max_registers = way == CAPPED ? cap : 0};
         Verdict verdict = trial(&hunt->bench, subject, &hunt->options);
         if (verdict != AGREES)
             return verdict;
         machine->runs++;
-        /* A pass twice as often as a rule. */
+        /* Rules are many, so a pass gets three chances. */
         for (int tries = 0; way == PLAIN && hunt->bench.fired_count && tries < 3; tries++)
             if (!fired || strchr(fired, '.'))
                 fired = hunt->bench.fired[random_bits(&dice) % hunt->bench.fired_count];

@@ -9,6 +9,9 @@
 enum { BUFFER_INPUT, BUFFER_BLOCK, BUFFER_ROWS, BUFFER_RESULTS, BUFFER_TOTALS, BUFFER_FAR };
 enum { FIRST_WRITTEN = BUFFER_ROWS, BUFFER_COUNT = BUFFER_FAR + 1 };
 
+/* An array of buffers, whose elements are the two that no program writes. */
+enum { BINDING_ARRAY = BUFFER_COUNT, ARRAY_LENGTH = FIRST_WRITTEN };
+
 /* The input has a table of any reals for each size, then of small whole ones, then integers. */
 enum {
     TABLE_LENGTH = 64,
@@ -42,6 +45,7 @@ typedef struct {
     lathe_stage stage;
     unsigned denormals;           /* the sum of the float sizes that must keep theirs */
     uint32_t groups, invocations; /* the latter of one group */
+    bool overruns;                /* the program has read past the end of the input */
     Memory buffers[BUFFER_COUNT];
     Memory outputs; /* by location, then invocation; four words each */
     uint32_t push[PUSH_WORDS];

@@ -185,6 +185,7 @@ static uint32_t block_variable(Module *m, Space space, Type type)
         [SPACE_INPUT] = {BUFFER_INPUT, INTEGERS_START},
         [SPACE_REALS] = {BUFFER_INPUT, REALS_START + table},
         [SPACE_SMALL] = {BUFFER_INPUT, SMALL_START + table},
+        [SPACE_CHOSEN] = {BINDING_ARRAY},
         [SPACE_BLOCK] = {BUFFER_BLOCK, 0, BLOCK_BYTES / 16},
         [SPACE_ROWS] = {BUFFER_ROWS},
         [SPACE_RESULTS] = {BUFFER_RESULTS},
@@ -193,7 +194,9 @@ static uint32_t block_variable(Module *m, Space space, Type type)
     }[space];
     uint32_t array = array_type(m, type, place->length);
     uint32_t block = DECLARE(m, SpvOpTypeStruct, 0, array);
-    uint32_t id = add_variable(m, storage_of(space), block, 0);
+    uint32_t length = space == SPACE_CHOSEN ? constant_id(m, scalar_type(U32), ARRAY_LENGTH) : 0;
+    uint32_t whole = length ? DECLARE(m, SpvOpTypeArray, 0, block, length) : block;
+    uint32_t id = add_variable(m, storage_of(space), whole, 0);
     WordList *notes = &m->decorations;
     ADD(m, notes, SpvOpDecorate, array, SpvDecorationArrayStride, type_bytes(type));
     ADD(m, notes, SpvOpDecorate, block, SpvDecorationBlock);
@@ -284,6 +287,8 @@ WordList module_finish(Module *m, uint32_t entry)
     append(m, &words, m->capabilities.items, m->capabilities.count);
     if (has_capability(m, SpvCapabilityDotProduct))
         add_named(m, &words, "SPV_KHR_integer_dot_product", SpvOpExtension, NULL, 0);
+    if (has_capability(m, SpvCapabilityDemoteToHelperInvocation))
+        add_named(m, &words, "SPV_EXT_demote_to_helper_invocation", SpvOpExtension, NULL, 0);
     if (m->glsl)
         add_named(m, &words, "GLSL.std.450", SpvOpExtInstImport, &m->glsl, 1);
     ADD(m, &words, SpvOpMemoryModel,

@@ -55,13 +55,16 @@ enum {
     VERTEX = 1 << 18,
     FRAGMENT = 1 << 19,
     DENORMALS = 1 << 20, /* of 32 bits; only a module has this one */
-    ALL_FEATURES = (1 << 21) - 1,
+    QUADS = 1 << 21,     /* derivatives, with helpers that run on */
+    BUFFER_ARRAYS = 1 << 22,
+    ALL_FEATURES = (1 << 23) - 1,
 };
 
 typedef enum {
     SPACE_INPUT,
     SPACE_REALS,
     SPACE_SMALL,
+    SPACE_CHOSEN, /* a buffer of the array, then an index */
     SPACE_BLOCK,
     SPACE_ROWS,
     SPACE_RESULTS,

@@ -193,6 +193,18 @@ static Value across_lanes(const Run *run, const IrInstr *instr, unsigned lane)
     }
 }
 
+/* All of a quad must be here. */
+static Value derivative(const Run *run, const IrInstr *instr, unsigned lane)
+{
+    unsigned step = instr->op == IR_DDX_FINE ? 1 : PICTURE_WIDTH;
+    unsigned first = lane - lane / step % 2 * step;
+    require(run, run->active == run->all, "some miss a derivative");
+    Value sources[3] = {value_at(run, instr->src[0], 0, first + step),
+                        value_at(run, instr->src[0], 0, first)};
+    sources[1].bits ^= 1U << 31;
+    return evaluate_value(&(IrFloatMode){0}, IR_FADD, 32, 32, sources);
+}
+
 /* ---- Memory ---- */
 
 static Region *region_of(Run *run, const IrInstr *instr, unsigned lane)
@@ -201,9 +213,10 @@ static Region *region_of(Run *run, const IrInstr *instr, unsigned lane)
     const IrBinding *binding = run->shader->bindings.items;
     switch (instr->access.space) {
     case IR_SPACE_BUFFER:
-        while (binding->slot != object)
+        while (object - binding->slot >= binding->count)
             binding++;
-        return &run->buffers[binding->binding];
+        return &run->buffers[binding->binding == BINDING_ARRAY ? object - binding->slot
+                                                               : binding->binding];
     case IR_SPACE_GLOBAL: return &run->buffers[BUFFER_FAR];
     case IR_SPACE_SHARED: return &run->shared;
     case IR_SPACE_PRIVATE: return &run->privates[object * run->lanes_in_all + lane];
@@ -250,6 +263,7 @@ static void access(Run *run, const IrInstr *instr, unsigned lane, Value *result)
     bool is_checked = memory->bytes == run->buffers[BUFFER_INPUT].memory.bytes;
     require(run, (is_inside || (is_checked && at >= memory->size)) && at % instr->access.align == 0,
             "an address is wild");
+    run->world->overruns |= !is_inside;
     for (unsigned i = 0; i < instr->components; i++, at += size) {
         Value *old = &result[i * run->lanes_in_all + lane];
         *old = (Value){0};
@@ -358,6 +372,8 @@ static void execute(Run *run, const IrInstr *instr, Value *result)
             else if (op == IR_VEC)
                 for (unsigned i = 0; i < instr->components; i++)
                     result[i * run->lanes_in_all + lane] = value_at(run, instr->src[i], 0, lane);
+            else if (op == IR_DDX_FINE || op == IR_DDY_FINE)
+                result[lane] = derivative(run, instr, lane);
             else if (op >= IR_BALLOT && op <= IR_SCAN_EXCLUSIVE)
                 result[lane] = across_lanes(run, instr, lane);
             else

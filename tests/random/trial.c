@@ -67,6 +67,8 @@ static const World *expected(Bench *bench, Subject *subject, uint32_t subgroup_s
     reference_run(reference_read(subject->context, subject->module, subgroup_size), world);
     for (unsigned i = FIRST_WRITTEN; i < BUFFER_COUNT; i++)
         count_known(bench, &subject->before->buffers[i], &world->buffers[i]);
+    count_known(bench, &subject->before->outputs, &world->outputs);
+    subject->overruns |= world->overruns;
     return *after = world;
 }
 
@@ -126,51 +128,55 @@ static void draw(Job *job, Device *device, const Subject *subject, const Shader 
     compare(job, "outputs", 16, &wanted->outputs, pixels);
 }
 
-static void launch(Job *job, const Subject *subject, const World *wanted)
-{
-    static const char *const names[] = {"input", "block", "rows", "results", "totals", "far"};
-    static Resources resources;
-    const World *world = subject->before;
-    Device *device = device_create(job, &resources);
-    resources.count = BUFFER_COUNT;
-    for (uint32_t i = 0; i < BUFFER_COUNT; i++) {
-        const Memory *memory = &world->buffers[i];
-        char *copy = memcpy(job_allocate(job, memory->size, 1), memory->bytes, memory->size);
-        resources.items[i] = (Resource){{0, i, 0}, .buffer.bytes = {copy, memory->size}};
-        device_map_buffer(device, &resources.items[i].buffer);
-    }
-    memcpy(resources.push, world->push, sizeof world->push);
-    memcpy(resources.push + 4 * FAR_ADDRESS_WORD, &resources.items[BUFFER_FAR].buffer.address, 8);
-    const Shader *shader =
-        device_compile(device, bytes_of(subject->module), &job->options->compile);
-    if (world->stage == LATHE_STAGE_COMPUTE)
-        device_dispatch(device, shader, (uint32_t[]){world->groups, 1, 1});
-    else
-        draw(job, device, subject, shader, wanted);
-    for (uint32_t i = 0; i < BUFFER_COUNT; i++)
-        compare(job, names[i], i == BUFFER_RESULTS ? RESULT_BYTES : ROW_BYTES, &wanted->buffers[i],
-                resources.items[i].buffer.bytes.data);
-}
-
 /* Returns the subgroup size, which the compiler may choose. */
-static uint32_t survey(Bench *bench, Job *job, Subject *subject)
+static uint32_t note_compile(Bench *bench, const lathe_result *result)
 {
-    if (bench->is_foreign)
+    if (!result)
         return LAVAPIPE_LANES;
-    lathe_options options = job->options->compile;
-    options.validate = true;
-    Bytes module = bytes_of(subject->module);
-    const lathe_result *result = lathe_compile(bench->compiler, module.data, module.size, &options);
-    if (result->status != LATHE_OK) {
-        expected(bench, subject, 32); /* what the reducer keeps must stay defined */
-        job_fail(job, "%s", result->error);
-    }
     const lathe_counter *pass = result->statistics.passes;
     bench->fired_count = 0;
     for (; pass < result->statistics.passes + result->statistics.pass_count; pass++)
         if (pass->count)
             bench->fired[bench->fired_count++] = pass->name;
     return result->statistics.subgroup_size;
+}
+
+static void map_world(Job *job, Device *device, Resources *resources, const World *world)
+{
+    for (uint32_t i = 0; i < BUFFER_COUNT; i++) {
+        const Memory *memory = &world->buffers[i];
+        char *copy = memcpy(job_allocate(job, memory->size, 1), memory->bytes, memory->size);
+        resources->items[i] = (Resource){{0, i, 0}, .buffer.bytes = {copy, memory->size}};
+        device_map_buffer(device, &resources->items[i].buffer);
+    }
+    resources->count = BUFFER_COUNT;
+    for (uint32_t i = 0; i < ARRAY_LENGTH; i++)
+        resources->items[resources->count++] =
+            (Resource){{0, BINDING_ARRAY, i}, resources->items[i].buffer};
+    memcpy(resources->push, world->push, sizeof world->push);
+    memcpy(resources->push + 4 * FAR_ADDRESS_WORD, &resources->items[BUFFER_FAR].buffer.address, 8);
+}
+
+static void launch(Bench *bench, Job *job, Subject *subject)
+{
+    static const char *const names[] = {"input", "block", "rows", "results", "totals", "far"};
+    static Resources resources;
+    /* First, so that what the reducer keeps of a refusal stays defined. */
+    expected(bench, subject, bench->is_foreign ? LAVAPIPE_LANES : 32);
+    Device *device = device_create(job, &resources);
+    const Shader *shader =
+        device_compile(device, bytes_of(subject->module), &job->options->compile);
+    const World *wanted = expected(bench, subject, note_compile(bench, device_compiled(shader)));
+    if (wanted->overruns && job->options->compile.no_bounds_checks)
+        return;
+    map_world(job, device, &resources, subject->before);
+    if (wanted->stage == LATHE_STAGE_COMPUTE)
+        device_dispatch(device, shader, (uint32_t[]){wanted->groups, 1, 1});
+    else
+        draw(job, device, subject, shader, wanted);
+    for (uint32_t i = 0; i < BUFFER_COUNT; i++)
+        compare(job, names[i], i == BUFFER_RESULTS ? RESULT_BYTES : ROW_BYTES, &wanted->buffers[i],
+                resources.items[i].buffer.bytes.data);
 }
 
 /* ---- Trials ---- */
@@ -208,7 +214,7 @@ Verdict trial(Bench *bench, Subject *subject, const lathe_options *options)
         verdict = FAILS;
         snprintf(bench->cause, sizeof bench->cause, "%s", job.cause);
     } else {
-        launch(&job, subject, expected(bench, subject, survey(bench, &job, subject)));
+        launch(bench, &job, subject);
     }
     free(job.message);
     job_release(&job);

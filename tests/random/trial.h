@@ -14,6 +14,7 @@ typedef struct {
     WordList module;
     WordList partner;
     World *before;
+    bool overruns;                /* at some subgroup size so far */
     uint32_t features;            /* those of program.h that some machine lacks, and SUBGROUPS */
     World *after[SUBGROUP_SIZES]; /* made on first need */
 } Subject;
