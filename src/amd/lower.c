@@ -114,11 +114,13 @@ static void lower_narrowed(Lowering *l, MirInstr instr, const MirOperand *operan
     l->narrowed_end = program->instrs.count + 1;
 }
 
-/* A graphics stage gives its registers back before its exports and stores are done. */
+/* A graphics stage gives its registers back before its exports and stores are done. That only helps
+ * where the next wave waits for registers, and not for a slot. */
 static void end_program(AmdProgram *program)
 {
     uint32_t hazards = program->processor->hazards;
     if (program->shader->stage != LATHE_STAGE_COMPUTE && program->isa.generation >= AMD_GFX11 &&
+        program->vgprs > amd_vgprs_for_waves(program, program->processor->max_waves) &&
         !program->scratch_bytes && !(hazards & AMD_HAZARD_EXPORT_PRIORITY)) {
         if (hazards & AMD_HAZARD_DEALLOC_NOP)
             amd_append_unary(program, AMD_S_NOP, AMD_NO_OPERAND, AMD_NO_OPERAND);

@@ -166,10 +166,12 @@ static void issue_one(Reorderer *r)
     r->oldest = r->waiting ? r->oldest + lowest_bit(by_age(r)) : r->next;
 }
 
+/* Any write that came after an export would have to wait for it. */
 static bool ends_run(const AmdInstr *instr)
 {
     return instr->opcode >= AMD_OPCODE_COUNT || amd_is_branch(instr) ||
-           instr->opcode == AMD_S_ENDPGM || instr->opcode == AMD_S_SENDMSG;
+           instr->opcode == AMD_S_ENDPGM || instr->opcode == AMD_S_SENDMSG ||
+           instr->opcode == AMD_EXP;
 }
 
 void amd_fill_stalls(AmdProgram *program)

@@ -146,7 +146,7 @@ void end_fragment_shader(Selector *s)
 {
     if (s->reachable)
         export_outputs(s);
-    if (!graphics_of(s)->stage.state.discards)
+    if (!s->stage->ends_early)
         return;
     emit_immediate(s, AMD_S_ENDPGM, 0);
     emit_immediate(s, AMD_PSEUDO_LABEL, s->stage->skip);

@@ -60,7 +60,9 @@ Unit add_in_file(Selector *s, MirFile file, Unit unit, uint32_t addend)
     if (unit.kind == MIR_RAW && !is_constant(unit))
         return copy_to(s, file, unit);
 
-    Recent *recent = &s->recent[((unit.value + addend) * 0x9e3779b1U >> 16) % RECENT_COUNT];
+    /* The product's highest bits, as the low ones of a round float are all zero. */
+    uint64_t hash = (uint32_t)((unit.value + addend) * 0x9e3779b1U);
+    Recent *recent = &s->recent[hash * RECENT_COUNT >> 32];
     if (recent->instr > LIST_LAST(s->mir->blocks).first && recent->result.kind == file &&
         recent->input_kind == unit.kind && recent->input == unit.value &&
         recent->addend == addend && s->mir->instrs.count - recent->instr < RECENT_INSTRUCTIONS) {

@@ -3,7 +3,8 @@
 
 #include "ir/image.h"
 
-enum { IMAGE_WORDS = 8, SAMPLER_WORDS = 4, MOST_ADDRESS_WORDS = 14, FLOAT_HALF = 0x3f000000 };
+enum { IMAGE_WORDS = 8, SAMPLER_WORDS = 4, COMBINED_WORDS = 16 };
+enum { MOST_ADDRESS_WORDS = 14, FLOAT_HALF = 0x3f000000 };
 
 typedef struct {
     const IrInstr *instr;
@@ -43,8 +44,8 @@ static void read_operands(Selector *s, Access *a)
     a->present &= low_mask(IR_OPERAND_DATA);
 }
 
-/* A load of the last few serves again where it is sure to have run. */
-static void load_descriptor(Selector *s, const Access *a, IrImageOperand which, Unit *words,
+/* A load of the last few serves again where it is sure to have run. Returns false then. */
+static bool load_descriptor(Selector *s, const Access *a, IrImageOperand which, Unit *words,
                             unsigned count)
 {
     IrRef slots = a->instr->src[0];
@@ -52,12 +53,13 @@ static void load_descriptor(Selector *s, const Access *a, IrImageOperand which, 
     Unit slot = a->operands[which];
     if (!is_constant(slot)) {
         load_slots(s, ref, words, count);
-        return;
+        return true;
     }
     RecentDescriptor *recent = &s->descriptors[slot.value % COUNT_OF(s->descriptors)];
-    if (recent->count != count || recent->slot != slot.value ||
-        recent->last_block < s->mir->blocks.count ||
-        s->mir->instrs.count - recent->instr > 4 * RECENT_COUNT) {
+    bool is_new = recent->count < count || recent->slot != slot.value ||
+                  recent->last_block < s->mir->blocks.count ||
+                  s->mir->instrs.count - recent->instr > 4 * RECENT_COUNT;
+    if (is_new) {
         *recent =
             (RecentDescriptor){.slot = slot.value,
                                .count = count,
@@ -66,6 +68,27 @@ static void load_descriptor(Selector *s, const Access *a, IrImageOperand which, 
     }
     recent->instr = s->mir->instrs.count;
     memcpy(words, recent->words, count * sizeof *words);
+    return is_new;
+}
+
+/* A sampler right after its image comes in the same load. The words beyond it stay taken until
+ * here, as the next load into their registers would have to wait for this one. */
+static void load_image_and_sampler(Selector *s, const Access *a, Unit words[COMBINED_WORDS])
+{
+    enum { USED = IMAGE_WORDS + SAMPLER_WORDS };
+    Unit image = a->operands[IR_OPERAND_IMAGE];
+    uint32_t next = image.value + ir_image_slots(s->shader);
+    if (takes(a, IR_OPERAND_SAMPLER) && is_constant(image) && next < s->shader->slot_count &&
+        same_unit(a->operands[IR_OPERAND_SAMPLER], constant_unit(next))) {
+        bool is_new = load_descriptor(s, a, IR_OPERAND_IMAGE, words, COMBINED_WORDS);
+        if (is_new)
+            mir_add_use(s->mir, mir_add_instr(s->mir, AMD_PSEUDO_NOTHING, MIR_HAS_EFFECT),
+                        words + USED, COMBINED_WORDS - USED);
+        return;
+    }
+    load_descriptor(s, a, IR_OPERAND_IMAGE, words, IMAGE_WORDS);
+    if (takes(a, IR_OPERAND_SAMPLER))
+        load_descriptor(s, a, IR_OPERAND_SAMPLER, words + IMAGE_WORDS, SAMPLER_WORDS);
 }
 
 /* ---- What both kinds of instruction share ---- */
@@ -188,11 +211,8 @@ static void access_image(Selector *s, Access *a)
     for (unsigned i = 0; i < separate; i++)
         address[i] = in_file(s, MIR_VECTOR, address[i]);
     gather(s, MIR_VECTOR, address + separate, count - separate);
-    Unit image[IMAGE_WORDS];
-    Unit sampler[SAMPLER_WORDS];
-    load_descriptor(s, a, IR_OPERAND_IMAGE, image, IMAGE_WORDS);
-    if (takes(a, IR_OPERAND_SAMPLER))
-        load_descriptor(s, a, IR_OPERAND_SAMPLER, sampler, SAMPLER_WORDS);
+    Unit image[COMBINED_WORDS];
+    load_image_and_sampler(s, a, image);
 
     MirInstr *instr = begin_access(s, a);
     for (unsigned i = 0; i < separate; i++)
@@ -201,7 +221,7 @@ static void access_image(Selector *s, Access *a)
     add_data(s, instr, a);
     mir_add_use(s->mir, instr, image, IMAGE_WORDS);
     if (takes(a, IR_OPERAND_SAMPLER))
-        mir_add_use(s->mir, instr, sampler, SAMPLER_WORDS);
+        mir_add_use(s->mir, instr, image + IMAGE_WORDS, SAMPLER_WORDS);
     end_access(s, instr);
     s->program->uses_images = true;
 }

@@ -3,7 +3,7 @@
  * The arguments that it uses are fetched at once by a few wide loads, as far as scalar registers
  * can be spared for them; the rest are loaded where they are needed.
  */
-#include "amd/select/selector.h"
+#include "amd/select/stage.h"
 
 #include "ir/known.h"
 
@@ -160,7 +160,12 @@ void select_inputs(Selector *s)
         begin_stage(s);
     else
         define_inputs(s);
+    const lathe_state *state = &program->graphics.stage.state;
+    for (size_t i = 0; i < state->attribute_count; i++)
+        wanted |= words_at(state->attributes[i].offset, sizeof(lathe_attribute_argument));
     preload(s, wanted);
+    if (state->attribute_count)
+        fetch_attributes(s);
     if (program->uses_constant_data) {
         MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_CONSTANT_DATA, MIR_WRITES_FLAG);
         MirTemp first = mir_add_def(s->mir, instr, MIR_SCALAR, 2)->value;
@@ -268,15 +273,17 @@ void load_slots(Selector *s, IrRef ref, Unit *words, unsigned count)
     Source slot = get(s, ref);
     Range range = range_of(s, ref, DEPTH);
     uint64_t table = range.most >> IR_TABLE_SHIFT;
-    uint32_t slots = count / BUFFER_WORDS;
+    /* Of the widest load, the last slot is spare. */
+    uint32_t slots = count / BUFFER_WORDS - (count == WIDEST_LOAD);
     uint32_t last = max_u32(s->shader->slot_count, slots) - slots;
     if (table && table == range.least >> IR_TABLE_SHIFT && table <= s->shader->slot_count) {
         load_table_slots(s, table - 1, slot, words, count);
     } else if (table && has_tables(s->shader)) {
         load_any_slots(s, slot, words, count);
     } else if (is_constant(slot.lo)) {
-        scalar_load(s, s->arguments, 2, constant_unit(0),
-                    min_u32(slot.lo.value, last) * IR_SLOT_BYTES, words, count);
+        uint32_t offset = min_u32(slot.lo.value, last) * IR_SLOT_BYTES;
+        scalar_load(s, s->arguments, 2, constant_unit(0), offset, words, count);
+        s->program->arguments.size = max_u32(s->program->arguments.size, offset + 4 * count);
     } else {
         /* A path that no lane takes may run with any index. */
         slot = scalar_op(s, AMD_S_MIN_U32, slot, last);

@@ -55,13 +55,17 @@ static void update_exec(Selector *s)
     set_exec_from(s, stage->in_quads ? AMD_S_WQM_B32 : AMD_S_MOV_B32, live_lanes(s));
     if (stage->has_demoted)
         emit_immediate(s, AMD_S_CBRANCH_EXECZ, stage->skip);
+    stage->ends_early |= stage->has_demoted;
     stage->has_demoted = false;
 }
 
+/* Only the exports are left, and those end a wave with no lanes as well as any. */
 void drop_helpers(Selector *s)
 {
-    if (s->stage->has_helpers || s->stage->has_demoted)
+    if (s->stage->has_helpers || s->stage->has_demoted) {
+        s->stage->has_demoted = false;
         update_exec(s);
+    }
 }
 
 void select_demote(Selector *s, const IrInstr *instr)

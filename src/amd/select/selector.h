@@ -44,7 +44,7 @@ typedef struct {
 enum { RECENT_COUNT = 32, PRELOADED_WORDS = 64 };
 
 typedef struct {
-    Unit words[8];
+    Unit words[16];
     uint32_t slot, count;
     uint32_t instr, last_block; /* its last use; how many blocks there may be while it serves */
 } RecentDescriptor;

@@ -29,6 +29,7 @@ struct Stage {
     IrId last_in_quads;     /* the last instruction that needs helper lanes */
     bool tracks_lanes; /* the first of the selector's `masks` has the lanes that are no helpers */
     bool in_quads, has_helpers, has_demoted;
+    bool ends_early; /* something goes to `skip` */
 };
 
 static inline AmdGraphics *graphics_of(const Selector *s)
@@ -66,6 +67,7 @@ void end_exports(Selector *s);
 /* ---- vertex.c ---- */
 
 void begin_vertex_shader(Selector *s);
+void fetch_attributes(Selector *s);
 Source select_vertex_input(Selector *s, const IrInstr *instr);
 void end_vertex_shader(Selector *s);
 

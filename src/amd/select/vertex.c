@@ -33,16 +33,23 @@ static void set_scratch(Selector *s, AmdOpcode opcode, AmdOperand source, Unit o
 
 typedef enum { VERTICES, VERTICES_BY_EIGHTS, PRIMITIVES } Lanes;
 
+/* A count becomes the width of a field of ones. s_bfm_b64 takes it from the lowest six bits, which
+ * are enough in wave32; the others need it shifted to where s_bfe does. */
 static void begin_section(Selector *s, Lanes lanes, AmdOperand wave_info, uint32_t skip)
 {
-    /* The count becomes the width of a field of ones. */
-    set_scratch(s, AMD_S_LSHL_B32, wave_info, constant_unit(lanes == PRIMITIVES ? 8 : 16));
+    AmdOperand count = wave_info;
     if (lanes == VERTICES_BY_EIGHTS) {
-        set_scratch(s, AMD_S_ADD_I32, SCRATCH, field(0, 7));
-        set_scratch(s, AMD_S_AND_B32, SCRATCH, field(0, 0x78));
+        set_scratch(s, AMD_S_ADD_I32, count, constant_unit(7));
+        set_scratch(s, AMD_S_AND_B32, SCRATCH, constant_unit(-8));
+        count = SCRATCH;
     }
-    emit_fixed(s, s->mask_size == 1 ? AMD_S_BFE_U32 : AMD_S_BFE_U64, AMD_EXEC,
-               raw_unit(AMD_INLINE_ONES), raw_unit(SCRATCH));
+    if (s->mask_size == 1 && lanes != PRIMITIVES) {
+        emit_fixed(s, AMD_S_BFM_B64, AMD_EXEC, raw_unit(count), constant_unit(0));
+    } else {
+        set_scratch(s, AMD_S_LSHL_B32, count, constant_unit(lanes == PRIMITIVES ? 8 : 16));
+        emit_fixed(s, s->mask_size == 1 ? AMD_S_BFE_U32 : AMD_S_BFE_U64, AMD_EXEC,
+                   raw_unit(AMD_INLINE_ONES), raw_unit(SCRATCH));
+    }
     if (skip != NO_SKIP)
         emit_immediate(s, AMD_S_CBRANCH_EXECZ, skip);
 }
@@ -157,15 +164,14 @@ static void fetch_attribute(Selector *s, const lathe_attribute *attribute, Unit 
             fetched >> i & 1 ? channels[next++] : constant_unit(i == 3 ? one : 0);
 }
 
-static void fetch_attributes(Selector *s)
+void fetch_attributes(Selector *s)
 {
     enum { AT_ONCE = 4 };
     const lathe_state *state = &graphics_of(s)->stage.state;
     for (size_t first = 0; first < state->attribute_count; first += AT_ONCE) {
         Unit words[AT_ONCE][ATTRIBUTE_WORDS];
         unsigned count = min_u32(state->attribute_count - first, AT_ONCE);
-        scalar_load(s, s->arguments, 2, constant_unit(0), state->attributes[first].offset, words[0],
-                    (count == 3 ? AT_ONCE : count) * ATTRIBUTE_WORDS);
+        get_arguments(s, state->attributes[first].offset, words[0], count * ATTRIBUTE_WORDS);
         for (unsigned i = 0; i < count; i++)
             fetch_attribute(s, &state->attributes[first + i], words[i]);
     }
@@ -236,7 +242,6 @@ void begin_vertex_shader(Selector *s)
     }
     begin_section(s, VERTICES, AMD_VERTEX_WAVE_INFO, s->stage->skip);
     define_vertex_inputs(s);
-    fetch_attributes(s);
 }
 
 Source select_vertex_input(Selector *s, const IrInstr *instr)
@@ -299,12 +304,16 @@ static void wait_for_stores(Selector *s)
     emit_immediate(s, AMD_PSEUDO_FENCE, AMD_FENCE_GLOBAL);
 }
 
-/* Fragments may start as soon as the last position is out. */
+/* Fragments may start as soon as the last position is out, and gfx11 does not hold them back. */
+static bool positions_follow_ring(const Selector *s)
+{
+    return uses_ring(s) && !is_at_least(s, AMD_GFX12);
+}
+
 static void export_positions(Selector *s, const Export *exports)
 {
     const AmdGraphics *graphics = graphics_of(s);
-    bool follows_ring = uses_ring(s) && !is_at_least(s, AMD_GFX12);
-    if (follows_ring || graphics->stage.writes_memory)
+    if (positions_follow_ring(s) || graphics->stage.writes_memory)
         wait_for_stores(s);
     for (unsigned i = 0; i < graphics->positions; i++)
         emit_export(s, &exports[i], i + 1 == graphics->positions);
@@ -356,7 +365,7 @@ void end_vertex_shader(Selector *s)
         prepare_positions(s, positions);
     if (s->reachable && !is_at_least(s, AMD_GFX11))
         export_vertices(s, positions);
-    else if (s->reachable && is_at_least(s, AMD_GFX12))
+    else if (s->reachable && !positions_follow_ring(s))
         export_positions(s, positions);
     emit_immediate(s, AMD_PSEUDO_LABEL, s->stage->skip);
     if (!is_at_least(s, AMD_GFX11))
@@ -370,8 +379,8 @@ void end_vertex_shader(Selector *s)
         begin_section(s, VERTICES_BY_EIGHTS, AMD_M0, end);
         store_parameters(s);
     }
-    if (s->reachable && !is_at_least(s, AMD_GFX12)) {
-        begin_section(s, VERTICES, AMD_M0, uses_ring(s) ? NO_SKIP : end);
+    if (s->reachable && positions_follow_ring(s)) {
+        begin_section(s, VERTICES, AMD_M0, NO_SKIP);
         export_positions(s, positions);
     }
     emit_immediate(s, AMD_PSEUDO_LABEL, end);
