@@ -204,10 +204,13 @@ static bool may_be_wide(Planner *p, const Access *first)
     const IrInstr *load = &p->instrs[first->id];
     const IrCode *code = &p->shader->code;
     if (load->op != IR_LOAD || load->access.space != IR_SPACE_BUFFER ||
-        load->access.flags != IR_ACCESS_READ_ONLY || first->align < 4 ||
-        (uint64_t)ir_known_of(ir_definition(p->shader, code, load->src[0])).max +
-                load->access.offset >
-            INT32_MAX)
+        load->access.flags != IR_ACCESS_READ_ONLY || first->align < 4)
+        return false;
+    IrKnown address = ir_known_of(ir_definition(p->shader, code, load->src[0]));
+    uint32_t offset = load->access.offset + first->skipped;
+    bool is_aligned =
+        !((address.possible | offset) & (p->shader->target->max_uniform_load_bytes - 1U));
+    if (!is_aligned && (uint64_t)address.max + offset > INT32_MAX)
         return false;
     if (!p->knows_divergence && !(ir_is_constant(load->src[0]) && ir_is_constant(load->src[1]))) {
         ir_analyse_divergence(p->shader);

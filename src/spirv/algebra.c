@@ -53,6 +53,28 @@ static IrRef dot(IrBuilder *b, const IrRef *x, unsigned x_stride, const IrRef *y
     return sum;
 }
 
+/* Takes the negation off a vector that has one in every component, and says whether it did. */
+static bool strip_negation(const IrBuilder *b, const IrRef *x, unsigned count, IrRef *stripped)
+{
+    bool negated = true;
+    for (unsigned i = 0; i < count; i++)
+        negated &= ir_def(b, x[i])->op == IR_FNEG;
+    for (unsigned i = 0; i < count; i++)
+        stripped[i] = negated ? ir_def(b, x[i])->src[0] : x[i];
+    return negated;
+}
+
+/* Lighting asks for dot(n, l) and reflects -l about n. With the sign outside they share a sum. */
+static IrRef dot_of_vectors(IrBuilder *b, const IrRef *x, const IrRef *y, unsigned count)
+{
+    if (b->flags & IR_EXACT || b->shader->float_mode.preserve_signed_zero)
+        return dot(b, x, 1, y, count);
+    IrRef plain[2][4];
+    bool negated = strip_negation(b, x, count, plain[0]) != strip_negation(b, y, count, plain[1]);
+    IrRef sum = dot(b, plain[0], 1, plain[1], count);
+    return negated ? ir_op1(b, IR_FNEG, sum) : sum;
+}
+
 static void fill_product(IrBuilder *b, Matrix x, Matrix y, IrRef *result)
 {
     for (unsigned column = 0; column < y.columns; column++)
@@ -275,8 +297,8 @@ static void read_reflect(Reader *r, Value incident)
     IrBuilder *b = &r->builder;
     const IrRef *normal = spirv_value_of(r, 6, incident.type);
     IrRef *result = result_like(r, incident);
-    IrRef shift =
-        float_op(b, IR_FMUL, dot(b, normal, 1, incident.scalars, incident.type->length), -2);
+    IrRef shift = float_op(b, IR_FMUL,
+                           dot_of_vectors(b, normal, incident.scalars, incident.type->length), -2);
     for (unsigned i = 0; i < incident.type->length; i++)
         result[i] = float_add(b, incident.scalars[i], float_multiply(b, shift, normal[i]));
 }

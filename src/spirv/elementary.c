@@ -25,16 +25,21 @@ static IrRef logarithm(IrBuilder *b, IrRef x, double factor)
     return float_op(b, IR_FMUL, ir_op1(b, IR_FLOG2, x), factor * ln_2);
 }
 
-/* Squares are common, and their writers expect a negative base to work. */
+/* A whole power is a few multiplications, if those are no more than the three steps of any other.
+ * The writers of such powers often expect a negative base to work. */
 static IrRef power(IrBuilder *b, IrRef base, IrRef exponent)
 {
     double known =
         ir_is_constant(exponent) ? float_to_double(ir_value(b, exponent), ir_bits(b, base)) : 0;
-    if (known == 1)
-        return base;
-    if (known == 2)
-        return float_multiply(b, base, base);
-    return ir_op1(b, IR_FEXP2, float_multiply(b, ir_op1(b, IR_FLOG2, base), exponent));
+    unsigned whole = known >= 1 && known <= 8 ? (unsigned)known : 0;
+    if (!whole || whole != known || highest_bit(whole) + count_bits(whole) - 1 > 3)
+        return ir_op1(b, IR_FEXP2, float_multiply(b, ir_op1(b, IR_FLOG2, base), exponent));
+    IrRef result = base;
+    for (unsigned bit = highest_bit(whole); bit--;) {
+        result = float_multiply(b, result, result);
+        result = whole >> bit & 1 ? float_multiply(b, result, base) : result;
+    }
+    return result;
 }
 
 static IrRef subtract_from(IrBuilder *b, double constant, IrRef x)
