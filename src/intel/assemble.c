@@ -2,6 +2,8 @@
  * can be filled in once the labels have their places. */
 #include "intel/intel.h"
 
+enum { HASWELL_REACH = 256 << 10 };
+
 typedef struct {
     uint32_t index, place;
 } Branch;
@@ -33,6 +35,10 @@ static void resolve(const IntelProgram *program, Branch branch, const uint32_t *
     for (unsigned i = 0; i < (intel_format(instr) == INTEL_FORMAT_FORK ? 2 : 1); i++) {
         uint32_t *target = &instr->src[i].immediate;
         *target = *target ? labels[*target] - branch.place : INTEL_NATIVE_SIZE;
+        if (program->generation == INTEL_HASWELL && *target + HASWELL_REACH >= 2 * HASWELL_REACH)
+            context_fail(program->context, LATHE_LIMIT_EXCEEDED,
+                         "a branch passes more than the %d KiB of code that it can on hsw",
+                         HASWELL_REACH >> 10);
     }
     encode(program, instr, branch.place, false);
 }

@@ -193,7 +193,7 @@ const uint32_t *intel_place_private_arrays(IntelProgram *program, uint32_t invoc
 void intel_place_spills(IntelProgram *program);
 
 /* `known_operand` is 0 unless the operand is a constant. */
-IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand);
+IntelAtomic intel_atomic_operation(IrOp op, uint32_t known_operand);
 
 /* Legal IR to machine IR. */
 void xe_select(IntelProgram *program);

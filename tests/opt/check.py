@@ -1,6 +1,7 @@
 """Runs the cases of a text file through `lathe opt`, and holds each to its FileCheck lines.
 
     ; PASSES: unroll,combine      for the cases that follow
+    ; TARGET: hsw                 the same; gfx1100 at first
     ; CASE: name                  starts a case
     ; UNCHANGED                   the case must come out as it went in
 """
@@ -19,8 +20,8 @@ def run(*command, text=None):
     return done.stdout
 
 
-def optimise(path, passes):
-    found = run(os.environ["LATHE"], "opt", "-t", "gfx1100", "--validate", "--passes", passes,
+def optimise(path, target, passes):
+    found = run(os.environ["LATHE"], "opt", "-t", target, "--validate", "--passes", passes,
                 "-o", "-", path)
     return re.sub(r" (divergent|escapes)", "", found)
 
@@ -29,26 +30,26 @@ def without_alignment(text):
     return re.sub(r" align \d+", "", text)
 
 
-def check(filecheck, path, passes):
-    found = optimise(path, passes)
+def check(filecheck, path, target, passes):
+    found = optimise(path, target, passes)
     if "; UNCHANGED" not in path.read_text():
         run(filecheck, path, text=found)
-    elif without_alignment(found) != without_alignment(optimise(path, "")):
+    elif without_alignment(found) != without_alignment(optimise(path, target, "")):
         raise AssertionError(f"it changed:\n{found}")
 
 
 def main(filecheck, name):
-    _, *parts = re.split(r"^; (PASSES|CASE): (.*)$", Path(name).read_text(), flags=re.M)
-    results = []
+    _, *parts = re.split(r"^; (PASSES|TARGET|CASE): (.*)$", Path(name).read_text(), flags=re.M)
+    results, settings = [], {"TARGET": "gfx1100"}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "case.ir")
         for kind, title, text in zip(parts[::3], parts[1::3], parts[2::3]):
-            if kind == "PASSES":
-                passes = title
+            if kind != "CASE":
+                settings[kind] = title
                 continue
             path.write_text(text)
             try:
-                check(filecheck, path, passes)
+                check(filecheck, path, settings["TARGET"], settings["PASSES"])
                 results.append(True)
             except AssertionError as failure:
                 print(f"FAILED {title}\n{failure}")

@@ -30,6 +30,13 @@ class Refusals(ProgramTest):
                 self.lathe("compile", "-t", "hsw", module, status=1,
                            message=f"^a.spv: error: hsw does not support {cause}")
 
+    def test_a_branch_has_a_reach(self):
+        steps = "".join(f"x = sin(x) * {k}.5;" for k in range(12000))
+        module = self.spirv("a.spv", "#version 450\nlayout(location = 0) in float a;"
+                            f"void main() {{ float x = a; if (a > 0) {{ {steps} }}"
+                            "gl_Position = vec4(x); }", "vert")
+        self.lathe("compile", "-t", "hsw", module, status=1, message="more than the 256 KiB")
+
     def test_a_subgroup_is_one_vertex(self):
         module = self.spirv("a.spv", "#version 450\n" + POSITION % 0, "vert")
         self.lathe("compile", "-t", "hsw", "--simd", "8", module, status=2,

@@ -5,7 +5,7 @@ import dispatch
 from dispatch import Buffer
 from draw.images import COUNT, INDEX, X, Y, uniform
 from draw.sampler import Kind
-from draw.scene import SIDE, Image
+from draw.scene import FLOATS, SIDE, Image, vertex_data
 from vec4.listing import compiled, expect_lines, main, vertex_case
 
 suite = dispatch.Suite()
@@ -124,6 +124,20 @@ def loop_that_never_ends(random, _):
     scene = vertex_case({"n": INDEX}, {"for (;;) results[i].x = n++; ivec4(n)": np.ma.masked_all((COUNT, 4))},
                         check=lists("send.urb", "send.urb null.xyzw r 0x0608C000"))
     scene.commands = "draw arrays POINT_LIST 0 0"
+    return scene
+
+
+# ---- Inputs and outputs ----
+
+@suite.case()
+def every_attribute_and_much_pushed_data(random, _):
+    rows, table = numbers(random, 32, COUNT, 4), numbers(random, 90, 4)
+    scene = vertex_case({"n": INDEX}, {
+        " + ".join(f"a[{k}] * table[{k}] + table[{89 - k}]" for k in range(32)):
+            (rows * table[:32, None]).sum(0) + table[58:].sum(0)},
+        "layout(location = 0) in vec4 a[32]; layout(push_constant) uniform P { vec4 table[90]; };",
+        commands=pushed(table), filled_on_haswell=33)
+    scene.sections = vertex_data(*((f"{k}/{FLOATS}", row) for k, row in enumerate(rows)))
     return scene
 
 

@@ -72,8 +72,8 @@ static void add_atomic_operands(Selector *s, Access *a)
     m->channels = m->typed.responds = s->uses[s->id] > 1;
     m->typed.atomic =
         expected ? INTEL_ATOMIC_COMPARE_EXCHANGE
-                 : xe_atomic_operation(a->instr->image.detail,
-                                       ir_is_constant(value) ? constant_value(s, value) : 0);
+                 : intel_atomic_operation(a->instr->image.detail,
+                                          ir_is_constant(value) ? constant_value(s, value) : 0);
     if (expected)
         add_to_payload(m, xe_get(s, expected));
     if (m->typed.atomic != INTEL_ATOMIC_INCREMENT && m->typed.atomic != INTEL_ATOMIC_DECREMENT)

@@ -349,26 +349,7 @@ static IntelAtomic atomic_of(const IrInstr *instr, Operand operand)
     if (instr->op == IR_COMPARE_SWAP)
         return INTEL_ATOMIC_COMPARE_EXCHANGE;
     bool is_known = is_immediate(operand) && instr->bits == 32;
-    return xe_atomic_operation(instr->access.atomic, is_known ? operand.immediate : 0);
-}
-
-IntelAtomic xe_atomic_operation(IrOp op, uint32_t known_operand)
-{
-    switch (op) {
-    case IR_IADD:
-        return known_operand == 1            ? INTEL_ATOMIC_INCREMENT
-               : known_operand == UINT32_MAX ? INTEL_ATOMIC_DECREMENT
-                                             : INTEL_ATOMIC_ADD;
-    case IR_ISUB: return INTEL_ATOMIC_SUBTRACT;
-    case IR_AND ... IR_XOR: return INTEL_ATOMIC_AND + (op - IR_AND);
-    case IR_IMIN: return INTEL_ATOMIC_SIGNED_MIN;
-    case IR_IMAX: return INTEL_ATOMIC_SIGNED_MAX;
-    case IR_UMIN: return INTEL_ATOMIC_MIN;
-    case IR_UMAX: return INTEL_ATOMIC_MAX;
-    case IR_FMIN: return INTEL_ATOMIC_FLOAT_MIN;
-    case IR_FMAX: return INTEL_ATOMIC_FLOAT_MAX;
-    default: return INTEL_ATOMIC_EXCHANGE;
-    }
+    return intel_atomic_operation(instr->access.atomic, is_known ? operand.immediate : 0);
 }
 
 static void select_atomic(Selector *s, const IrInstr *instr)

@@ -83,8 +83,8 @@ static void access_buffer(Vec4Selector *s, const IrInstr *instr)
         message.payload[1] = vec4_gather(s, operands);
         shape.kind = INTEL_DUAL_ATOMIC;
         shape.count = 1;
-        shape.atomic =
-            compares ? INTEL_ATOMIC_COMPARE_EXCHANGE : xe_atomic_operation(instr->access.atomic, 0);
+        shape.atomic = compares ? INTEL_ATOMIC_COMPARE_EXCHANGE
+                                : intel_atomic_operation(instr->access.atomic, 0);
         shape.responds = s->uses[s->id] > 1;
     }
     IntelInstr send = describe(shape);
