@@ -25,7 +25,7 @@ typedef struct {
 
 /* A cell is a register, or one dword of the scalars, which are used apart. */
 typedef struct {
-    Registers registers;
+    uint8_t first_register, end_register;
     uint16_t first, end; /* cells */
 } Footprint;
 
@@ -50,27 +50,31 @@ static Registers run_of(unsigned first, unsigned count)
     return (((Registers)1 << count) - 1) << first;
 }
 
+static Registers registers_of(const Footprint *footprint)
+{
+    return run_of(footprint->first_register, footprint->end_register - footprint->first_register);
+}
+
 static inline Footprint footprint_at(const Walk *w, unsigned byte, unsigned size)
 {
     const IntelProgram *program = w->program;
     unsigned first = byte / INTEL_REGISTER_SIZE;
     unsigned end = divide_up(byte + size, INTEL_REGISTER_SIZE);
     if (first < program->first_scalar || first >= program->first_vector)
-        return (Footprint){run_of(first, end - first), first, end};
+        return (Footprint){first, end, first, end};
     byte += 4 * INTEL_REGISTER_COUNT - program->first_scalar * INTEL_REGISTER_SIZE;
-    return (Footprint){run_of(first, end - first), byte / 4, divide_up(byte + size, 4)};
+    return (Footprint){first, end, byte / 4, divide_up(byte + size, 4)};
 }
 
-/* An indirect source is in staging, or in what never changes. */
+/* What an instruction reads, and then what it writes. */
+typedef struct {
+    Footprint reads[3], writes;
+    unsigned read_count;
+} Access;
+
 static inline Footprint footprint_of(const Walk *w, const IntelInstr *instr,
                                      const IntelOperand *operand)
 {
-    const IntelProgram *program = w->program;
-    if (operand->file == INTEL_INDIRECT)
-        return footprint_at(w, program->payload_registers * INTEL_REGISTER_SIZE,
-                            program->staging_registers * INTEL_REGISTER_SIZE);
-    if (operand->file != INTEL_GRF)
-        return (Footprint){0};
     unsigned reach = operand->vertical == operand->width * operand->horizontal || !operand->width
                          ? (instr->size - 1U) * operand->horizontal * type_size(operand->type)
                          : intel_element(operand, instr->size - 1);
@@ -78,24 +82,36 @@ static inline Footprint footprint_of(const Walk *w, const IntelInstr *instr,
                         reach + type_size(operand->type));
 }
 
-/* The destination is the last. A descriptor in a0 still has its lengths in the instruction. */
-static inline void find_footprints(const Walk *w, const IntelInstr *instr, bool is_send,
-                                   Footprint found[4])
+/* Nothing writes the uniform values of the payload. An indirect source is one, or in staging. */
+static inline void find_operands(const Walk *w, const IntelInstr *instr, Access *access)
 {
-    if (!is_send) {
-        for (unsigned i = 0; i < 3; i++)
-            found[i] = footprint_of(w, instr, &instr->src[i]);
-        found[3] = footprint_of(w, instr, &instr->dst);
-        return;
+    const IntelProgram *program = w->program;
+    for (const IntelOperand *source = instr->src; source < instr->src + 3; source++) {
+        if (source->file == INTEL_GRF && (source->number >= program->lasting_registers ||
+                                          source->vertical || source->horizontal))
+            access->reads[access->read_count++] = footprint_of(w, instr, source);
+        else if (source->file == INTEL_INDIRECT)
+            access->reads[access->read_count++] =
+                footprint_at(w, program->payload_registers * INTEL_REGISTER_SIZE,
+                             program->staging_registers * INTEL_REGISTER_SIZE);
     }
-    IntelLengths lengths = intel_lengths(instr->descriptor, instr->extended);
-    found[0] = footprint_at(w, instr->src[0].number * INTEL_REGISTER_SIZE,
-                            lengths.first * INTEL_REGISTER_SIZE);
-    found[1] = footprint_at(w, instr->src[1].number * INTEL_REGISTER_SIZE,
-                            lengths.second * INTEL_REGISTER_SIZE);
-    found[2] = (Footprint){0};
-    found[3] = footprint_at(w, instr->dst.number * INTEL_REGISTER_SIZE,
-                            lengths.response * INTEL_REGISTER_SIZE);
+    access->writes =
+        instr->dst.file == INTEL_GRF ? footprint_of(w, instr, &instr->dst) : (Footprint){0};
+}
+
+static Footprint payload_at(const Walk *w, const IntelOperand *operand, unsigned length)
+{
+    return footprint_at(w, operand->number * INTEL_REGISTER_SIZE, length * INTEL_REGISTER_SIZE);
+}
+
+/* A descriptor in a0 still has its lengths in the instruction. */
+static void find_payloads(const Walk *w, const IntelInstr *send, Access *access)
+{
+    IntelLengths lengths = intel_lengths(send->descriptor, send->extended);
+    *access = (Access){
+        {payload_at(w, &send->src[0], lengths.first), payload_at(w, &send->src[1], lengths.second)},
+        payload_at(w, &send->dst, lengths.response),
+        2};
 }
 
 static bool is_control(const IntelOperand *operand)
@@ -113,26 +129,26 @@ static bool reads_address(const IntelInstr *instr)
 
 /* ---- Distances ---- */
 
-static inline unsigned find_distance(Walk *w, const Footprint found[4], bool is_ordered)
+static inline unsigned find_distance(Walk *w, const Access *access, bool is_ordered)
 {
     enum { PIPELINE_DEPTH = 10 };
     uint32_t latest = 0;
-    for (unsigned i = 0; i < 3; i++) {
-        for (unsigned cell = found[i].first; cell < found[i].end; cell++)
+    uint32_t time = w->now + 1;
+    for (const Footprint *read = access->reads; read < access->reads + access->read_count; read++) {
+        for (unsigned cell = read->first; cell < read->end; cell++) {
             latest = max_u32(latest, w->cells[cell].written);
+            w->cells[cell].touched = is_ordered ? time : w->cells[cell].touched;
+        }
     }
-    for (unsigned cell = found[3].first; cell < found[3].end && !is_ordered; cell++)
-        latest = max_u32(latest, w->cells[cell].touched);
-    uint32_t distance = w->now + 1 - latest;
-    if (is_ordered) {
-        w->now++;
-        for (unsigned i = 0; i < 4; i++)
-            for (unsigned cell = found[i].first; cell < found[i].end; cell++)
-                w->cells[cell].touched = w->now;
-        for (unsigned cell = found[3].first; cell < found[3].end; cell++)
-            w->cells[cell].written = w->now;
+    for (unsigned cell = access->writes.first; cell < access->writes.end; cell++) {
+        if (is_ordered)
+            w->cells[cell].written = w->cells[cell].touched = time;
+        else
+            latest = max_u32(latest, w->cells[cell].touched);
     }
-    return latest && distance <= PIPELINE_DEPTH ? min_u32(distance, INTEL_MAX_DISTANCE) : 0;
+    w->now += is_ordered;
+    return latest && time - latest <= PIPELINE_DEPTH ? min_u32(time - latest, INTEL_MAX_DISTANCE)
+                                                     : 0;
 }
 
 /* ---- Tokens ---- */
@@ -260,17 +276,26 @@ static void pass_instr(Walk *w, IntelInstr *instr)
 {
     bool is_await = instr->opcode == INTEL_PSEUDO_AWAIT;
     bool is_unordered = !is_await && intel_has_trait(instr, INTEL_UNORDERED);
-    Footprint found[4];
-    find_footprints(w, instr, is_unordered && instr->opcode != INTEL_MATH, found);
-    Registers read = found[0].registers | found[1].registers | found[2].registers;
     bool is_ordered = !is_await && !is_unordered && instr->opcode != INTEL_SYNC;
-    instr->distance = find_distance(w, found, is_ordered);
+    Access access;
+    access.read_count = 0;
+    if (is_unordered && instr->opcode != INTEL_MATH)
+        find_payloads(w, instr, &access);
+    else
+        find_operands(w, instr, &access);
+    instr->distance = find_distance(w, &access, is_ordered);
     if (w->follows_control || is_control(instr->src) || reads_address(instr))
         instr->distance = 1;
     w->follows_control = is_control(&instr->dst) || (w->follows_control && !is_ordered);
-    await_tokens(w, instr, read, found[3].registers, is_ordered);
+    if (!w->tokens.busy && !is_unordered)
+        return;
+    Registers read = 0;
+    Registers written = registers_of(&access.writes);
+    for (unsigned i = 0; i < access.read_count; i++)
+        read |= registers_of(&access.reads[i]);
+    await_tokens(w, instr, read, written, is_ordered);
     if (is_unordered && !instr->ends_thread)
-        set_token(w, instr, read, found[3].registers);
+        set_token(w, instr, read, written);
 }
 
 void xe_add_dependencies(IntelProgram *program)

@@ -44,12 +44,11 @@ static inline void fit_region(IntelOperand *operand, unsigned size, Role role)
     }
 }
 
-static inline void resolve(const IntelProgram *program, IntelOperand *operand,
-                           const MirOperand *operands, const IntelInstr *instr, bool moves_on,
-                           Role role)
+static void resolve_any(const IntelProgram *program, IntelOperand *operand,
+                        const MirOperand *operands, const IntelInstr *instr, bool moves_on,
+                        Role role)
 {
-    if (operand->file == INTEL_IMMEDIATE || operand->file == INTEL_RELOCATION ||
-        operand->file == INTEL_INDIRECT || !is_given(*operand))
+    if (operand->file == INTEL_RELOCATION || operand->file == INTEL_INDIRECT)
         return;
     if (operand->file != INTEL_ARF) {
         uint32_t byte = locate(program, operand, operands, instr->first_channel, moves_on);
@@ -63,6 +62,50 @@ static inline void resolve(const IntelProgram *program, IntelOperand *operand,
         operand->immediate = 0;
     }
     fit_region(operand, instr->size, role);
+}
+
+/* Most operands are absent, immediate, one element of the payload, or a whole vector of dwords. */
+static inline void resolve(const IntelProgram *program, IntelOperand *operand,
+                           const MirOperand *operands, const IntelInstr *instr, bool moves_on,
+                           Role role)
+{
+    if (operand->file == INTEL_VECTOR_TEMP && type_size(operand->type) == 4 && !operand->width &&
+        !operand->offset && instr->size >= 8 && role != AS_PAYLOAD) {
+        operand->number = locate(program, operand, operands, instr->first_channel, moves_on) /
+                          INTEL_REGISTER_SIZE;
+        operand->file = INTEL_GRF;
+        operand->vertical = operand->width = role < AS_STRIDE ? 8 : 0;
+        operand->horizontal = 1;
+        operand->immediate = 0;
+    } else if (operand->file == INTEL_GRF && !is_per_channel(*operand) && role < AS_STRIDE &&
+               operand->offset < INTEL_REGISTER_SIZE) {
+        operand->width = 1;
+    } else if (!is_immediate(*operand) && is_given(*operand)) {
+        resolve_any(program, operand, operands, instr, moves_on, role);
+    }
+}
+
+static bool is_dword(IntelType type)
+{
+    return type == INTEL_UD || type == INTEL_D;
+}
+
+/* Only some mixes of types have a compact form, and these changes alter no result. */
+static inline void prefer_compact_types(IntelInstr *instr)
+{
+    IntelOperand *first = &instr->src[0];
+    IntelOperand *second = &instr->src[1];
+    if (!is_dword(instr->dst.type) || !is_dword(first->type))
+        return;
+    if (instr->opcode == INTEL_MOV && !instr->condition && !instr->saturate &&
+        !is_modified(*first) && instr->dst.file == INTEL_GRF &&
+        (first->file == INTEL_GRF || (is_immediate(*first) && !(first->immediate << 12))))
+        instr->dst.type = first->type = INTEL_F;
+    else if (instr->opcode == INTEL_SHL || instr->opcode == INTEL_ASR)
+        second->type = is_dword(second->type) ? first->type : second->type;
+    else if (instr->opcode == INTEL_CMP && first->type == INTEL_D && is_immediate(*second) &&
+             second->type == INTEL_D && second->immediate + 0x8000 <= UINT16_MAX)
+        *second = retyped(*second, INTEL_W);
 }
 
 /* Haswell's have their regions already, and each is one instruction. */
@@ -105,11 +148,7 @@ void intel_issue(IntelProgram *program, const IntelTemplate *template, const Mir
         resolve(program, &instr->dst, operands, instr, piece, role[0]);
         for (unsigned i = 0; i < 3; i++)
             resolve(program, &instr->src[i], operands, instr, piece, role[1 + i]);
-        /* A plain copy keeps every bit whatever its type, and compacts as floats. */
-        if (instr->opcode == INTEL_MOV && instr->src->type == INTEL_UD &&
-            instr->dst.type == INTEL_UD && instr->src->file == INTEL_GRF &&
-            instr->dst.file == INTEL_GRF && !instr->condition && !is_modified(*instr->src))
-            instr->dst.type = instr->src->type = INTEL_F;
+        prefer_compact_types(instr);
     }
 }
 

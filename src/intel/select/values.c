@@ -91,8 +91,14 @@ Operand xe_get_part(const Selector *s, IrRef ref, unsigned byte, IntelType type)
 Operand xe_get_float(const Selector *s, IrRef ref)
 {
     IntelType type = definition(s, ref)->bits == 16 ? INTEL_HF : INTEL_F;
-    Operand view = view_of(s, ref);
-    return view.type == type ? view : xe_get_part(s, ref, 0, type);
+    const Operand *view = &s->values[ir_id(ref)].view;
+    if (view->type == type)
+        return *view;
+    if (type == INTEL_HF)
+        return xe_get_part(s, ref, 0, type);
+    Operand word = xe_get(s, ref);
+    word.type = type;
+    return word;
 }
 
 Operand xe_get_integer(const Selector *s, IrRef ref, IntelType type)
