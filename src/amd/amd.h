@@ -68,6 +68,12 @@ typedef enum {
     AMD_COUNTER_COUNT
 } AmdCounter;
 
+/* The registers of a finished instruction: see operands.h. */
+typedef struct {
+    const AmdOperand *reads, *writes;
+    unsigned read_count, write_count;
+} AmdAccess;
+
 /* What must come before an instruction; zeros for nothing. */
 typedef struct {
     bool waits;
@@ -110,7 +116,8 @@ typedef struct {
     /* From lowering on */
     AmdInstrList instrs;
     uint32_t label_count;
-    AmdPrefix *prefixes; /* by instruction */
+    AmdAccess *accesses; /* these two by instruction, once no operand changes */
+    AmdPrefix *prefixes;
 
     /* From assembly */
     WordList words;
@@ -224,6 +231,7 @@ void amd_rotate_loops(AmdProgram *program);
 /* Gives each instruction its shortest encoding. */
 void amd_shorten(AmdProgram *program);
 /* Fills the stalls of arithmetic with later instructions, and pairs them for dual issue. */
+void amd_list_accesses(AmdProgram *program);
 void amd_fill_stalls(AmdProgram *program);
 void amd_insert_waits(AmdProgram *program);
 void amd_avoid_hazards(AmdProgram *program);

@@ -73,15 +73,14 @@ static void form_clauses(AmdProgram *program)
 /* Of the results that an instruction reads, the one that comes last. */
 static void find_stall(const Delays *d, const AmdInstr *instr, Result *latest)
 {
-    AmdAccess access;
-    amd_find_reads(d->program->isa, instr, &access);
+    const AmdAccess *access = amd_access_of(d->program, instr);
     bool is_valu = amd_runs_on_valu(&amd_opcodes[instr->opcode]);
-    for (unsigned i = 0; i < access.read_count; i++) {
-        const Result *result = &d->results[access.reads[i]];
+    for (unsigned i = 0; i < access->read_count; i++) {
+        const Result *result = &d->results[access->reads[i]];
         /* A mask goes straight from a compare to a select or a carry, and the scalar unit
          * interlocks with the vector unit by itself. */
-        bool forwarded = result->unit == BY_VALU && !amd_is_vgpr(access.reads[i]) &&
-                         (!is_valu || access.reads[i] == instr->src[2]);
+        bool forwarded = result->unit == BY_VALU && !amd_is_vgpr(access->reads[i]) &&
+                         (!is_valu || access->reads[i] == instr->src[2]);
         if (result->ready > latest->ready && result->unit != BY_OTHER && !forwarded &&
             (is_valu || result->unit != BY_SALU))
             *latest = *result;
@@ -113,11 +112,10 @@ static void place_delay(Delays *d, AmdPrefix *prefix, unsigned delay)
 
 static void record(Delays *d, const AmdInstr *instr, Unit unit)
 {
-    AmdAccess access;
-    amd_find_writes(d->program->isa, instr, &access);
+    const AmdAccess *access = amd_access_of(d->program, instr);
     Result result = {d->now + amd_latency(instr), d->issued[unit], unit};
-    for (unsigned i = 0; i < access.write_count; i++)
-        d->results[access.writes[i]] = result;
+    for (unsigned i = 0; i < access->write_count; i++)
+        d->results[access->writes[i]] = result;
 }
 
 static void visit(Delays *d, const AmdInstr *instr, AmdPrefix *prefix)

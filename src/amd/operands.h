@@ -8,66 +8,77 @@
 /* Operand numbers up to here name a register, scc among them, or a constant. */
 enum { AMD_REGISTER_NUMBERS = AMD_NO_OPERAND };
 
-/* Exec stands for both its halves. The reads of it by vector instructions are left out. */
-typedef struct {
-    AmdOperand reads[34], writes[20];
-    unsigned read_count, write_count;
-} AmdAccess;
+enum { AMD_MOST_READS = 34, AMD_MOST_WRITES = 20 };
 
-static inline void amd_list_run(AmdOperand *list, unsigned *count, AmdOperand first, unsigned size)
+static inline AmdOperand *amd_list_run(AmdOperand *next, AmdOperand first, unsigned size)
 {
-    if (!amd_is_sgpr(first) && !amd_is_vgpr(first))
-        return;
-    for (unsigned i = 0; i < size; i++)
-        list[(*count)++] = first + i;
+    if (!amd_is_vgpr(first) && !amd_is_sgpr(first))
+        return next;
+    *next = first;
+    for (unsigned i = 1; i < size; i++)
+        next[i] = first + i;
+    return next + size;
 }
 
-static inline void amd_find_writes(AmdIsa isa, const AmdInstr *instr, AmdAccess *access)
+static inline bool amd_is_one_register(AmdType type)
 {
-    unsigned flags = amd_opcodes[instr->opcode].flags;
-    access->write_count = 0;
-    amd_list_run(access->writes, &access->write_count, instr->dst, amd_dst_registers(isa, instr));
-    if (flags & AMD_WRITES_SCC)
-        access->writes[access->write_count++] = AMD_SCC;
-    if (!(flags & (AMD_HAS_CARRY | AMD_WRITES_EXEC | AMD_ACCUMULATES)))
-        return;
-    amd_list_run(access->writes, &access->write_count, instr->carry,
-                 amd_carry_registers(isa, instr));
-    if (flags & AMD_WRITES_EXEC)
-        access->writes[access->write_count++] = AMD_EXEC;
-    if (instr->opcode == AMD_V_SWAP_B32)
-        access->writes[access->write_count++] = instr->src[0];
+    return type >= AMD_TYPE_B16 && type <= AMD_TYPE_PK_F16;
 }
 
-static inline void amd_find_reads(AmdIsa isa, const AmdInstr *instr, AmdAccess *access)
+/* These two fill a list, and return its length. Exec stands for both its halves. The reads of it by
+ * vector instructions are left out. */
+static inline unsigned amd_find_writes(AmdIsa isa, const AmdInstr *instr, AmdOperand *list)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    access->read_count = 0;
-    for (unsigned i = 0; i < 4 && (info->src[i] || info->format > AMD_FORMAT_DS); i++)
-        amd_list_run(access->reads, &access->read_count, instr->src[i],
-                     amd_src_registers(isa, instr, i));
-    if (info->format == AMD_FORMAT_MIMG && instr->fields.memory.separate)
-        for (unsigned i = amd_image_address_count(instr); --i;)
-            access->reads[access->read_count++] = amd_image_address(instr, i);
-    if (!(info->flags &
-          (AMD_ACCUMULATES | AMD_READS_SCC | AMD_READS_EXEC | AMD_READS_VCC | AMD_READS_M0)))
-        return;
-    if (info->flags & AMD_READS_M0)
-        access->reads[access->read_count++] = AMD_M0;
-    if (info->flags & AMD_ACCUMULATES)
-        access->reads[access->read_count++] = instr->dst;
-    if (info->flags & AMD_READS_SCC)
-        access->reads[access->read_count++] = AMD_SCC;
-    if (info->flags & AMD_READS_EXEC)
-        access->reads[access->read_count++] = AMD_EXEC;
-    if (info->flags & AMD_READS_VCC)
-        amd_list_run(access->reads, &access->read_count, AMD_VCC, isa.wave_size / 32U);
+    AmdOperand *next = amd_is_one_register(info->dst)
+                           ? amd_list_run(list, instr->dst, 1)
+                           : amd_list_run(list, instr->dst, amd_dst_registers(isa, instr));
+    if (!(info->flags & (AMD_WRITES_SCC | AMD_HAS_CARRY | AMD_WRITES_EXEC | AMD_ACCUMULATES)))
+        return next - list;
+    if (info->flags & AMD_WRITES_SCC)
+        *next++ = AMD_SCC;
+    next = amd_list_run(next, instr->carry, amd_carry_registers(isa, instr));
+    if (info->flags & AMD_WRITES_EXEC)
+        *next++ = AMD_EXEC;
+    if (instr->opcode == AMD_V_SWAP_B32)
+        *next++ = instr->src[0];
+    return next - list;
 }
 
-static inline void amd_find_access(AmdIsa isa, const AmdInstr *instr, AmdAccess *access)
+static inline unsigned amd_find_reads(AmdIsa isa, const AmdInstr *instr, AmdOperand *list)
 {
-    amd_find_reads(isa, instr, access);
-    amd_find_writes(isa, instr, access);
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    AmdOperand *next = list;
+    for (unsigned i = 0; i < 4; i++) {
+        if (amd_is_one_register(info->src[i]))
+            next = amd_list_run(next, instr->src[i], 1);
+        else if (info->src[i])
+            next = amd_list_run(next, instr->src[i], amd_src_registers(isa, instr, i));
+        else if (info->format <= AMD_FORMAT_DS)
+            break;
+    }
+    if (info->format == AMD_FORMAT_MIMG && instr->fields.memory.separate)
+        for (unsigned i = amd_image_address_count(instr); --i;)
+            *next++ = amd_image_address(instr, i);
+    if (!(info->flags &
+          (AMD_ACCUMULATES | AMD_READS_SCC | AMD_READS_EXEC | AMD_READS_VCC | AMD_READS_M0)))
+        return next - list;
+    if (info->flags & AMD_READS_M0)
+        *next++ = AMD_M0;
+    if (info->flags & AMD_ACCUMULATES)
+        *next++ = instr->dst;
+    if (info->flags & AMD_READS_SCC)
+        *next++ = AMD_SCC;
+    if (info->flags & AMD_READS_EXEC)
+        *next++ = AMD_EXEC;
+    if (info->flags & AMD_READS_VCC)
+        next = amd_list_run(next, AMD_VCC, isa.wave_size / 32U);
+    return next - list;
+}
+
+static inline const AmdAccess *amd_access_of(const AmdProgram *program, const AmdInstr *instr)
+{
+    return &program->accesses[instr - program->instrs.items];
 }
 
 /* Cycles until the result can be used, in wave32. */

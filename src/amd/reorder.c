@@ -7,14 +7,13 @@
  */
 #include "amd/operands.h"
 
-enum { WINDOW = 16, NONE = WINDOW, MEMORY_ORDER = AMD_LITERAL }; /* a number that no register has */
+enum { WINDOW = 16, NONE = WINDOW };
 
 typedef struct {
     AmdInstr instr;
     AmdAccess access;
-    uint16_t after; /* what must go before it */
     uint32_t ready; /* 0 until all of those have gone */
-    bool may_pair;
+    bool is_masked, is_memory;
 } Candidate;
 
 typedef struct {
@@ -26,10 +25,11 @@ typedef struct {
 typedef struct {
     AmdProgram *program;
     Candidate window[WINDOW];
-    RegisterState registers[AMD_REGISTER_NUMBERS];
+    uint16_t after[WINDOW]; /* what must go before each */
+    RegisterState registers[AMD_REGISTER_NUMBERS], memory;
     uint32_t oldest, next; /* positions in the old order */
     uint32_t out;
-    unsigned waiting;
+    unsigned waiting, pairable;
     uint32_t now;
     bool pairs, reorders, in_clause;
 } Reorderer;
@@ -39,71 +39,71 @@ static unsigned bit_of(uint32_t position)
     return 1U << position % WINDOW;
 }
 
-static bool is_memory(const AmdInstr *instr)
+/* These two return the instructions that the next one must follow. */
+static unsigned note_read(const Reorderer *r, RegisterState *state)
 {
-    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    return info->format >= AMD_FORMAT_SMEM && !amd_runs_on_valu(info);
+    state->readers |= bit_of(r->next);
+    return state->writer > r->oldest ? bit_of(state->writer - 1) : 0;
+}
+
+static unsigned note_write(const Reorderer *r, RegisterState *state)
+{
+    unsigned after = state->readers | note_read(r, state);
+    state->writer = r->next + 1;
+    state->readers = 0;
+    return after;
 }
 
 static void admit(Reorderer *r)
 {
     Candidate *c = &r->window[r->next % WINDOW];
     c->instr = r->program->instrs.items[r->next];
+    c->access = r->program->accesses[r->next];
     const AmdOpcodeInfo *info = &amd_opcodes[c->instr.opcode];
-    AmdAccess *access = &c->access;
-    amd_find_access(r->program->isa, &c->instr, access);
-    if (!amd_is_salu(info) && info->format != AMD_FORMAT_SMEM)
-        access->reads[access->read_count++] = AMD_EXEC;
-    if (is_memory(&c->instr) || info->format == AMD_FORMAT_SOPP ||
-        c->instr.opcode == AMD_S_BARRIER_SIGNAL)
-        access->writes[access->write_count++] = MEMORY_ORDER;
-
-    unsigned after = 0;
-    for (unsigned i = 0; i < access->read_count; i++) {
-        RegisterState *state = &r->registers[access->reads[i]];
-        after |= state->writer > r->oldest ? bit_of(state->writer - 1) : 0;
-        state->readers |= bit_of(r->next);
-    }
-    for (unsigned i = 0; i < access->write_count; i++) {
-        RegisterState *state = &r->registers[access->writes[i]];
-        after |= state->readers | (state->writer > r->oldest ? bit_of(state->writer - 1) : 0);
-        state->writer = r->next + 1;
-        state->readers = 0;
-    }
-    c->after = after & r->waiting;
+    c->is_masked = !amd_is_salu(info) && info->format != AMD_FORMAT_SMEM;
+    c->is_memory = info->format >= AMD_FORMAT_SMEM && !amd_runs_on_valu(info);
+    unsigned after = c->is_masked ? note_read(r, &r->registers[AMD_EXEC]) : 0;
+    for (unsigned i = 0; i < c->access.read_count; i++)
+        after |= note_read(r, &r->registers[c->access.reads[i]]);
+    for (unsigned i = 0; i < c->access.write_count; i++)
+        after |= note_write(r, &r->registers[c->access.writes[i]]);
+    if (c->is_memory || info->format == AMD_FORMAT_SOPP || c->instr.opcode == AMD_S_BARRIER_SIGNAL)
+        after |= note_write(r, &r->memory);
+    r->after[r->next % WINDOW] = after & r->waiting;
     c->ready = 0;
-    c->may_pair = r->pairs && amd_may_pair(r->program, &c->instr);
+    r->pairable &= ~bit_of(r->next);
+    r->pairable |= r->pairs && amd_may_pair(r->program, &c->instr) ? bit_of(r->next) : 0;
     r->waiting |= bit_of(r->next++);
 }
 
 static uint32_t ready_time(const Reorderer *r, Candidate *c)
 {
     if (!c->ready) {
-        c->ready = 1;
+        c->ready = c->is_masked ? max_u32(r->registers[AMD_EXEC].ready, 1) : 1;
         for (unsigned i = 0; i < c->access.read_count; i++)
             c->ready = max_u32(c->ready, r->registers[c->access.reads[i]].ready);
     }
     return c->ready;
 }
 
-/* The waiting instructions as a mask by age, oldest lowest. */
-static unsigned by_age(const Reorderer *r)
+/* A set as a mask by age, oldest lowest. */
+static unsigned by_age(const Reorderer *r, unsigned set)
 {
-    return (r->waiting | r->waiting << WINDOW) >> r->oldest % WINDOW & low_mask(WINDOW);
+    return (set | set << WINDOW) >> r->oldest % WINDOW & low_mask(WINDOW);
 }
 
 static unsigned choose(Reorderer *r)
 {
     unsigned best = r->oldest % WINDOW;
     uint32_t best_ready = UINT32_MAX;
-    for (unsigned ages = r->reorders ? by_age(r) : 0; ages; ages &= ages - 1) {
+    for (unsigned ages = r->reorders ? by_age(r, r->waiting) : 0; ages; ages &= ages - 1) {
         unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
         Candidate *c = &r->window[slot];
-        if (c->after & r->waiting)
+        if (r->after[slot] & r->waiting)
             continue;
         /* Nothing comes between the members of a clause. */
         uint32_t ready = ready_time(r, c);
-        if (ready <= r->now + (r->in_clause && is_memory(&c->instr) ? 8 : 0))
+        if (ready <= r->now + (r->in_clause && c->is_memory ? 8 : 0))
             return slot;
         if (ready < best_ready) {
             best = slot;
@@ -123,10 +123,10 @@ static bool reads_result(const Candidate *reader, const Candidate *writer)
 
 static unsigned find_partner(Reorderer *r, const Candidate *first, AmdInstr pair[2])
 {
-    for (unsigned ages = by_age(r); ages; ages &= ages - 1) {
+    for (unsigned ages = by_age(r, r->waiting & r->pairable); ages; ages &= ages - 1) {
         unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
         Candidate *c = &r->window[slot];
-        if (c->may_pair && !(c->after & r->waiting) && (c->instr.dst ^ first->instr.dst) & 1 &&
+        if (!(r->after[slot] & r->waiting) && (c->instr.dst ^ first->instr.dst) & 1 &&
             !reads_result(c, first) && ready_time(r, c) <= r->now + 1 &&
             amd_make_pair(r->program, &first->instr, &c->instr, pair))
             return slot;
@@ -141,29 +141,34 @@ static void complete(Reorderer *r, unsigned slot)
     for (unsigned i = 0; i < c->access.write_count; i++)
         r->registers[c->access.writes[i]].ready = ready;
     for (unsigned other = 0; other < WINDOW; other++)
-        r->window[other].after &= ~(1U << slot);
+        r->after[other] &= ~(1U << slot);
 }
 
 static void issue_one(Reorderer *r)
 {
     AmdInstr *out = r->program->instrs.items + r->out;
+    AmdAccess *accesses = r->program->accesses + r->out;
     unsigned slot = choose(r);
     Candidate *c = &r->window[slot];
     r->program->shader->switches->fired[SWITCH_REORDER] += slot != r->oldest % WINDOW;
     r->now = max_u32(r->now, ready_time(r, c));
     r->waiting &= ~(1U << slot);
-    r->in_clause = is_memory(&c->instr);
-    unsigned partner = c->may_pair ? find_partner(r, c, out) : NONE;
+    r->in_clause = c->is_memory;
+    unsigned partner = r->pairable >> slot & 1 ? find_partner(r, c, out) : NONE;
     if (partner == NONE) {
         *out = c->instr;
+        accesses[0] = c->access;
     } else {
+        bool leads = out->dst == c->instr.dst;
+        accesses[!leads] = c->access;
+        accesses[leads] = r->window[partner].access;
         r->waiting &= ~(1U << partner);
         complete(r, partner);
     }
     complete(r, slot);
     r->out += partner == NONE ? 1 : 2;
     r->now++;
-    r->oldest = r->waiting ? r->oldest + lowest_bit(by_age(r)) : r->next;
+    r->oldest = r->waiting ? r->oldest + lowest_bit(by_age(r, r->waiting)) : r->next;
 }
 
 /* Any write that came after an export would have to wait for it. */

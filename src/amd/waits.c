@@ -10,9 +10,7 @@
  *
  * A fence waits only for the kinds of access that may be outstanding.
  */
-#include "amd/amd.h"
-
-#include "isa/amd/graphics.h"
+#include "amd/operands.h"
 
 enum { KIND_COUNT = AMD_COUNT_STORES }; /* of those that fill registers */
 
@@ -85,12 +83,12 @@ static void need(const Waits *w, Counts *counts, AmdCounter kind, AmdOperand reg
     counts->of[kind] = min_u32(counts->of[kind], younger_than(w, kind, reg));
 }
 
-static inline void need_run(const Waits *w, Counts *counts, AmdOperand first, unsigned size,
-                            unsigned kinds)
+static inline void need_all(const Waits *w, Counts *counts, const AmdOperand *registers,
+                            unsigned count, unsigned kinds)
 {
-    for (unsigned reg = first; reg < first + size && reg < REGISTER_COUNT; reg++)
-        for (unsigned left = w->kinds[reg] & kinds; left; left &= left - 1)
-            need(w, counts, lowest_bit(left), reg);
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned left = w->kinds[registers[i]] & kinds; left; left &= left - 1)
+            need(w, counts, lowest_bit(left), registers[i]);
 }
 
 static void retire(Waits *w, Counts counts)
@@ -197,22 +195,14 @@ static inline void need_operands(const Waits *w, Counts *counts, const AmdInstr 
                                  AmdCounter kind)
 {
     AmdIsa isa = w->program->isa;
-    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    for (unsigned i = 0; i < 4; i++)
-        if (instr->src[i] != AMD_NO_OPERAND)
-            need_run(w, counts, instr->src[i], amd_src_registers(isa, instr, i), ~0U);
-    if (info->format == AMD_FORMAT_MIMG)
-        for (unsigned i = amd_image_address_count(instr); --i;)
-            need_run(w, counts, amd_image_address(instr, i), 1, ~0U);
+    const AmdAccess *access = amd_access_of(w->program, instr);
+    need_all(w, counts, access->reads, access->read_count, ~0U);
     /* A load that writes in order may follow another into the same register. Samples and other
      * loads are counted in order, but not written so. */
     bool in_order =
         kind == AMD_COUNT_LDS ||
         (kind == AMD_COUNT_VECTOR && isa.generation < AMD_GFX12 && !w->program->uses_images);
-    need_run(w, counts, instr->dst, amd_dst_registers(isa, instr), in_order ? ~(1U << kind) : ~0U);
-    need_run(w, counts, instr->carry, amd_carry_registers(isa, instr), ~0U);
-    if (info->flags & AMD_READS_VCC)
-        need_run(w, counts, AMD_VCC, amd_mask_size(w->program), ~0U);
+    need_all(w, counts, access->writes, access->write_count, in_order ? ~(1U << kind) : ~0U);
 }
 
 /* An interpolation has a field in which to wait for its parameter. */
@@ -222,7 +212,8 @@ static void wait_within(Waits *w, AmdInstr *instr, Counts *counts)
     own.of[AMD_COUNT_EXPORTS] = counts->of[AMD_COUNT_EXPORTS];
     counts->of[AMD_COUNT_EXPORTS] = AMD_NO_WAIT;
     instr->fields.interpolation.wait_exp = min_u32(own.of[AMD_COUNT_EXPORTS], AMD_NO_WAIT_EXP);
-    retire(w, own);
+    if (own.of[AMD_COUNT_EXPORTS] != AMD_NO_WAIT)
+        retire(w, own);
 }
 
 static void visit_instr(Waits *w, AmdInstr *instr, uint32_t index)

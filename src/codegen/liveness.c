@@ -17,7 +17,7 @@ typedef struct {
     MirGraph *graph;
     MirTemp *members; /* the live set */
     uint32_t *index;  /* by temporary: its place in `members`, plus one */
-    uint32_t count;
+    uint32_t count, pressure;
 } Liveness;
 
 /* These two return whether the set changed. */
@@ -57,61 +57,82 @@ static void add_edge(Liveness *l, const MirEdge *edge)
         add(l, l->graph->sources.items[edge->first_source + i]);
 }
 
-/* Returns the registers that the instruction needs. */
-static inline uint32_t step_back(Liveness *l, uint32_t position, uint32_t block_end)
+/* Both files go in one walk, as most of the cost is in visiting the operands. */
+static inline void step_back(Liveness sets[MIR_FILE_COUNT], MirInstr *instr, uint32_t position,
+                             uint32_t block_end)
 {
-    MirInstr *instr = &l->mir->instrs.items[position];
-    MirSpan *spans = l->mir->spans;
-    MirOperand *operands = mir_operands(l->mir, instr);
-    uint32_t after = l->count;
-    for (unsigned i = 0; i < instr->def_count; i++) {
-        MirOperand *def = &operands[i];
-        if (def->kind != l->file)
+    const Mir *mir = sets->mir;
+    MirSpan *spans = mir->spans;
+    MirOperand *operand = mir_operands(mir, instr);
+    const MirOperand *uses = operand + instr->def_count;
+    const MirOperand *end = operand + instr->operand_count;
+    uint32_t after[MIR_FILE_COUNT] = {sets[0].count, sets[1].count};
+    for (; operand < uses; operand++) {
+        if (operand->kind == MIR_RAW)
             continue;
-        bool unused = !drop(l, def->value) && !l->mir->temps.items[def->value].is_banished;
-        def->flags = (def->flags & ~MIR_LAST_USE) | unused;
-        after += unused;
-        spans[def->value].born = position;
-        if (unused)
-            spans[def->value].dies = position + 1;
-    }
-    for (unsigned i = instr->def_count; i < instr->operand_count; i++) {
-        MirOperand *use = &operands[i];
-        if (use->kind != l->file)
+        MirTemp temp = operand->value;
+        spans[temp].born = position;
+        if (drop(&sets[operand->kind], temp) || mir->temps.items[temp].is_banished) {
+            operand->flags &= ~MIR_LAST_USE;
             continue;
-        bool is_last = add(l, use->value);
-        use->flags = (use->flags & ~MIR_LAST_USE) | is_last;
-        if (is_last && spans[use->value].dies < block_end)
-            spans[use->value].dies = position;
+        }
+        operand->flags |= MIR_LAST_USE;
+        after[operand->kind]++;
+        spans[temp].dies = position + 1;
     }
-    uint32_t pressure = max_u32(after, l->count);
-    instr->pressure[l->file] = min_u32(pressure, UINT16_MAX);
-    return pressure;
+    for (; operand < end; operand++) {
+        if (operand->kind == MIR_RAW)
+            continue;
+        MirTemp temp = operand->value;
+        if (!add(&sets[operand->kind], temp)) {
+            operand->flags &= ~MIR_LAST_USE;
+            continue;
+        }
+        operand->flags |= MIR_LAST_USE;
+        if (spans[temp].dies < block_end)
+            spans[temp].dies = position;
+    }
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
+        uint32_t pressure = max_u32(after[file], sets[file].count);
+        instr->pressure[file] = min_u32(pressure, UINT16_MAX);
+        sets[file].pressure = max_u32(sets[file].pressure, pressure);
+    }
 }
 
-/* Leaves the block's live values in the set. */
-static void walk_block(Liveness *l, uint32_t index)
+static void leave_block(Liveness *l, const MirBlock *block)
 {
-    MirBlock *block = &l->mir->blocks.items[index];
-    MirNode *node = &block->nodes[l->file];
+    const MirNode *node = &block->nodes[l->file];
     for (unsigned i = 0; i < 2 && node->out[i]; i++)
         add_edge(l, &l->graph->edges.items[node->out[i]]);
-
     MirSpan *spans = l->mir->spans;
     for (uint32_t i = 0; i < l->count; i++)
         spans[l->members[i]].dies = max_u32(spans[l->members[i]].dies, block->end);
+    l->pressure = l->count;
+}
 
-    uint32_t pressure = l->count;
-    for (uint32_t i = block->end; i-- > block->first;)
-        if (l->mir->instrs.items[i].traits & 1U << l->file)
-            pressure = max_u32(pressure, step_back(l, i, block->end));
+static void enter_block(Liveness *l, MirBlock *block)
+{
+    MirNode *node = &block->nodes[l->file];
     for (uint32_t i = 0; i < node->phi_count; i++) {
         MirTemp phi = l->graph->phis.items[node->first_phi + i].temp;
         drop(l, phi);
-        spans[phi].born = block->first;
+        l->mir->spans[phi].born = block->first;
     }
-    node->pressure = pressure;
-    l->graph->pressure = max_u32(l->graph->pressure, pressure);
+    node->pressure = l->pressure;
+    l->graph->pressure = max_u32(l->graph->pressure, l->pressure);
+}
+
+/* Leaves the block's live values in the sets. */
+static void walk_block(Liveness sets[MIR_FILE_COUNT], uint32_t index)
+{
+    MirBlock *block = &sets->mir->blocks.items[index];
+    MirInstr *instrs = sets->mir->instrs.items;
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        leave_block(&sets[file], block);
+    for (uint32_t first = block->first, end = block->end, i = end; i-- > first;)
+        step_back(sets, &instrs[i], i, end);
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        enter_block(&sets[file], block);
 }
 
 static void clear(Liveness *l)
@@ -159,60 +180,61 @@ static bool is_reached(const Liveness *l, uint32_t index)
     return !index || mir_node(l->mir, l->file, index)->first_in;
 }
 
-static void visit_block(Liveness *l, uint32_t index)
+static void visit_block(Liveness sets[MIR_FILE_COUNT], uint32_t index)
 {
-    if (!is_reached(l, index))
-        return;
-    walk_block(l, index);
-    record_live_in(l, index);
+    walk_block(sets, index);
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        record_live_in(&sets[file], index);
 }
 
 /* Walks the outermost loop that ends with this block, and returns its header. */
-static uint32_t survey_loop(Liveness *l, uint32_t last)
+static uint32_t survey_loop(Liveness sets[MIR_FILE_COUNT], uint32_t last)
 {
-    const MirBlock *blocks = l->mir->blocks.items;
+    const Mir *mir = sets->mir;
     uint32_t header = last + 1;
     do
-        visit_block(l, --header);
-    while (!mir_is_loop_header(l->mir, header) || blocks[header].outer_loop);
+        visit_block(sets, --header);
+    while (!mir_is_loop_header(mir, header) || mir->blocks.items[header].outer_loop);
     for (uint32_t inner = header + 1; inner <= last; inner++) {
-        if (!mir_is_loop_header(l->mir, inner) || !is_reached(l, inner))
-            continue;
-        add_live_in(l, blocks[inner].outer_loop);
-        add_live_in(l, inner);
-        record_live_in(l, inner);
+        for (Liveness *l = sets; l < sets + MIR_FILE_COUNT && mir_is_loop_header(mir, inner); l++) {
+            if (!is_reached(l, inner))
+                continue;
+            add_live_in(l, mir->blocks.items[inner].outer_loop);
+            add_live_in(l, inner);
+            record_live_in(l, inner);
+        }
     }
     return header;
 }
 
 static Liveness liveness_of(Mir *mir, MirFile file)
 {
-    return (Liveness){mir, file, &mir->graphs[file], mir->live_members, mir->live_index, 0};
+    return (Liveness){mir, file, &mir->graphs[file],
+                      mir->live_members + (size_t)file * mir->temps.count,
+                      .index = mir->live_index};
 }
 
 void mir_find_liveness(Mir *mir)
 {
     mir->spans = NEW_ZEROED(mir->context, MirSpan, mir->temps.count);
-    mir->live_members = NEW_ARRAY(mir->context, MirTemp, mir->temps.count);
+    mir->live_members = NEW_ARRAY(mir->context, MirTemp, (size_t)MIR_FILE_COUNT * mir->temps.count);
     mir->live_index = NEW_ZEROED(mir->context, uint32_t, mir->temps.count);
-    mir->live_index[0] = UINT32_MAX; /* the undefined value never joins the set */
-    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
-        Liveness l = liveness_of(mir, file);
-        LIST_RESERVE(mir->context, l.graph->live, 16 * (size_t)mir->blocks.count);
-        uint32_t surveyed = mir->blocks.count;
-        for (uint32_t index = mir->blocks.count; index--;) {
-            if (index < surveyed && mir->blocks.items[index].loop)
-                surveyed = survey_loop(&l, index);
-            visit_block(&l, index);
-        }
+    mir->live_index[0] = UINT32_MAX; /* the undefined value never joins a set */
+    Liveness sets[] = {liveness_of(mir, MIR_SCALAR), liveness_of(mir, MIR_VECTOR)};
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        LIST_RESERVE(mir->context, mir->graphs[file].live, 16 * (size_t)mir->blocks.count);
+    uint32_t surveyed = mir->blocks.count;
+    for (uint32_t index = mir->blocks.count; index--;) {
+        if (index < surveyed && mir->blocks.items[index].loop)
+            surveyed = survey_loop(sets, index);
+        visit_block(sets, index);
     }
 }
 
 void mir_update_liveness(Mir *mir, uint32_t block)
 {
-    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
-        Liveness l = liveness_of(mir, file);
-        walk_block(&l, block);
-        clear(&l);
-    }
+    Liveness sets[] = {liveness_of(mir, MIR_SCALAR), liveness_of(mir, MIR_VECTOR)};
+    walk_block(sets, block);
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        clear(&sets[file]);
 }

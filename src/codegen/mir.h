@@ -67,7 +67,7 @@ typedef struct {
     uint8_t form;                     /* with `fields`, the target's */
     uint8_t def_count, operand_count; /* definitions come first */
     uint32_t first_operand;
-    uint16_t pressure[MIR_FILE_COUNT]; /* from liveness, for the files that it uses */
+    uint16_t pressure[MIR_FILE_COUNT]; /* from liveness */
     uint64_t fields;
 } MirInstr;
 

@@ -35,25 +35,9 @@ void job_print_listing(Job *job, const Listing *listed)
     job->result->output_size = text.count;
 }
 
-/* An instruction knows the pressure only of the files that it uses, and leaves the other's alone.
- */
-static void hold_pressures(Mir *mir)
-{
-    uint16_t held[MIR_FILE_COUNT] = {0};
-    for (uint32_t i = 0; i < mir->instrs.count; i++) {
-        MirInstr *instr = &mir->instrs.items[i];
-        for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
-            if (instr->traits & 1U << file)
-                held[file] = instr->pressure[file];
-            instr->pressure[file] = held[file];
-        }
-    }
-}
-
 static void annotate(const Job *job, Mir *mir, Listing *listed)
 {
     const MirTrail *trail = &mir->trail;
-    hold_pressures(mir);
     lathe_instruction known = {0};
     for (uint32_t i = 0, next = 0; i < listed->instrs.count; i++) {
         lathe_instruction *instr = &listed->instrs.items[i];

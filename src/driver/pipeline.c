@@ -103,6 +103,7 @@ static void generate_amd_code(AmdProgram *program)
     amd_tidy_branches(program);
     amd_rotate_loops(program);
     amd_shorten(program);
+    amd_list_accesses(program);
     amd_fill_stalls(program);
     amd_insert_waits(program);
     amd_avoid_hazards(program);

@@ -60,14 +60,36 @@ static inline void use_needs(Marking *marking, IrId id)
         use(marking, marking->next_exit[id]);
 }
 
+/* Code with no control needs one sweep and no tables. Fails at the first marker. */
+static bool count_straight(const IrCode *code, uint32_t *uses)
+{
+    memset(uses, 0, code->instrs.count * sizeof *uses);
+    uses[0] = 1;
+    for (IrId id = code->instrs.count - 1; id; id--) {
+        const IrInstr *instr = &code->instrs.items[id];
+        if (ir_op_is(instr->op, IR_IS_CONTROL | IR_IS_EFFECT | IR_IS_MEMORY) ||
+            instr->op == IR_PHI) {
+            if (ir_op_is(instr->op, IR_IS_CONTROL) || instr->op == IR_PHI)
+                return false;
+            uses[id] += is_root(instr);
+        }
+        for (uint32_t i = 0, count = uses[id] ? instr->source_count : 0; i < count; i++)
+            uses[ir_id(instr->src[i])]++;
+    }
+    return true;
+}
+
 uint32_t *ir_count_uses(IrShader *shader)
 {
     IrCode *code = &shader->code;
     if (code->uses)
         return code->uses;
     size_t count = code->instrs.count;
-    IrId *tables = NEW_ARRAY(shader->context, IrId, 4 * count);
-    Marking marking = {code, tables, tables + count, tables + 2 * count, tables + 3 * count, 0, 0};
+    code->uses = NEW_ARRAY(shader->context, uint32_t, count);
+    if (count_straight(code, code->uses))
+        return code->uses;
+    IrId *tables = NEW_ARRAY(shader->context, IrId, 3 * count);
+    Marking marking = {code, code->uses, tables, tables + count, tables + 2 * count, 0, 0};
     marking.uses[0] = 1;
     find_owners_and_roots(&marking, code);
     for (marking.cursor = count - 1; marking.cursor; marking.cursor--) {
@@ -75,7 +97,7 @@ uint32_t *ir_count_uses(IrShader *shader)
              id = marking.pending_count ? marking.pending[--marking.pending_count] : 0)
             use_needs(&marking, id);
     }
-    return code->uses = marking.uses;
+    return code->uses;
 }
 
 static void note_edge(const IrCode *code, IrUseSpan *spans, IrPhiEdge edge)

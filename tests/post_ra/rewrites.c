@@ -87,8 +87,9 @@ static unsigned count_uses(const Code *code, unsigned at, AmdOperand reg, bool s
     unsigned uses = 0;
     for (; at < code->count && !seen[at]; at++) {
         const AmdInstr *instr = &code->instrs[at];
-        AmdAccess access;
-        amd_find_access(code->isa, instr, &access);
+        AmdOperand reads[AMD_MOST_READS], writes[AMD_MOST_WRITES];
+        AmdAccess access = {reads, writes, amd_find_reads(code->isa, instr, reads),
+                            amd_find_writes(code->isa, instr, writes)};
         seen[at] = true;
         uses += instr->is_inserted ? 0 : occurrences(access.reads, access.read_count, reg);
         if (amd_is_branch(instr))
@@ -159,6 +160,7 @@ static File finish(Context *context, const Code *code, Switches *switches, Text 
     program.instrs.count = kept;
 
     amd_shorten(&program);
+    amd_list_accesses(&program);
     amd_fill_stalls(&program);
     for (const AmdInstr *instr = program.instrs.items; instr <= &LIST_LAST(program.instrs); instr++)
         if (instr->opcode < AMD_OPCODE_COUNT) {

@@ -52,11 +52,10 @@ void amd_avoid_parameter_hazards(AmdProgram *program)
         if (instr->opcode == AMD_LDS_PARAM_LOAD) {
             hold_back(&h, program, instr, amd_prefix_of(program, i));
         } else if (amd_runs_on_valu(info)) {
-            AmdAccess access;
-            amd_find_access(program->isa, instr, &access);
+            const AmdAccess *access = amd_access_of(program, instr);
             h.now += !i || !instr[-1].is_first_of_pair;
-            note_uses(&h, access.reads, access.read_count);
-            note_uses(&h, access.writes, access.write_count);
+            note_uses(&h, access->reads, access->read_count);
+            note_uses(&h, access->writes, access->write_count);
             h.last_transcendental =
                 info->flags & AMD_TRANSCENDENTAL ? h.now : h.last_transcendental;
             h.after_memory = false;

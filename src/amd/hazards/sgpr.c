@@ -49,9 +49,8 @@ static void survey_loops(Hazards *h)
         } else if (amd_is_branch(instr)) {
             h->loop_reads[instr->literal] = exposed;
         } else if (instr->opcode < AMD_OPCODE_COUNT && amd_is_valu(&amd_opcodes[instr->opcode])) {
-            AmdAccess access;
-            amd_find_reads(h->program->isa, instr, &access);
-            exposed |= exposed_by(h, instr, &access);
+            const AmdAccess *access = amd_access_of(h->program, instr);
+            exposed |= exposed_by(h, instr, access);
         }
     }
 }
@@ -88,12 +87,11 @@ static void visit_instr(Hazards *h, const AmdInstr *instr, uint32_t index)
             h->now = (Unlanded){0};
         return;
     }
-    AmdAccess access;
-    amd_find_access(h->program->isa, instr, &access);
-    uint64_t read = pairs_of(access.reads, access.read_count);
+    const AmdAccess *access = amd_access_of(h->program, instr);
+    uint64_t read = pairs_of(access->reads, access->read_count);
     land(h, index, read, is_valu || h->masks_only ? read : 0);
-    h->exposed |= exposed_by(h, instr, &access);
-    uint64_t written = pairs_of(access.writes, access.write_count) & h->exposed;
+    h->exposed |= exposed_by(h, instr, access);
+    uint64_t written = pairs_of(access->writes, access->write_count) & h->exposed;
     if (is_valu) {
         h->now.by_vector |= written;
     } else {

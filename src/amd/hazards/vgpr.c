@@ -56,12 +56,11 @@ static bool must_settle(const Hazards *h, const AmdInstr *instr)
         return true;
     if (!amd_runs_on_valu(&amd_opcodes[instr->opcode]))
         return false;
-    AmdAccess access;
-    amd_find_reads(h->program->isa, instr, &access);
+    const AmdAccess *access = amd_access_of(h->program, instr);
     for (unsigned i = 0; i < TRANS_COUNT; i++)
-        if (is_fresh(h, &h->trans[i], TRANS_VALUS) && is_read(&access, &h->trans[i]))
+        if (is_fresh(h, &h->trans[i], TRANS_VALUS) && is_read(access, &h->trans[i]))
             return true;
-    return forwarding && reads_across_exec_write(h, &access);
+    return forwarding && reads_across_exec_write(h, access);
 }
 
 static bool is_permlane(AmdOpcode opcode)

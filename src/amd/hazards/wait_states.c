@@ -20,13 +20,12 @@ static uint32_t earliest(const WaitStates *w, const AmdInstr *instr)
     bool is_valu = amd_is_valu(info);
     bool has_dpp = is_valu && instr->form & AMD_FORM_DPP;
     uint32_t time = 0;
-    AmdAccess access;
+    const AmdAccess *access = amd_access_of(w->program, instr);
     if (has_dpp || info->format > AMD_FORMAT_DS) {
-        amd_find_reads(w->program->isa, instr, &access);
-        for (unsigned i = 0; i < access.read_count; i++)
-            if (amd_is_vgpr(access.reads[i]) == has_dpp)
+        for (unsigned i = 0; i < access->read_count; i++)
+            if (amd_is_vgpr(access->reads[i]) == has_dpp)
                 time =
-                    max_u32(time, w->written[access.reads[i]] + (has_dpp ? DPP_SOURCE : LONGEST));
+                    max_u32(time, w->written[access->reads[i]] + (has_dpp ? DPP_SOURCE : LONGEST));
     }
     if (has_dpp)
         time = max_u32(
@@ -36,9 +35,8 @@ static uint32_t earliest(const WaitStates *w, const AmdInstr *instr)
     if (is_valu && info->flags & AMD_READS_VCC)
         time = max_u32(time, max_u32(w->written[AMD_VCC], w->written[AMD_VCC + 1]) + DIVIDE);
     if (is_valu && w->last_store + STORE_DATA > w->now) {
-        amd_find_writes(w->program->isa, instr, &access);
-        for (unsigned i = 0; i < access.write_count; i++)
-            time = max_u32(time, w->stored[access.writes[i]] + STORE_DATA);
+        for (unsigned i = 0; i < access->write_count; i++)
+            time = max_u32(time, w->stored[access->writes[i]] + STORE_DATA);
     }
     return time;
 }
@@ -63,10 +61,9 @@ static void record(WaitStates *w, const AmdInstr *instr)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (amd_is_valu(info)) {
-        AmdAccess access;
-        amd_find_writes(w->program->isa, instr, &access);
-        for (unsigned i = 0; i < access.write_count; i++)
-            w->written[access.writes[i]] = w->now;
+        const AmdAccess *access = amd_access_of(w->program, instr);
+        for (unsigned i = 0; i < access->write_count; i++)
+            w->written[access->writes[i]] = w->now;
     } else if (info->format > AMD_FORMAT_DS && amd_src_registers(w->program->isa, instr, 1) > 2) {
         for (unsigned i = 0; i < amd_src_registers(w->program->isa, instr, 1); i++)
             w->stored[instr->src[1] + i] = w->last_store = w->now;

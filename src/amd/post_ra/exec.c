@@ -124,11 +124,11 @@ static bool is_touched_before(const PostRa *p, const AmdInstr *label, const AmdI
             continue;
         if (post_ra_reads(p, instr, save->dst, p->mask_size))
             return true;
-        AmdAccess access;
-        amd_find_writes(p->isa, instr, &access);
-        for (unsigned i = 0; i < access.write_count; i++)
-            if (access.writes[i] == AMD_EXEC ||
-                (access.writes[i] >= save->dst && access.writes[i] < save->dst + p->mask_size))
+        AmdOperand writes[AMD_MOST_WRITES];
+        unsigned count = amd_find_writes(p->isa, instr, writes);
+        for (unsigned i = 0; i < count; i++)
+            if (writes[i] == AMD_EXEC ||
+                (writes[i] >= save->dst && writes[i] < save->dst + p->mask_size))
                 return true;
     }
     return false;

@@ -37,11 +37,11 @@ AmdInstr *post_ra_writer(const PostRa *p, AmdOperand first, unsigned size)
 
 bool post_ra_sources_intact(const PostRa *p, const AmdInstr *instr)
 {
-    AmdAccess access;
-    amd_find_reads(p->isa, instr, &access);
+    AmdOperand reads[AMD_MOST_READS];
+    unsigned count = amd_find_reads(p->isa, instr, reads);
     /* One that overwrote its own source does not count. */
-    for (unsigned i = 0; i < access.read_count; i++)
-        if (p->written_at[access.reads[i]] >= post_ra_position(p, instr))
+    for (unsigned i = 0; i < count; i++)
+        if (p->written_at[reads[i]] >= post_ra_position(p, instr))
             return false;
     return true;
 }
@@ -50,10 +50,10 @@ bool post_ra_reads(const PostRa *p, const AmdInstr *instr, AmdOperand first, uns
 {
     if (instr->opcode >= AMD_OPCODE_COUNT)
         return false;
-    AmdAccess access;
-    amd_find_reads(p->isa, instr, &access);
-    for (unsigned i = 0; i < access.read_count; i++)
-        if (access.reads[i] >= first && access.reads[i] < first + size)
+    AmdOperand reads[AMD_MOST_READS];
+    unsigned count = amd_find_reads(p->isa, instr, reads);
+    for (unsigned i = 0; i < count; i++)
+        if (reads[i] >= first && reads[i] < first + size)
             return true;
     return false;
 }
@@ -112,10 +112,10 @@ void post_ra_release(PostRa *p, AmdInstr *writer)
 
 void post_ra_retain_sources(const PostRa *p, const AmdInstr *instr)
 {
-    AmdAccess access;
-    amd_find_reads(p->isa, instr, &access);
-    for (unsigned i = 0; i < access.read_count; i++)
-        p->code.items[p->written_at[access.reads[i]]].readers = 0;
+    AmdOperand reads[AMD_MOST_READS];
+    unsigned count = amd_find_reads(p->isa, instr, reads);
+    for (unsigned i = 0; i < count; i++)
+        p->code.items[p->written_at[reads[i]]].readers = 0;
 }
 
 static bool keeps_high_half(const PostRa *p, const AmdInstr *instr)
@@ -142,21 +142,21 @@ void post_ra_append(PostRa *p, const AmdInstr *instr)
     p->scc_source[position] = p->written_at[AMD_SCC];
     if (instr->opcode >= AMD_OPCODE_COUNT)
         return;
-    AmdAccess access;
-    amd_find_writes(p->isa, instr, &access);
+    AmdOperand writes[AMD_MOST_WRITES];
+    unsigned count = amd_find_writes(p->isa, instr, writes);
     bool low_half_only = keeps_high_half(p, instr);
-    for (unsigned i = 0; i < access.write_count; i++)
-        note_write(p, access.writes[i], position, low_half_only);
+    for (unsigned i = 0; i < count; i++)
+        note_write(p, writes[i], position, low_half_only);
 }
 
 /* ---- Loops ---- */
 
 static void add_writes(const PostRa *p, const AmdInstr *instr, uint64_t *set)
 {
-    AmdAccess access;
-    amd_find_writes(p->isa, instr, &access);
-    for (unsigned i = 0; i < access.write_count; i++)
-        set[access.writes[i] / 64] |= (uint64_t)1 << access.writes[i] % 64;
+    AmdOperand writes[AMD_MOST_WRITES];
+    unsigned count = amd_find_writes(p->isa, instr, writes);
+    for (unsigned i = 0; i < count; i++)
+        set[writes[i] / 64] |= (uint64_t)1 << writes[i] % 64;
 }
 
 /* Backward, a loop opens at the branch that repeats it. */
