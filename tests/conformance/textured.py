@@ -24,6 +24,7 @@ BLOCK_BYTES = 1 << 14
 TEXTURES = ["textures", "separate_images", "subpass_inputs"]
 OP_UNDEF, OP_CAPABILITY, OP_VARIABLE, OP_LOAD, OP_STORE, OP_ACCESS_CHAIN = 1, 17, 59, 61, 62, 65
 OP_SPARSE_FETCH, OUTPUT, FUNCTION, MIN_LOD = 313, 3, 7, 42
+OP_DECORATE, BUILT_IN, POINT_COORD = 71, 11, 16
 PLAIN_DERIVATIVES = (207, 208, 209)
 STORAGE_FORMATS = {"rgba8": ("R8G8B8A8_UNORM", np.uint8, 255), "rgba32f": (FLOATS, np.float32, 1),
                    "r32ui": ("R32_UINT", np.uint32, 0)}
@@ -99,7 +100,7 @@ def resources(random, interface, integer):
             for element in range(declared.get("array", [1])[0] or UNSIZED_LENGTH)}
 
 
-def partner(random, interface, integer):
+def partner(random, interface, integer, is_point):
     """A vertex shader that writes the inputs of the fragment shader."""
     outputs = body = ""
     for each in interface.get("inputs", []):
@@ -108,6 +109,8 @@ def partner(random, interface, integer):
         scale = ", ".join(f"{x:.3f}" for x in random.uniform(0.5, 1, 4))
         real = f"0.1 + value.{''.join(random.permutation(list('xyzw')))} * vec4({scale})"
         body += f"{name} = {kind}({integer if kind[0] in 'iu' else real});"
+    if is_point:
+        body += f"gl_Position = vec4(0, 0, 0.5, 1); gl_PointSize = {2 * SIDE};"
     return vertex_shader(outputs, body)
 
 
@@ -155,8 +158,10 @@ def scene(random, _, module, interface, integer):
         unwritten = np.broadcast_to(np.arange(4) >= width, (SIDE, SIDE, 4))
         buffers |= attachment(np.ma.array(np.zeros(unwritten.shape), mask=unwritten),
                               each["location"])
-    return Scene({"vert": partner(random, interface, integer), "frag": module}, buffers,
-                 commands + DRAW,
+    is_point = any(opcode(each) == OP_DECORATE and list(each[2:]) == [BUILT_IN, POINT_COORD]
+                   for each in words)
+    return Scene({"vert": partner(random, interface, integer, is_point), "frag": module}, buffers,
+                 commands + ("draw arrays POINT_LIST 0 1" if is_point else DRAW),
                  sections=Triangle(random, covers_all=True).sections(),
                  beyond_lavapipe=objection(words))
 
