@@ -276,6 +276,8 @@ static Node *operation(Expansion *e, Type type)
 #define GROUP(name) {"Group" #name, SpvOpGroupNonUniform##name},
 #include "operations.def"
     };
+    if (take(e, "Both"))
+        return with_operands(e, new_node(e->g, NODE_BLOCK, scalar_type(VOID)), type);
     if (take(e, "Lanes"))
         return with_operands(e, new_node(e->g, NODE_LANES, type), scalar_type(type.scalar));
     Node *node = new_node(e->g, NODE_OPERATION, type);

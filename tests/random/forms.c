@@ -63,6 +63,7 @@ static const Form leaf[] = {
 static const Form place[] = {
     {4, WORDS, 0, "IAdd(<5 lane)"},
     {1, WORDS, 0, "ISub(7 lane)"},
+    {1, WORDS, 0, "{BitwiseOr(BitwiseAnd(_ 4) lane)|ShiftRightLogical(IAdd(BitwiseAnd(_ 7) {2|4|5}) 1)|IMul(IAdd(BitwiseAnd(_ 1) 1) 3)|BitwiseAnd(IAdd(_ {4|8}) 6)}"},
     {1, WORDS, 0, "{BitwiseAnd(_ 7)|UMod(_ 7)|UMin(_ 7)}"},
     {2, WORDS, 0, "IAdd(BitwiseAnd(_ {3|4}) lane)"},
     {3, WORDS, IN_LOOP, "IAdd(BitwiseAnd(Load(counter) 3) {lane|<5})"},
@@ -104,7 +105,10 @@ static const Form real[] = {
     {1, REALS, 0, "?FNegate(?F{Mul|Add}(?FMul($small {0.5|2|3}) {$small|4}))"},
     {1, REALS, 0, "?Dot(t3:CompositeConstruct(t:$small $small $small) t3:CompositeConstruct(t:$small $small $small))"},
     {1, REALS, 0, "?Dot(t4:Load(@small(BitwiseAnd($leaf 15))) Load(@small(<16)))"},
+    {1, REALS, 0, "?FAdd(?Dot(t3:VectorShuffle(t4:Load(@small(3)) Load(@small(3)) #0 #1 #2) t3:CompositeConstruct(t:$small $small $small)) $small)"},
     {1, SINGLES, DIVERGENT | VERTEX, "?Dot(t4:Load(@attribute(2)) Load(@small(IAdd(<12 lane))))"},
+    {2, SINGLES, DIVERGENT | VERTEX, "?Dot(t4:CompositeConstruct(t3:VectorShuffle(t4:Load(@attribute(2)) Load(@attribute(2)) #0 #1 #2) t:1) t4:Load(@small(IAdd(<12 lane))))"},
+    {1, REALS, 0, "{|FNegate}(FConvert(f:FConvert(t:{|FNegate}({Trunc|RoundEven}(_)))))"},
 };
 
 static const Form value[] = {
@@ -176,6 +180,9 @@ static const Form value[] = {
     {1, BOOLS, 0, "{Any|All}(b4:" COMPARE "(w4:Load(@input(BitwiseAnd($leaf 63))) Load(@block(<8))))"},
     {3, INTEGERS, 0, "Select(b:" COMPARE "(t:{x y|y x|x 0}) t:{ISub(x y)|ISub(y x)|IAdd(x y)} {_|ISub(x y)})"},
     {3, REALS, 0, "Select(b:" COMPARE_REALS "(t:{x y|y x}) t:{FSub(x y)|NClamp(FSub(x y) 0 1)} {_|FSub(x y)})"},
+    {5, INTEGERS, 0, "BitwiseXor({ISub(x y)|ISub(y x)|IAdd(x y)} Select(b:" COMPARE "(t:{x y|x y|y x}) t:_ $leaf))"},
+    {5, REALS, 0, "NMax({|FNegate}(FSub(x y)) Select(b:" COMPARE_REALS "(t:{x y|y x}) t:_ $leaf))"},
+    {3, INTEGERS, 0, "IAdd(IAdd(x Select(b:p t:y $leaf)) Select(b:" COMPARE "(t:{x|y} 0) t:Select(b:{p|q} t:$leaf x) $leaf))"},
     {6, SCALARS, 0, "Select(b:_ t:_ _)"},
     {1, NUMBERS, 0, "VectorExtractDynamic(t4:CompositeConstruct(t:$leaf $leaf $leaf $leaf) w:BitwiseAnd(_ 3))"},
 
@@ -229,6 +236,8 @@ static const Form subgroup[] = {
     {1, BOOLS, 0, "GroupInverseBallot(w:3 w4:GroupBallot(w:3 b:_))"},
     {3, WORDS, 0, "CompositeExtract(w4:GroupBallot(w:3 b:_) #{0|0|1})"},
     {2, WORDS, 0, "GroupBallotBitCount(w:3 #{0|1|2} w4:GroupBallot(w:3 b:{_|1}))"},
+    /* Which lane finds which sum is open, but not the set of them. */
+    {2, WORDS, ATOMICS, "GroupBitwiseXor(w:3 #0 t:AtomicIAdd(@totals(IAdd(GroupBroadcastFirst(3 Load(invocation)) 128)) " RELAXED " t:{1|GroupBroadcastFirst(3 _)}))"},
 };
 
 static const Form neighbour[] = {
@@ -261,6 +270,8 @@ static const Form statement[] = {
     {4, INTEGERS, STORES, "Store(" ROWS("$place") " _)"},
     {2, INTEGERS, STORES | EVEN_LANES, "tv:Store(" ROWS("<2") " Lanes(_))"},
     {4, INTEGERS, ADDRESSES, "Store(" FAR("$place") " _)"},
+    {2, INTEGERS, STORES, "Both(Store(" ROWS("IAdd(BitwiseAnd(p 3) lane)") " _) Store(target Load(" ROWS("IAdd(BitwiseAnd(p 3) {lane|1})") ")))"},
+    {1, WORDS, STORES | PROMISES, "Both(Store(" ROWS("BitwiseAnd(p 0x40003)") " _) Store(target Load(" ROWS("BitwiseAnd(p 0x40003)") ")))"}, /* out of bounds */
     {6, NUMBERS, ARRAYS, "Store(@private($place) _)"},
     {8, NUMBERS, OWN_SHARED, "Store(" SHARED " _)"},
     {24, WORDS, SUM_SHARED | ATOMICS, "AtomicIAdd({" ANY_SHARED "|@shared(<8)} " RELAXED " t:_)"},

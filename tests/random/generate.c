@@ -347,8 +347,8 @@ static void choose_variables(Generator *g)
 
 Program generate(Context *context, uint64_t seed, uint32_t features)
 {
-    static const uint32_t sizes[][3] = {{1, 1, 1},  {7, 1, 1},  {16, 1, 1}, {4, 3, 2}, {32, 1, 1},
-                                        {32, 1, 1}, {40, 1, 1}, {64, 1, 1}, {8, 8, 1}, {5, 5, 3}};
+    static const uint32_t sizes[][3] = {{64, 1, 1}, {8, 8, 1},  {1, 1, 1},  {7, 1, 1},  {16, 1, 1},
+                                        {4, 3, 2},  {32, 1, 1}, {32, 1, 1}, {40, 1, 1}, {5, 5, 3}};
     Writer w = {.g = {.context = context, .random = seed, .lanes = 1}};
     Generator *g = &w.g;
     g->random = random_bits(&g->random);
@@ -358,7 +358,8 @@ Program generate(Context *context, uint64_t seed, uint32_t features)
                        : dice < 9 ? LATHE_STAGE_VERTEX
                                   : LATHE_STAGE_FRAGMENT};
     program.features = choose_features(g, program.stage) & (features | COMPUTE << program.stage);
-    memcpy(program.size, sizes[below(g, COUNT_OF(sizes))], sizeof program.size);
+    bool is_full = program.features & SUBGROUPS && one_in(g, 5);
+    memcpy(program.size, sizes[is_full ? 0 : below(g, COUNT_OF(sizes))], sizeof program.size);
     g->invocations = program.size[0] * program.size[1] * program.size[2];
     g->allowed = program.features | VARYING | DIVERGENT;
     g->allowed |= program.features & SHARED_MEMORY ? OWN_SHARED : 0;

@@ -2,6 +2,7 @@
  *
  *   IAdd(a b)     an operation. ?FAdd lacks NoContraction; Lanes(a) is a vector of `a` in each lane
  *   {a|b}         one of the texts                 (a)     just `a`
+ *   Both(a b)     two statements
  *   $rule         one of the rule's forms          _       any value
  *   x y z p q     any value, the same each time    ~a      from uniform leaves
  *   r             the node that the caller gives, which rules hand on

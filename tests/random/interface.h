@@ -21,7 +21,7 @@ enum {
     INTEGERS_START = 6 * TABLE_BYTES,
     INPUT_BYTES = INTEGERS_START + 2048,
     BLOCK_BYTES = 1024,
-    TOTALS_BYTES = 512,
+    TOTALS_BYTES = 1024,
     PUSH_WORDS = 18,
     FAR_ADDRESS_WORD = 16,
 };
@@ -45,7 +45,7 @@ typedef struct {
     lathe_stage stage;
     unsigned denormals;           /* the sum of the float sizes that must keep theirs */
     uint32_t groups, invocations; /* the latter of one group */
-    bool overruns;                /* the program has read past the end of the input */
+    bool overruns;                /* the program has reached past the end of a buffer */
     Memory buffers[BUFFER_COUNT];
     Memory outputs; /* by location, then invocation; four words each */
     uint32_t push[PUSH_WORDS];

@@ -260,7 +260,8 @@ static void access(Run *run, const IrInstr *instr, unsigned lane, Value *result)
                : instr->op == IR_ATOMIC && instr->access.atomic != IR_MOV ? instr->access.atomic
                                                                           : IR_STORE;
     bool is_inside = at < memory->size && at + size * instr->components <= memory->size;
-    bool is_checked = memory->bytes == run->buffers[BUFFER_INPUT].memory.bytes;
+    bool is_checked =
+        instr->access.space == IR_SPACE_BUFFER && region != &run->buffers[BUFFER_BLOCK];
     require(run, (is_inside || (is_checked && at >= memory->size)) && at % instr->access.align == 0,
             "an address is wild");
     run->world->overruns |= !is_inside;
