@@ -1,47 +1,46 @@
 #!/usr/bin/env python3
 """Count the moves into message payloads in Lathe's code for tgl and in ANV's, at ANV's SIMD width.
 
-Both listings are brought to one form and counted alike. A move counts if it converts no
-float and has no modifier, and if a send reads its result before the listing's next write of it. Its
-source is a register (a copy) or an immediate (a constant). The script fails if Lathe has more.
+One disassembler lists both, and both check buffer bounds. A move counts if it converts no float and
+has no modifier, and if a send reads its result before the listing's next write of it. Its source is
+a register (a copy) or an immediate (a constant). The script fails if Lathe has more than ANV.
 The program is $LATHE, or build/lathe; `peer` lies beside it.
 """
 import argparse
+import json
+import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import corpus
-from compare import LATHE, run_peer
+from compare import LATHE, PEER_SECONDS
 
 KINDS = ["copies", "constants", "all"]
 REGISTER_BYTES = 32
 TYPE_BYTES = {"b": 1, "w": 2, "hf": 2, "d": 4, "f": 4, "q": 8, "df": 8}
-LINE = re.compile(r"\s*(?:\(.*?\) *)?([a-z][\w.]*) ?\((\d+)[|m\d]*\) +(.*)")
-REGISTER = re.compile(r"[gr](\d+)(?:\.(\d+))?(?:<(\d+)[\d,;]*>)?:?u?(\w*)")
+LINE = re.compile(r"(?m)^\s*(?:\(\S+\) )?([a-z][\w.]*)(?: \((\d+)\|M\d+\))?(?=\s)([^{/\n]*)")
+REGISTER = re.compile(r"r(\d+)(?:\.(\d+))?(?:<(\d+)[\d,;]*>)?:?u?(\w*)")
 
 
 class Instruction(NamedTuple):
     opcode: str
     channels: int
     operands: list[str]
-    saturates: bool
 
 
-def parse(listing: str) -> Iterator[Instruction]:
-    """Mesa's syntax or iga's."""
-    for line in listing.lower().splitlines():
-        if found := LINE.match(re.sub(r"\{.*|/\*.*", "", line)):
-            operands = re.sub(r"\(sat\)|\(\w\w\)f\d\.\d", "", found[3]).split()
-            yield Instruction(found[1].split(".")[0], int(found[2]), operands, "sat" in line)
+def parse(listing: str) -> list[Instruction]:
+    """Without the instructions that Mesa does not count."""
+    return [Instruction(opcode, int(channels or 1), re.sub(r"\(\S+\)f\d\.\d", "", rest).split())
+            for opcode, channels, rest in LINE.findall(listing) if not opcode.endswith("nop")]
 
 
 def written_bytes(instruction: Instruction) -> range:
-    found = REGISTER.fullmatch(instruction.operands[0])
+    found = REGISTER.fullmatch(instruction.operands[0].removeprefix("(sat)"))
     if not found or not found[3]:
         return range(0)
     size = TYPE_BYTES[found[4]]
@@ -55,56 +54,57 @@ def payload_bytes(operand: str, registers: int) -> range:
     return range(start, start + registers * REGISTER_BYTES * bool(found))
 
 
-def float_type(operand: str) -> str:
-    """Empty for an integer."""
-    found = re.search(r"(hf|df|f)$", operand.replace("vf", "f"))
-    return found[1] if found else ""
-
-
 def kind_of_move(instruction: Instruction) -> str:
-    """Empty for anything but a plain move."""
-    if instruction.opcode != "mov" or instruction.saturates:
+    """Empty for anything but a plain move into a register."""
+    if instruction.opcode != "mov" or not (result := REGISTER.fullmatch(instruction.operands[0])):
         return ""
-    result, source = instruction.operands[:2]
-    if re.match(r"-?\d", source):
+    if re.match(r"-?\d", instruction.operands[1]):
         return "constants"
-    converts = float_type(source) != float_type(result)
-    return "copies" if REGISTER.fullmatch(source) and not converts else ""
+    source = REGISTER.fullmatch(instruction.operands[1])
+    is_copy = source and (source[4] == result[4] or "f" not in source[4] + result[4])
+    return "copies" if is_copy else ""
 
 
-def count_moves(listing: str) -> Counter[str]:
-    code = list(parse(listing))
+def count_moves(code: list[Instruction]) -> Counter[str]:
     writers: dict[int, int] = {}
-    descriptors: dict[str, str] = defaultdict(str)  # the last constant that went into each of a0
+    constants: dict[str, str] = {}  # the last that went into each part of the address register
     sent: set[int] = set()
-
-    def descriptor(operand: str) -> int:
-        text = descriptors[operand.split("<")[0].removesuffix(".0")] or operand
-        return int(re.findall(r"^0x[0-9a-f]+", text.removesuffix("ud"))[0], 16)
-
     for index, instruction in enumerate(code):
         operands = instruction.operands
         if not operands:
             continue
         if operands[0].startswith("a0") and operands[-1].startswith("0x"):
-            descriptors[operands[0].split("<")[0].removesuffix(".0")] = operands[-1]
+            constants[operands[0].split("<")[0]] = operands[-1].split(":")[0]
         written = written_bytes(instruction)
         if instruction.opcode.startswith("send"):
-            is_mesa = operands[0].endswith("ud")
-            first, second = map(descriptor, operands[3:5] if is_mesa else operands[4:2:-1])
-            for place in (*payload_bytes(operands[1], first >> 25 & 15),
-                          *payload_bytes(operands[2], second >> 6 & 31)):
+            extended, descriptor = (int(constants.get(each, each), 16) for each in operands[3:])
+            for place in (*payload_bytes(operands[1], descriptor >> 25 & 15),
+                          *payload_bytes(operands[2], extended >> 6 & 31)):
                 sent.add(writers.get(place, index))
-            written = payload_bytes(operands[0], first >> 20 & 31)
+            written = payload_bytes(operands[0], descriptor >> 20 & 31)
         writers.update(dict.fromkeys(written, index))
     counts = Counter(kind_of_move(code[index]) for index in sent)
     counts["all"] = sum(bool(kind_of_move(instruction)) for instruction in code)
     return counts
 
 
-def printed(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True,
-                          check=True).stdout
+def printed(*command: object, **environment: str) -> str:
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True,
+                          env=os.environ | environment, timeout=PEER_SECONDS).stdout
+
+
+def listings(module: Path) -> dict[str, list[Instruction]]:
+    """ANV also leaves other widths and stages. Its report tells which is meant."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = json.loads(printed(LATHE.with_name("peer"), "measure", "tgl", 0, 1, module,
+                                    INTEL_SHADER_BIN_DUMP_PATH=folder))
+        dumps = [parse(printed(LATHE, "disasm", "-t", "tgl", path))
+                 for path in sorted(Path(folder).iterdir())]
+    width, length = int(report["subgroup_size"]), int(report["Instruction Count"])
+    theirs = min(dumps, key=lambda code: (code[-1].channels != width, abs(len(code) - length)))
+    ours = [LATHE, "compile", "-t", "tgl", "--simd", width, "--emit", "asm", "-o", "-", module]
+    return {"ANV": theirs, "Lathe": parse(printed(*ours)),
+            "Lathe without the pass": parse(printed(*ours, "--disable", "coalesce-payloads"))}
 
 
 def main() -> None:
@@ -113,15 +113,14 @@ def main() -> None:
     parser.add_argument("--samples", type=Path, help="where a new corpus takes samples from")
     options = parser.parse_args()
     totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    modules = options.modules or corpus.all_modules(options.samples)
-    for module, report in run_peer("tgl", modules).items():
-        ours = [LATHE, "compile", "-t", "tgl", "--simd", report["subgroup_size"], "--emit", "asm",
-                "-o", "-", module]
-        for name, command in {"ANV": [LATHE.with_name("peer"), "listing", "tgl", module],
-                              "Lathe": ours,
-                              "Lathe without the pass": [*ours, "--disable", "coalesce-payloads"]
-                              }.items():
-            counts = count_moves(printed(*command))
+    for module in options.modules or corpus.all_modules(options.samples):
+        try:
+            found = listings(module)
+        except subprocess.TimeoutExpired:
+            print(f"left out, ANV does not finish in {PEER_SECONDS} s: {module.name}")
+            continue
+        for name, code in found.items():
+            counts = count_moves(code)
             totals[module.parent.name, name] += counts
             totals["total", name] += counts
     print("| Stage | Compiler | Copies into payloads | Constants into payloads | All moves |")
