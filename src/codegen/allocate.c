@@ -75,14 +75,26 @@ static bool is_ready(const Allocator *a, const MirOperand *members, unsigned fir
            (members && !members[i].value && !(members->flags & MIR_TIED));
 }
 
+/* The register holds a member that dies here, and only has to slide to its own place. */
+static bool holds_slider(const Allocator *a, const MirOperand *members, unsigned reg)
+{
+    if (set_has(&a->free, reg))
+        return false;
+    for (unsigned i = 0; i < members->size; i++)
+        if (members[i].value == a->holder[reg])
+            return members[i].flags & MIR_LAST_USE;
+    return false;
+}
+
 static unsigned cost_of_run(const Allocator *a, const MirOperand *members, unsigned first,
                             unsigned size)
 {
     unsigned cost = 0;
     for (unsigned i = 0; i < size; i++)
-        if (!is_ready(a, members, first, i) &&
-            !(members && has_copy(a, first + i, members[i].value)))
+        if (!members)
             cost += cost_of_taking(a, first + i);
+        else if (!is_ready(a, members, first, i) && !has_copy(a, first + i, members[i].value))
+            cost += holds_slider(a, members, first + i) ? 6 : cost_of_taking(a, first + i);
     return cost;
 }
 
@@ -175,6 +187,15 @@ static void bring(Allocator *a, const MirOperand *member, unsigned reg)
     }
 }
 
+/* A dying member that stands in another's place goes straight to its own, if that is free. */
+static void slide(Allocator *a, const MirOperand *members, unsigned first, unsigned i)
+{
+    unsigned from = a->home[members[i].value] - first;
+    if (members[i].flags & MIR_LAST_USE && from < members->size &&
+        !holds_member(a, members, first, from) && set_has(&a->free, first + i))
+        bring(a, &members[i], first + i);
+}
+
 static unsigned gather_tuple(Allocator *a, const MirOperand *members)
 {
     unsigned size = members->size;
@@ -190,6 +211,8 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
         first = size == 1 ? set_find_run(available(a), 1, 1) : NO_REGISTER;
         first = first == NO_REGISTER ? choose_run(a, &a->locked, members, size) : first;
     }
+    for (unsigned i = 0; i < 2 * size; i++) /* down, and then up */
+        slide(a, members, first, i < size ? i : 2 * size - 1 - i);
     lock_run(a, first, size);
     for (unsigned i = 0; i < size; i++)
         if (!set_has(&a->free, first + i) && !is_ready(a, members, first, i))
