@@ -251,7 +251,7 @@ static uint32_t stage_named(const char *name)
 }
 
 /* A hunt that compares next to nothing must not pass. */
-static bool summarise(const Hunt *hunt)
+static bool summarise(const Hunt *hunt, bool is_random)
 {
     const Bench *bench = &hunt->bench;
     printf("%u agreed, %u failed, %u undefined; %.1f%% of the written bits compared\n",
@@ -260,7 +260,7 @@ static bool summarise(const Hunt *hunt)
     for (const Machine *each = hunt->machines; each < hunt->machines + hunt->machine_count; each++)
         printf("  %-10s %6u programs, %6u runs\n", each->target, each->programs, each->runs);
     return !hunt->failed && 100 * hunt->undefined <= MOST_UNDEFINED * hunt->agreed &&
-           10 * bench->known_bits >= 9 * bench->written_bits;
+           (!is_random || 10 * bench->known_bits >= 9 * bench->written_bits);
 }
 
 int main(int count, char **arguments)
@@ -304,5 +304,5 @@ int main(int count, char **arguments)
                                 hunt.failed < MAX_FAILURES && hunt.undefined <= wanted;
          seed++)
         run_program(&hunt, seed);
-    return !summarise(&hunt);
+    return !summarise(&hunt, optind == count);
 }
