@@ -5,17 +5,20 @@ Mesa's validator and Intel's decoder GED are in no package. The suites' folder m
 """
 import functools
 import itertools
+import json
 import re
+import subprocess
 import tempfile
 from pathlib import Path
 
 from conformance import ged
-from dispatch import LATHE, PEER, Failure, call, in_parallel, summarise
+from dispatch import LATHE, PEER, Failure, call, in_parallel, machines_of, summarise
 from machine_code import compile_all
 
 VERIFY = LATHE.with_name("tests") / "sim/intel_verify"
 LISTING = LATHE.with_name("tests") / "isa/haswell_listing"
 RANDOM_COUNT = 5000
+LIMITS = "invocations, and the limit|bytes of private memory"
 JOIN, UNKNOWN = 47, "Instruction not supported on this Gen"
 TOO_SLOW_FOR_ANV = "solve_tri"  # it does not finish in 30 s
 
@@ -82,8 +85,23 @@ def validate_with_mesa(tools, target, code):
         print(f"Mesa's validator objects only to {len(complaints)} joins, which it does not know")
 
 
+def within_limits(modules, settings):
+    """SIMD8 has the smallest workgroups, and SIMD32 the least private memory. The target's own
+    size must take every module, and so must the compiler's choice."""
+    if settings.machine == machines_of(settings.target)[0]:
+        call(LATHE, "compile", "-t", settings.target, *settings.options, "--validate", "--emit",
+             "none", *modules)
+        return modules
+    command = [LATHE, "compile", *settings.flags, "--emit", "none", "--stats", "-", *modules]
+    rows = subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout
+    beyond = {Path(row["file"]) for row in map(json.loads, rows.splitlines())
+              if re.search(LIMITS, row.get("error") or "")}
+    print(f"{len(beyond)} modules are beyond the limits of {settings.machine}", flush=True)
+    return [module for module in modules if module not in beyond]
+
+
 def check_encodings(modules, settings):
-    tools = find_tools(settings.folder)
+    tools, modules = find_tools(settings.folder), within_limits(modules, settings)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         objects = compile_all(modules, settings, "elf", folder, "--validate")

@@ -131,8 +131,9 @@ static IntelInstr random_instruction(IntelOpcode opcode)
 /* Any indices, which tries the entries of the compaction tables. */
 static bool random_compact(IntelOpcode opcode, IntelInstr *instr)
 {
-    uint32_t words[] = {(random_word() & 0xdf7f0000) | intel_opcodes[opcode].codes[INTEL_GEN12LP] |
-                            1 << 29,
+    uint32_t token = opcode == INTEL_MATH ? 0x4000 : 0;
+    uint32_t words[] = {(random_word() & 0xdf7f0000) | token |
+                            intel_opcodes[opcode].codes[INTEL_GEN12LP] | 1 << 29,
                         random_word() & ~0x8000U};
     return intel_decode((const uint8_t *)words, sizeof words, instr);
 }
@@ -156,7 +157,8 @@ static void haswell_has_one_shortest_form(void **state)
     (void)state;
     for (unsigned i = 0; i < 2000; i++)
         expect_shortest_form(haswell_random_instruction());
-    IntelInstr far = {INTEL_HASWELL, INTEL_WHILE, .size = 8, .src = {{INTEL_IMMEDIATE, .immediate = 1 << 18}}};
+    IntelInstr far = {INTEL_HASWELL, INTEL_WHILE, .size = 8,
+                      .src = {{INTEL_IMMEDIATE, .immediate = 1 << 18}}};
     assert_int_equal(intel_encode_shortest(&far, (uint8_t[INTEL_NATIVE_SIZE]){0}), 0);
 }
 

@@ -241,6 +241,8 @@ IntelBits intel_expand(IntelGeneration generation, uint64_t compact, IntelFormat
 
 static uint64_t compact_gen12lp(IntelBits native)
 {
+    if (intel_bits(native, 6, 0) == intel_opcodes[INTEL_MATH].codes[INTEL_GEN12LP])
+        return 0; /* Intel's decoder has no compact form of it */
     if (!intel_bits(native, 47, 46))
         return shrink(&basic, native, false);
     uint32_t immediate = intel_bits(native, 127, NATIVE_IMMEDIATE), type = immediate_type(native);
