@@ -14,7 +14,8 @@ def compiled(launch, pattern, *flags):
     statistics = launch.folder / "statistics"
     text = call(LATHE, "compile", "-t", "hsw", "--emit", "asm", "--stats", statistics, *flags,
                 launch.modules["vert"])
-    text = re.sub(r"\(8\|M0\) |<4>| *(\{|//).*|(?<=\br)[\d.]+\d|(?<=\br)\d|\.0(?=\.[xyzw]+:)", "", text)
+    for noise in (r"\(8\|M0\) |<4>", r" *(\{|//).*", r"(?<=\br)\d+(\.\d)?", r"(?<=null|acc0)\.0"):
+        text = re.sub(noise, "", text)
     lines = [" ".join(line.split()) for line in text.splitlines() if re.search(pattern, line)]
     return lines, json.loads(statistics.read_text())["passes"]
 

@@ -29,7 +29,8 @@ def pushed(values):
 def matrix_by_columns(random, _):
     """Its columns are read where they were pushed, which three sources could not do."""
     matrix, v = numbers(random, 4, 4), numbers(random, COUNT, 4)
-    return vertex_case({"v": v}, {"m * v": v @ matrix}, "layout(push_constant) uniform P { mat4 m; };",
+    return vertex_case({"v": v}, {"m * v": v @ matrix},
+                       "layout(push_constant) uniform P { mat4 m; };",
                        commands=pushed(matrix), check=lists("mul|mac|dp|sat", """
         mul acc0.xyzw:f r.yyyy:f r<0>.xyzw:f
         mac acc0.xyzw:f r.xxxx:f r<0>.xyzw:f
@@ -80,7 +81,8 @@ def any_and_all(random, _):
 @suite.case()
 def saturated_dot_product(random, _):
     v, w = numbers(random, 2, COUNT, 3) / 8
-    return vertex_case({"v": v, "w": w}, {"clamp(dot(v, -w), 0, 1)": np.clip(-(v * w).sum(1), 0, 1)},
+    return vertex_case({"v": v, "w": w},
+                       {"clamp(dot(v, -w), 0, 1)": np.clip(-(v * w).sum(1), 0, 1)},
                        check=lists("dp|sat", "dp3 (sat)r.x:f r.xyzz:f -r.xyzz:f"))
 
 
@@ -121,7 +123,8 @@ def exits_from_afar(random, _):
 @suite.case()
 def loop_that_never_ends(random, _):
     """The thread still needs an end. No vertex is drawn."""
-    scene = vertex_case({"n": INDEX}, {"for (;;) results[i].x = n++; ivec4(n)": np.ma.masked_all((COUNT, 4))},
+    scene = vertex_case({"n": INDEX},
+                        {"for (;;) results[i].x = n++; ivec4(n)": np.ma.masked_all((COUNT, 4))},
                         check=lists("send.urb", "send.urb null.xyzw r 0x0608C000"))
     scene.commands = "draw arrays POINT_LIST 0 0"
     return scene
@@ -164,7 +167,8 @@ def buffer_for_each_vertex(random, _):
     after[k, INDEX, :2] = 7
     return vertex_case({"k": k}, {
         "b[nonuniformEXT(k)].rows[i]": data[k, INDEX],
-        "b[nonuniformEXT(k)].rows[i].xy = vec2(7); b[nonuniformEXT(k)].rows.length()": 0 * k + COUNT,
+        "b[nonuniformEXT(k)].rows[i].xy = vec2(7); b[nonuniformEXT(k)].rows.length()":
+            0 * k + COUNT,
         "b[0].rows[i + 9999]": 0 * data[0]},
         "layout(set = 1, binding = 0) buffer B { vec4 rows[]; } b[3];",
         {f"1:0.{n}": Buffer(data[n], after[n]) for n in range(3)})
@@ -189,10 +193,10 @@ def atomics_and_small_values(random, _):
 @suite.case()
 def samples_of_a_pixel(random, _):
     texels, k = random.random((SIDE, SIDE, 4, 4), np.float32), random.integers(0, 4, COUNT)
+    fields = Kind("2D", (SIDE, SIDE), 1).fields() + " samples 4"
     return vertex_case({"texel": np.c_[X, Y], "k": k},
                        {"texelFetch(t, texel, k)": texels[Y, X, k], "textureSamples(t)": 0 * k + 4},
-                       uniform("sampler2DMS"),
-                       {"1:0": Image(texels, fields=Kind("2D", (SIDE, SIDE), 1).fields() + " samples 4")})
+                       uniform("sampler2DMS"), {"1:0": Image(texels, fields=fields)})
 
 
 @suite.case()
