@@ -98,12 +98,35 @@ static unsigned cost_of_run(const Allocator *a, const MirOperand *members, unsig
     return cost;
 }
 
+/* If some run is wholly unclaimed, only one that already has a member can be cheaper. */
+static RegisterSet promising_starts(const Allocator *a, RegisterSet starts, const MirOperand *members,
+                                    unsigned size)
+{
+    RegisterSet clear = set_both(set_run_starts(set_without(a->free, &a->wished), size), &starts);
+    unsigned first = set_next(&clear, 0);
+    if (first == NO_REGISTER)
+        return starts;
+    RegisterSet promising = {0};
+    RegisterSet copies = set_both(a->copies, &a->free);
+    set_add(&promising, first);
+    for (unsigned i = 0; members && i < size; i++) {
+        if (a->home[members[i].value] - i < MIR_MAX_REGISTERS)
+            set_add(&promising, a->home[members[i].value] - i);
+    }
+    FOR_EACH_REGISTER (reg, &copies)
+        for (unsigned i = 0; members && i < size && i <= reg; i++)
+            if (a->holder[reg] == members[i].value)
+                set_add(&promising, reg - i);
+    return set_both(promising, &starts);
+}
+
 /* The run within `allowed` that takes the fewest moves to fill, or NO_REGISTER. */
 static unsigned cheapest_run(const Allocator *a, RegisterSet allowed, const MirOperand *members,
                              unsigned size)
 {
     RegisterSet starts =
         set_aligned(set_run_starts(allowed, size), mir_tuple_alignment(a->registers, size), 0);
+    starts = promising_starts(a, starts, members, size);
     unsigned best = NO_REGISTER;
     unsigned best_cost = UINT32_MAX;
     FOR_EACH_REGISTER (first, &starts) {
@@ -267,8 +290,9 @@ static void fix_high_uses(Allocator *a, MirOperand *one, const MirOperand *end)
     FOR_EACH_REGISTER (first, &starts) {
         unsigned own_cost = cost_of_run(a, one, first, one->size);
         FOR_EACH_REGISTER (second, &other_starts) {
-            if (own_cost >= best_cost ||
-                (second < first + one->size && first < second + other_size))
+            if (own_cost >= best_cost)
+                break;
+            if (second < first + one->size && first < second + other_size)
                 continue;
             unsigned cost = own_cost + cost_of_run(a, other, second, other_size);
             if (cost >= best_cost)
