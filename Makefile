@@ -13,7 +13,7 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all install deb demo test peer conformance fuzz bench bench-passes bench-run lint clean
+.PHONY: all install deb demo test peer conformance fuzz budget bench bench-compare bench-passes bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
@@ -51,7 +51,21 @@ fuzz: all
 	@cmake --build $(BUILD)-fuzz --target fuzzers
 	PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(BUILD)-fuzz/tests/fuzz $(FUZZ)
 
+budget: all
+	@scripts/install-packages test peer
+	$(PYTHON) bench/budget.py
+
+# Every figure of docs/performance.md.
 bench: peer
+	@scripts/install-packages bench
+	$(PYTHON) bench/figures.py --samples $(SUITES)/samples --plot $(BUILD)/speed.png
+	$(PYTHON) bench/process.py gfx1100
+	for target in gfx900 gfx1030 gfx1100 gfx1200; do $(MAKE) bench-run TARGET=$$target || exit; done
+	for target in gfx1100 tgl hsw; do $(MAKE) bench-passes TARGET=$$target || exit; done
+	$(PYTHON) bench/payloads.py
+	$(PYTHON) bench/scaling.py gfx1100
+
+bench-compare: peer
 	$(PYTHON) bench/compare.py --samples $(SUITES)/samples $(TARGET)
 
 bench-passes: all

@@ -30,6 +30,7 @@ MESA_NAMES = {"compile_us": "compile_us", "subgroup_size": "subgroup_size",
               "Spilled VGPRs": "spills", "Spill Count": "spills"}
 
 STAGES = list(corpus.STAGES.values())
+TARGETS = ["gfx900", "gfx1030", "gfx1100", "gfx1200", "tgl", "hsw"]
 
 Reports = dict[Path, dict[str, Any]]
 

@@ -36,7 +36,9 @@ void measure_command(int count, char **arguments)
     if (count != 4)
         exit_with_help();
     uint32_t repeat = parse_number(arguments[2]);
-    setenv("RADV_DEBUG", "nocache", true);
+    /* Culling would add code of the driver's own to vertex shaders. */
+    const char *given = getenv("RADV_DEBUG");
+    setenv("RADV_DEBUG", format_string("nocache,nonggc,%s", given ? given : ""), true);
     setenv("VK_ENABLE_PIPELINE_CACHE", "false", true);
     const Subject *subject = open_subject(arguments[0], arguments[1], arguments[3]);
 

@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Fail if the cost of compiling our own shaders, or their code, is over 3% above budget.json.
+
+The cost is the host's instructions, counted by Valgrind, so a busy machine does not change it. The
+figures are those of the default build on Debian 12. The program is $LATHE, or build/lathe.
+"""
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from compare import LATHE, TARGETS, peer_of
+
+BUDGET = Path(__file__).with_name("budget.json")
+SUFFIXES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
+ALLOWED_GROWTH = 1.03
+
+
+def run(*command: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
+
+
+def make_modules(folder: Path) -> None:
+    """Each shader as glslang leaves it, and optimised, as other producers do."""
+    for suffix in SUFFIXES.values():
+        for source in BUDGET.with_name("shaders").glob(f"*.{suffix}"):
+            plain = folder / f"{source.name}.spv"
+            run("glslangValidator", "--target-env", "vulkan1.2", source, "-o", plain)
+            run("spirv-opt", "-O", plain, "-o", folder / f"optimised-{plain.name}")
+
+
+def measure(target: str, folder: Path) -> dict[str, int]:
+    """One more round of compiles is all that tells the two runs apart."""
+    modules = sorted(module for stage in peer_of(target).stages
+                     for module in folder.glob(f"*.{SUFFIXES[stage]}.spv"))
+    once, twice = (run("valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", LATHE,
+                       "compile", "-t", target, "-j", 1, "--repeat", repeat, "--emit", "none",
+                       "--stats", "-", *modules) for repeat in (1, 2))
+    before, after = map(int, re.findall(r"Collected : (\d+)", once.stderr + twice.stderr))
+    return {"cost": after - before,
+            "code_bytes": sum(json.loads(line)["code_bytes"] for line in once.stdout.splitlines())}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--update", action="store_true", help="make today's figures the budget")
+    updates = parser.parse_args().update
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+        make_modules(Path(folder))
+        found = dict(zip(TARGETS, pool.map(lambda target: measure(target, Path(folder)), TARGETS)))
+    if updates:
+        BUDGET.write_text(json.dumps(found, indent=2) + "\n")
+    budget: dict[str, dict[str, int]] = json.loads(BUDGET.read_text())
+    ratios = {f"{target} {key}": figure / budget[target][key]
+              for target, figures in found.items() for key, figure in figures.items()}
+    for name, ratio in ratios.items():
+        print(f"{name}: {ratio:.3f} of its budget" + ", too much" * (ratio > ALLOWED_GROWTH))
+    return max(ratios.values()) > ALLOWED_GROWTH
+
+
+if __name__ == "__main__":
+    sys.exit(main())
