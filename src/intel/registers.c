@@ -110,6 +110,12 @@ bool xe_allocate(IntelProgram *program)
 {
     const MirGraph *scalars = &program->mir.graphs[MIR_SCALAR];
     const MirGraph *vectors = &program->mir.graphs[MIR_VECTOR];
+    if (program->graphics && program->vector_room < XE_MIN_REGISTERS / 2 &&
+        program->payload_registers > INTEL_REGISTER_COUNT / 2)
+        context_fail(program->context, LATHE_LIMIT_EXCEEDED,
+                     "in SIMD%u, the shader's inputs and pushed data take %u of the %d registers, "
+                     "which leaves too few",
+                     program->width, program->payload_registers, INTEL_REGISTER_COUNT);
     if (scalars->pressure > MIR_MAX_REGISTERS)
         return refuse_scalars(program);
     schedule(program);

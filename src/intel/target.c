@@ -10,6 +10,7 @@ IrTarget xe_describe_target(uint32_t width)
         .max_invocations = min_u32(XE_MAX_THREADS * width, 1024),
         .max_access_bytes = 16,
         .max_uniform_load_bytes = 64,
+        .pushed_buffer_bytes = 512,
         .shared_units_per_access = 4,
         .has_bit_fields = true,
         .hoisted_values = {32, 96 / width},

@@ -353,7 +353,7 @@ typedef struct IrTarget {
      * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */
     uint8_t max_access_bytes, max_uniform_load_bytes, shared_units_per_access;
     bool has_unaligned_words; /* one access to global memory takes up to 4 bytes from any address */
-    /* So much of the start of a uniform buffer is sure to arrive in registers, in a shader that has
+    /* So much of the start of a uniform buffer arrives in registers, in a graphics stage that has
      * no more than two. */
     uint16_t pushed_buffer_bytes;
     bool has_median, has_bit_fields, has_funnel, has_byte_to_float, has_pack_saturate;

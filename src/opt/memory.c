@@ -125,7 +125,8 @@ static PushedBuffers find_pushed_buffers(IrShader *shader)
 {
     PushedBuffers pushed = {0};
     unsigned count = 0;
-    for (uint32_t i = 0; shader->target->pushed_buffer_bytes && i < shader->bindings.count; i++) {
+    bool pushes = shader->target->pushed_buffer_bytes && shader->stage != LATHE_STAGE_COMPUTE;
+    for (uint32_t i = 0; pushes && i < shader->bindings.count; i++) {
         const IrBinding *binding = &shader->bindings.items[i];
         if (!binding->is_uniform)
             continue;

@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from conformance.aco_picture import FRAGMENT, SIDE, draw, expected_picture
-from dispatch import Failure, call, summarise
+from dispatch import PEER, Failure, call, summarise
 
 VERTEX = """#version 450
 layout(location = 0) in vec2 corner;
-layout(push_constant) uniform Pushed { float far; };
-layout(binding = 0) uniform Numbers { float first; };
+layout(push_constant) uniform Pushed { float far, first; };
 layout(location = 0) out vec2 place;
 layout(location = 1) flat out float number;
 void main() {
@@ -40,14 +39,14 @@ void main() {
 }"""
 OBJECT = """
 .section .lathe.stage, ""
-.long 1, 120, 0, 32, 0, 0, 0b110111, 0, 0, 1
-.long 0, 0, 16, 1, 0, 0, 0, 0, 0, 0, 0, 0
+.long 1, 120, 0, 16, 0, 0, 0b110111, 0, 0, 1
+.zero 48
 .section .lathe.commands, ""
 .long {commands}
 .text
 .incbin "{code}"
 """
-EM_INTELGT, UNCLIPPED_ROWS = 205, 14
+EM_INTELGT, SENDC, UNCLIPPED_ROWS = 205, 50, 14
 D32, LESS, SOURCE_1 = 126, 1, 15
 KILLS, WRITES_MASK, WRITES_DEPTH = 1 << 28, 1 << 29, 1 << 26
 READS_DEPTH_AND_W, READS_COVERAGE, HAS_ATTRIBUTES = 3 << 23, 1, 1 << 8
@@ -63,7 +62,7 @@ def vertex_commands():
     valid, two_floats = 1 << 25, 133 << 16
     return (command(0x09, 5, d1=valid | two_floats, d2=0x11230000, d3=valid, d4=0x22220000)
             + command(0x4a, 2, d1=1 << 15 | 2 << 13 | 1) + command(0x56, 3, d1=1 << 15 | 1)
-            + command(0x30, 2, d1=1 << 16) + command(0x15, 11, d1=1 | 1 << 16)
+            + command(0x30, 2, d1=1 << 16) + command(0x15, 11, d1=1)
             + command(0x10, 9, d6=2 << 20 | 1 << 11, d7=5, d8=1 << 8))
 
 
@@ -86,18 +85,22 @@ def wrap(code, commands, folder):
 
 
 def width_of(code):
-    """The channels at which the last instruction ends. A compact nop may follow it."""
+    """Of a fragment shader, from its last instruction, which a compact nop may follow. A vertex
+    shader, which the peer links with some fragment shader, gives 0."""
     last = code[:-8] if code[-8] == 0x60 and code[-5] == 0x20 else code
+    if last[-16] != SENDC:
+        return 0
     return (1 << (last[-14] & 7)) + 4 * (last[-14] >> 3 & 7)
 
 
-def compile_with(anv, folder, name, text):
+def compile_with_anv(folder, name, text):
     """The files of ANV's code, by width."""
     (folder / name).write_text(text)
     call("glslangValidator", "-V", folder / name, "-o", folder / "stage.spv")
-    call("env", "INTEL_DEBUG=do32", anv, "tgl", "--dump", folder / f"{name}.dump",
-         folder / "stage.spv")
-    return {width_of(file.read_bytes()): file for file in folder.glob(f"{name}.dump/*.bin")}
+    dump = Path(tempfile.mkdtemp(dir=folder))
+    call("env", "INTEL_DEBUG=do32", f"INTEL_SHADER_BIN_DUMP_PATH={dump}", PEER, "binary", "tgl", 0,
+         folder / "stage.spv", folder / "cache")
+    return {width_of(file.read_bytes()): file for file in dump.iterdir()}
 
 
 def cases():
@@ -124,8 +127,8 @@ def cases():
 
 def check(title, vertex, fragment, more_state, expected):
     def prepare(state, place):
-        first, corners = np.float32([1]), np.float32([0, 0, 1, 0, 0, 1, 1, 1])
-        arguments = struct.pack("<QI4xf12xQI4x", place(first), 4, 3, place(corners) | 8 << 48, 4)
+        corners = np.float32([0, 0, 1, 0, 0, 1, 1, 1])
+        arguments = struct.pack("<2f8xQI4x", 3, 1, place(corners) | 8 << 48, 4)
         state.vertex.arguments, state.vertex.argument_size = arguments, len(arguments)
         if more_state:
             more_state(state, place)
@@ -139,14 +142,13 @@ def check(title, vertex, fragment, more_state, expected):
     return 1, [f"{title}: pixel {x}, {y} is {picture[y, x]}" for y, x, _ in wrong[:1]]
 
 
-def run(anv):
-    """`anv` is a program that compiles with it, and dumps the code."""
+def run(_):
     results = []
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        vertex = wrap(compile_with(anv, folder, "wall.vert", VERTEX)[8], vertex_commands(), folder)
+        vertex = wrap(compile_with_anv(folder, "wall.vert", VERTEX)[0], vertex_commands(), folder)
         for name, (text, widths, extra, more_state, expected) in cases().items():
-            code = compile_with(anv, folder, f"{name}.frag", text)
+            code = compile_with_anv(folder, f"{name}.frag", text)
             for width in widths:
                 fragment = wrap(code[width], fragment_commands(width, extra), folder)
                 results += [check(f"{name}, SIMD{width}", vertex, fragment, more_state, expected)]

@@ -8,7 +8,7 @@ from pathlib import Path
 import corpus
 import dispatch
 import machine_code
-from conformance import aco_picture, intel_code, kernels, shaded, textured
+from conformance import aco_picture, anv_picture, intel_code, kernels, shaded, textured
 from conformance.witness import witnessed
 from draw import run as draw
 from execute.run import cases
@@ -161,6 +161,7 @@ def hasvk_piglit(settings):
 PARTS = {"piglit": piglit, "weakened-piglit": weakened_piglit, "encodings": encodings,
          "weakened": weakened_corpus, "kernels": corpus_kernels, "references": references,
          "images": image_operations, "textured": textured_shaders, "aco-picture": aco_picture.run,
+         "anv-picture": anv_picture.run,
          "vertex": vertex_shaders, "hasvk": hasvk_piglit, "ged": intel_code.check_random_haswell,
          "anv": lambda settings: intel_code.check_anv_dependencies(corpus_modules(settings))}
 

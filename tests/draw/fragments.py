@@ -327,6 +327,19 @@ def discard_ends_a_loop(random, _):
                   where=noise[..., 0] >= 0.4, buffers=buffers)
 
 
+@suite.case(where=["some_quads", "everywhere"])
+def work_after_discard(random, _, where):
+    """Whole quads and whole threads leave before a uniform load, a loop and a sample."""
+    triangle, (noise, buffers) = Triangle(random), make_noise(random)
+    sampled = with_texture(random, buffers)
+    gone = (noise[..., 0] < 0.2) | (Y < (4 if where == "some_quads" else SIDE))
+    expected = sampled + noise[0, 3] * (INDEX % 3)[..., None]
+    return paints(triangle, NOISE + TEXTURE, {"sum": expected}, f"""
+        if (noise[i].x < 0.2 || at.y < {4 if where == "some_quads" else SIDE}) discard;
+        vec4 sum = texture(t, gl_FragCoord.xy / vec2(16, 8)), step = noise[3];
+        for (int k = 0; k < i % 3; k++) sum += step;""", where=~gone, buffers=buffers)
+
+
 @suite.case()
 def derivatives_under_pressure(random, _):
     """Helpers need their spilled values and their private arrays too."""
@@ -414,6 +427,17 @@ def depth_export(random, _, colour):
                   buffers=buffers, commands=DEPTH_TEST)
 
 
+@suite.case()
+def stencil_export(random, _):
+    """No attachment takes the stencil value, but the others must find their places beside it."""
+    triangle, (noise, buffers) = Triangle(random), make_noise(random)
+    passes = triangle.covered & (noise[..., 0] < 0.5) & (INDEX % 2 == 1)
+    buffers |= attachment(np.where(passes, noise[..., 0], 0.5), "depth", "D32_SFLOAT")
+    return paints(triangle, VALUE + NOISE, {"v": triangle.value(), "-v": -triangle.value()},
+                  "gl_FragDepth = noise[i].x; gl_FragStencilRefARB = i; gl_SampleMask[0] = i;",
+                  where=passes, buffers=buffers, commands=DEPTH_TEST)
+
+
 @suite.case(tests=["early", "late"])
 def depth_tests_and_stores(random, _, tests):
     triangle = Triangle(random)
@@ -439,6 +463,15 @@ def position_and_facing(random, _, front):
         "gl_FragCoord": channels(X + 0.5, Y + 0.5, linear @ triangle.z, linear @ (1 / triangle.w)),
         "gl_FrontFacing ? 3 : 5": np.full(4, 3 if front == "clockwise" else 5)},
         commands=f"frontFace {front}")
+
+
+@suite.case()
+def layer_and_viewport(random, _):
+    triangle = Triangle(random)
+    vertex = vertex_shader(body="v = value; gl_Layer = 0; gl_ViewportIndex = 3;")
+    return paints(triangle, VALUE, {"v": triangle.value(),
+                                    "gl_Layer, gl_ViewportIndex, 1, 1": [0, 3, 1, 1]},
+                  vertex=vertex, beyond_lavapipe="the peer has one viewport")
 
 
 @suite.case()

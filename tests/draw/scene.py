@@ -12,7 +12,8 @@ EXTENSIONS = ["GL_EXT_demote_to_helper_invocation", "GL_EXT_multiview",
               "GL_EXT_nonuniform_qualifier", "GL_EXT_samplerless_texture_functions",
               "GL_EXT_fragment_shader_barycentric", "GL_EXT_shader_explicit_arithmetic_types",
               "GL_KHR_shader_subgroup_quad", "GL_ARB_sparse_texture2",
-              "GL_ARB_sparse_texture_clamp"]
+              "GL_ARB_sparse_texture_clamp", "GL_ARB_shader_stencil_export",
+              "GL_ARB_shader_viewport_layer_array"]
 WHOLE = "draw rect -1 -1 2 2"
 
 
@@ -47,6 +48,10 @@ def vertex_data(*columns):
     rows = zip(*(np.reshape(values, (len(values), -1)).tolist() for _, values in columns))
     return "\n".join(["[vertex data]", " ".join(heading for heading, _ in columns),
                       *(" ".join(repr(x) for values in row for x in values) for row in rows), ""])
+
+
+class Uniforms(Buffer):
+    pass
 
 
 @dataclass
@@ -86,7 +91,7 @@ class Scene:
             elif isinstance(each, Image):
                 yield f"image {slot} {each.fields} raw {slot}.in"
             else:
-                yield f"ssbo {slot} raw {slot}.in"
+                yield f"{'ubo' if isinstance(each, Uniforms) else 'ssbo'} {slot} raw {slot}.in"
 
 
 class SceneLaunch(Launch):

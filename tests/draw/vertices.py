@@ -4,7 +4,7 @@ import numpy as np
 from dispatch import Buffer, Suite, output
 from draw.fragments import VALUE, linked, paints
 from draw.geometry import COLOUR, INTERPOLATED, Triangle, channels, vertex_shader
-from draw.scene import FLOATS, SIDE, Image, Scene, attachment, glsl, vertex_data
+from draw.scene import FLOATS, SIDE, WHOLE, Image, Scene, Uniforms, attachment, glsl, vertex_data
 
 suite = Suite()
 
@@ -93,6 +93,42 @@ def wide_attributes(random, _):
 
 
 @suite.case()
+def all_attributes(random, _):
+    """More than the registers hold, beside every value that the fetcher makes."""
+    count = 32
+    values = random.integers(0, 99, (ROWS, count, 4)).astype(np.float32)
+    body = "".join(f"results[{count} * gl_VertexIndex + {k}] = a[{k}] + made;"
+                   for k in range(count))
+    vertex = glsl("layout(binding = 0) buffer Out { vec4 results[]; };"
+                  f"layout(location = 0) in vec4 a[{count}];", POINT + """
+        vec4 made = vec4(gl_BaseVertex, gl_BaseInstance, gl_DrawID, gl_InstanceIndex);""" + body)
+    return Scene({"vert": vertex}, {"0:0": output(values + [0, 7, 0, 7], np.float32)},
+                 f"firstInstance 7\ndraw arrays POINT_LIST 0 {ROWS}",
+                 sections=vertex_data(*((f"{k}/{FLOATS}", values[:, k]) for k in range(count))))
+
+
+@suite.case(stage=["vert", "frag"], buffers=[1, 2, 6])
+def uniform_buffers(random, _, stage, buffers):
+    """Constant offsets near and far, a computed one, and some beyond the end, which read zeros."""
+    length, places = 150, [0, 1, 9, 40, 41, 100, 127, 128, 149]
+    data = random.integers(1, 99, (buffers, length, 4)).astype(np.float32)
+    lengths = [length, 41][:buffers] + [length] * (buffers - 2)
+    declarations, body, expected = "layout(binding = 0) buffer Out { vec4 results[]; };", "", []
+    for k, size in enumerate(lengths):
+        declarations += f"layout(binding = {k + 1}) uniform In{k} {{ vec4 u{k}[{length}]; }};"
+        for place in places[k % 3:] + ["zero + 5"]:
+            body += f"results[{len(expected)}] = u{k}[{place}] + pushed;"
+            at = 5 if isinstance(place, str) else place
+            expected.append(data[k, at] * (at < size) + 0.5)
+    declarations += "layout(push_constant) uniform Push { float pushed; int zero; };"
+    inputs = {f"0:{k + 1}": Uniforms(data[k, :size]) for k, size in enumerate(lengths)}
+    return Scene({stage: glsl(declarations, POINT * (stage == "vert") + body)},
+                 {"0:0": output(expected, np.float32), **inputs},
+                 "push float 0 0.5\npush int 4 0\n" +
+                 ("draw arrays POINT_LIST 0 1" if stage == "vert" else WHOLE))
+
+
+@suite.case()
 def products_of_matrices(random, _):
     """Small whole numbers come out the same however the factors are grouped."""
     a, b, c = random.integers(-2, 3, (3, 4, 4))
@@ -107,8 +143,9 @@ def products_of_matrices(random, _):
     vertex = glsl("layout(binding = 0) buffer Out { vec4 results[]; };"
                   "layout(binding = 1) readonly buffer In { mat4 a, b, c; };"
                   "layout(location = 0) in vec4 v;", POINT + body)
+    expected = [v @ matrix.T for matrix in products.values()]
     return Scene({"vert": vertex},
-                 {"0:0": output([v @ m.T for m in products.values()], np.float32, 0, list(products)),
+                 {"0:0": output(expected, np.float32, 0, list(products)),
                   "0:1": Buffer(np.float32([a.T, b.T, c.T]))}, f"draw arrays POINT_LIST 0 {ROWS}",
                  sections=vertex_data(("0/R32G32B32A32_SFLOAT", np.float32(v))))
 

@@ -17,7 +17,9 @@ Y, X = np.mgrid[:HEIGHT, :WIDTH].astype(np.uint32)
 COVERED = (X >= 1) & (X < WIDTH - 1) & (Y >= 1) & (Y < HEIGHT - 1)
 SETTINGS = [["-t", "gfx1030"], ["-t", "gfx1100"], ["-t", "gfx1200"], ["-t", "gfx1150", "-O0"],
             ["-t", "gfx1100", "--wave", "64"], ["-t", "gfx1030", "--wave", "64", "-O0"],
-            ["-t", "gfx1200", "--wave", "64", "--max-registers", "16"]]
+            ["-t", "gfx1200", "--wave", "64", "--max-registers", "16"],
+            ["-t", "tgl"], ["-t", "tgl", "--simd", "8", "-O0"],
+            ["-t", "tgl", "--simd", "32", "--max-registers", "16"]]
 
 SCRIPT = """[require]
 vulkan 1.2

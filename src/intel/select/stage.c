@@ -41,6 +41,9 @@ Operand xe_own_vector(Selector *s, Operand operand)
 
 Operand xe_use_payload(Selector *s, const Operand *members, unsigned size, bool ends_thread)
 {
+    /* After a loop that never ends there are no values, and nothing is allocated. */
+    if (!s->flow.reachable)
+        return register_at(INTEL_FIRST_END_REGISTER + (size > 1 ? 2 : 0), INTEL_UD);
     Operand payload = xe_use_tuple(s, members, size);
     MirOperand *uses = s->mir->operands.items + s->mir->operands.count - size;
     for (unsigned i = 0; ends_thread && i < size; i++)

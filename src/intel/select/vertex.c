@@ -120,12 +120,14 @@ static void define_inputs(Selector *s)
     }
 }
 
-/* They count toward a cap on registers, which must leave enough for the last message. */
-static unsigned most_pushed_inputs(const lathe_options *options)
+/* They give way to the arguments, and count toward a cap on registers. */
+static unsigned most_pushed_inputs(const IntelProgram *program)
 {
-    if (!options->max_registers)
-        return MOST_PUSHED_INPUTS;
-    return min_u32((options->max_registers - XE_MIN_REGISTERS) / 8 * 8, MOST_PUSHED_INPUTS);
+    unsigned arguments = divide_up(program->arguments.pushed, INTEL_REGISTER_SIZE);
+    unsigned most = MOST_PAYLOAD - min_u32(arguments, INTEL_MAX_PUSHED_REGISTERS);
+    if (program->options->max_registers)
+        most = min_u32(most, program->options->max_registers - XE_MIN_REGISTERS);
+    return min_u32(most / 8 * 8, MOST_PUSHED_INPUTS);
 }
 
 void xe_begin_vertex(Selector *s)
@@ -133,7 +135,7 @@ void xe_begin_vertex(Selector *s)
     IntelProgram *program = s->program;
     Stage *stage = s->stage;
     unsigned words = describe_inputs(s);
-    stage->pushed_inputs = min_u32(words, most_pushed_inputs(program->options));
+    stage->pushed_inputs = min_u32(words, most_pushed_inputs(program));
     stage->lasting_inputs = min_u32(stage->lasting_inputs, stage->pushed_inputs);
     unsigned registers = round_up(stage->pushed_inputs, 8);
     intel_plan_pushes(program, MOST_PAYLOAD - registers, program->state.multiview,
@@ -213,9 +215,8 @@ static void write_slots(Selector *s, const Operand *words, unsigned slot, unsign
     unsigned count = highest_bit(components) + 1;
     Operand members[INTEL_MAX_URB_DWORDS];
     for (unsigned i = 0; i < count; i++)
-        members[i] = components >> i & 1 && s->flow.reachable
-                         ? xe_own_vector(s, words[4 * slot + i])
-                         : temporary(MIR_VECTOR, 0, INTEL_UD);
+        members[i] = components >> i & 1 ? xe_own_vector(s, words[4 * slot + i])
+                                         : temporary(MIR_VECTOR, 0, INTEL_UD);
     Operand handles = register_at(HANDLES, INTEL_UD);
     if (ends_thread)
         handles = xe_copy(s, MIR_VECTOR, retyped(handles, INTEL_F));
