@@ -107,6 +107,19 @@ static void add_buffers(Planner *p, Registers *wanted)
     }
 }
 
+/* The hardware needs a flush between a command without the last range and one with the first. */
+static void move_to_last_ranges(IntelGraphics *graphics, unsigned count)
+{
+    for (unsigned i = count, to = INTEL_PUSH_RANGES; i < to && i--;) {
+        to--;
+        graphics->record.ranges[to] = graphics->record.ranges[i];
+        graphics->push_slots[to] = graphics->push_slots[i];
+        graphics->push_lengths[to] = graphics->push_lengths[i];
+        graphics->record.ranges[i] = (IntelPushRange){0};
+        graphics->push_lengths[i] = 0;
+    }
+}
+
 void intel_plan_pushes(IntelProgram *program, uint32_t budget, bool has_draw_values,
                        IntelField lengths)
 {
@@ -125,7 +138,8 @@ void intel_plan_pushes(IntelProgram *program, uint32_t budget, bool has_draw_val
         add_range(&p, (IntelPushRange){.source = INTEL_PUSH_DRAW}, 1);
     if (program->shader->slot_count)
         add_buffers(&p, find_wanted(program->shader));
-    for (unsigned i = 0; i < p.count; i++)
+    move_to_last_ranges(graphics, p.count);
+    for (unsigned i = INTEL_PUSH_RANGES - p.count; i < INTEL_PUSH_RANGES; i++)
         intel_set_row(program, lengths, i, graphics->push_lengths[i]);
 }
 

@@ -24,3 +24,11 @@ lathe_unit_test(sim_intel_images SOURCES intel_images.c tools.c LIBRARIES lathe_
 target_compile_definitions(sim_intel_images PRIVATE OCLOC="${OCLOC}")
 
 lathe_unit_test(sim_haswell SOURCES haswell.c tools.c LIBRARIES lathe_sim)
+
+foreach(shader IN ITEMS wall.vert wall.frag)
+    add_custom_command(OUTPUT ${shader}.spv DEPENDS kernels/${shader}
+                       COMMAND ${GLSLANG} --quiet -V -o ${shader}.spv
+                               ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${shader})
+endforeach()
+lathe_unit_test(sim_intel_draws SOURCES intel_draws.c tools.c wall.vert.spv wall.frag.spv
+                LIBRARIES lathe lathe_sim)
