@@ -7,6 +7,7 @@
  * and each tuple is followed by its first register.
  */
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "codegen/allocate.h"
@@ -90,7 +91,9 @@ static const char *listing(void)
     return text.items + 1;
 }
 
-static const char *allocate(const char *program, Switch rule, bool is_on)
+/* Returns the checker's complaint, or NULL. */
+static const char *try_allocation(const char *program, Switch rule, bool is_on,
+                                  RegisterSet reserved)
 {
     context_reset(&context);
     if (setjmp(context.escape))
@@ -105,7 +108,7 @@ static const char *allocate(const char *program, Switch rule, bool is_on)
     }
     mir_finish(&mir);
     RegisterSet low = set_below(REGISTERS - HIGH_REGISTERS);
-    MirRegisterFile registers = {.usable = set_below(REGISTERS),
+    MirRegisterFile registers = {.usable = set_without(set_below(REGISTERS), &reserved),
                                  .limit = REGISTERS,
                                  .step = REGISTERS,
                                  .max_align = 1,
@@ -115,7 +118,13 @@ static const char *allocate(const char *program, Switch rule, bool is_on)
     mir_find_liveness(&mir);
     mir_allocate(&mir, MIR_VECTOR, &registers);
     mir_check_allocation(&mir, MIR_VECTOR, &registers);
-    return listing();
+    return NULL;
+}
+
+static const char *allocate(const char *program, Switch rule, bool is_on)
+{
+    const char *complaint = try_allocation(program, rule, is_on, (RegisterSet){0});
+    return complaint ? complaint : listing();
 }
 
 static void check_case(void **state)
@@ -149,13 +158,49 @@ static void an_undefined_operand_is_never_live(void **state)
     assert_int_equal(mir.graphs[MIR_VECTOR].pressure, 2);
 }
 
+static char *add_random_tuple(char *at, unsigned *seed, unsigned defined)
+{
+    unsigned size = 1 + rand_r(seed) % 4, first = rand_r(seed) % defined;
+    for (unsigned i = 0; i < size; i++)
+        *at++ = (char)('a' + (rand_r(seed) % 3 ? first + i : (unsigned)rand_r(seed)) % defined);
+    return at;
+}
+
+/* Rows that overlap, in a file so full that they reach past its ends and over reserved registers.
+ */
+static void crowded_rows_pass_the_checker(void **state)
+{
+    enum { PROGRAMS = 4000, LETTERS = 26, LAST_USES = 6 };
+    (void)state;
+    for (unsigned program = 0, seed = 1; program < PROGRAMS; program++) {
+        char text[512], *at = text;
+        for (unsigned defined = 0, left = LAST_USES; left; left -= defined == LETTERS) {
+            unsigned before = defined;
+            for (int size = max_u32(rand_r(&seed) % 8, 4) - 3; size-- && defined < LETTERS;)
+                *at++ = (char)('a' + defined++);
+            *at++ = '=';
+            at = before && (defined == LETTERS || rand_r(&seed) % 2)
+                     ? add_random_tuple(at, &seed, before)
+                     : at;
+            *at++ = ' ';
+        }
+        *at = 0;
+        RegisterSet reserved = {0};
+        for (unsigned i = 0; i < 2; i++)
+            set_add(&reserved, rand_r(&seed) % REGISTERS);
+        const char *complaint = try_allocation(text, SWITCH_EVICT, true, reserved);
+        if (complaint)
+            fail_msg("%s: %s", text, complaint);
+    }
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[COUNT_OF(cases) + 2] = {
-        cmocka_unit_test(every_rule_has_a_case),
+    struct CMUnitTest tests[COUNT_OF(cases) + 3] = {
+        cmocka_unit_test(crowded_rows_pass_the_checker), cmocka_unit_test(every_rule_has_a_case),
         cmocka_unit_test(an_undefined_operand_is_never_live)};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        tests[i + 2] = (struct CMUnitTest){
+        tests[i + 3] = (struct CMUnitTest){
             .name = cases[i].program, .test_func = check_case, .initial_state = (void *)&cases[i]};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     context_release(&context);
