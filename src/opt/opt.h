@@ -4,6 +4,8 @@
 
 #include "ir/ir.h"
 
+enum { OPT_LARGEST_PROMOTED = 16384 }; /* bytes of a private array that may become variables */
+
 /* One sweep with every rule. At -O0 it only drops dead code and tidies control flow. */
 void opt_combine(IrShader *shader);
 

@@ -10,7 +10,7 @@
 
 /* The selects of an array's dynamic accesses may cost a fixed number of instructions, and so many
  * more for each trip to memory that is spared. */
-enum { LARGEST_OBJECT = 16384, LARGEST_INDEXED = 1024, FREE_SELECTS = 24, SELECTS_PER_ACCESS = 6 };
+enum { LARGEST_INDEXED = 1024, FREE_SELECTS = 24, SELECTS_PER_ACCESS = 6 };
 
 typedef struct {
     IrVariable variable;
@@ -101,7 +101,7 @@ static void survey_access(const IrShader *shader, const IrInstr *instr, Object *
     object->loaded |= instr->op != IR_STORE;
     object->stays |= (instr->op != IR_LOAD && instr->op != IR_STORE) ||
                      instr->access.flags & IR_ACCESS_VOLATILE || instr->components > 4 ||
-                     object->size > (is_dynamic ? LARGEST_INDEXED : LARGEST_OBJECT);
+                     object->size > (is_dynamic ? LARGEST_INDEXED : OPT_LARGEST_PROMOTED);
     if (object->stays)
         return;
     if (!object->cells)

@@ -21,7 +21,17 @@ static const Budget INDEXING = {128, 4096}, HINTED_INDEXING = {1024, 16384};
 static const Budget PARTIAL = {16, 768};
 /* For a loop whose tests stay, or that holds another which stays rolled. */
 static const Budget MEAGRE = {4, 64}, HINTED_NEST = {8, 256};
+static const Budget WITH_BARRIER = {32, 192};
 enum { MAX_COPIED = 65536, INDEX_DEPTH = 5 };
+enum { SMALL_GROWTH = 32 }; /* in instructions: too little to mind */
+
+/* Of what stays of a loop's body, leaving out the tests that end it. */
+typedef enum {
+    STRAIGHT, /* copies share work and merge accesses, and their loads start early */
+    FORKED,   /* it has a branch */
+    WAITING,  /* it has a barrier, which takes longer than what a copy saves */
+    NESTED,   /* so does a loop */
+} Shape;
 
 typedef struct {
     Trips trips;
@@ -36,7 +46,8 @@ typedef struct {
     uint32_t folding;  /* the part of `size` that unrolling will remove */
     IrId sealed_until; /* the nearest end, beyond its own, that an exit from inside goes to */
     bool indexes;      /* its counters alone decide an address in a private array */
-    bool holds_loop;
+    bool holds_loop, has_counted_test;
+    Shape shape;
     Decision surveyed;
     /* While it is being unrolled */
     Decision current;
@@ -63,7 +74,7 @@ static Budget budget_of(const Loop *loop, bool hinted)
         return hinted ? HINTED_INDEXING : INDEXING;
     if (loop->holds_loop)
         return hinted ? HINTED_NEST : MEAGRE;
-    return hinted ? HINTED : PLAIN;
+    return loop->shape == WAITING ? WITH_BARRIER : hinted ? HINTED : PLAIN;
 }
 
 /* The last pass through a loop is a whole copy too, if the test stands late. */
@@ -74,6 +85,16 @@ static uint32_t count_copies(const IrCode *code, IrId start, Trips trips)
     return max_u32(1, trips.most + (before > instrs[start].end - trips.test.branch));
 }
 
+/* What surely folds in a copy must be one part in so many of what stays of it. */
+static bool is_worth_it(const Loop *loop, uint32_t copies, bool hinted)
+{
+    static const uint16_t shares[][2] = {
+        [STRAIGHT] = {8, 1024}, [FORKED] = {2, 4}, [WAITING] = {2, 4}, [NESTED] = {2, 2}};
+    uint64_t lasting = loop->size - loop->folding;
+    return loop->indexes || copies * lasting <= loop->size + SMALL_GROWTH ||
+           lasting <= (uint64_t)loop->folding * shares[loop->shape][hinted];
+}
+
 static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
 {
     unsigned hints = u->shader->code.instrs.items[loop->start].flags;
@@ -81,7 +102,8 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
         return (Decision){0};
     Budget budget = budget_of(loop, hints & IR_HINT_EXPAND);
     uint32_t factor = min_u32(PARTIAL.repeats, PARTIAL.size / loop->size);
-    bool may_be_partial = hints & IR_HINT_EXPAND && !loop->holds_loop && factor > 1;
+    bool may_be_partial =
+        hints & IR_HINT_EXPAND && !loop->holds_loop && loop->shape < WAITING && factor > 1;
     uint32_t limit = may_be_partial ? HINTED_INDEXING.repeats
                                     : min_u32(budget.repeats, max_u32(1, budget.size / loop->size));
     Trips trips = opt_count_trips(u->shader, rewrite, loop->start, limit);
@@ -90,6 +112,8 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
     if (trips.most - trips.certain > 1 && !loop->indexes)
         budget = MEAGRE;
     uint32_t copies = count_copies(&u->shader->code, loop->start, trips);
+    if (!is_worth_it(loop, copies, hints & IR_HINT_EXPAND))
+        return (Decision){0};
     if (copies == 1 || (trips.most <= budget.repeats && copies * loop->size <= budget.size))
         return (Decision){trips, copies, true};
     if (!may_be_partial || trips.certain < trips.most)
@@ -129,17 +153,37 @@ static void close_loop(Unroller *u, Loop *loop)
     parent->size += lasting * max_u32(1, loop->surveyed.copies);
     parent->size = min_u32(parent->size, IR_MAX_INSTRUCTIONS);
     parent->holds_loop |= loop->holds_loop || !loop->surveyed.fully;
+    /* One that is tested by counters alone may yet go, in the copies of its parent. */
+    bool may_go = loop->surveyed.fully || loop->has_counted_test;
+    parent->folding += may_go && !loop->surveyed.fully ? loop->folding : 0;
+    parent->shape = max_u32(parent->shape, may_go ? loop->shape : NESTED);
+}
+
+static bool is_promotable(const IrShader *shader, const IrInstr *access)
+{
+    return access->access.space == IR_SPACE_PRIVATE &&
+           shader->private_sizes.items[ir_pooled(shader, access->src[1])->constant] <=
+               OPT_LARGEST_PROMOTED;
 }
 
 /* Guesses: what only counters decide becomes a constant, and then an array becomes variables. */
 static bool will_fold(const Unroller *u, const IrInstr *instr)
 {
     if (ir_op_is(instr->op, IR_IS_MEMORY))
-        return instr->access.space == IR_SPACE_PRIVATE && u->counted[ir_id(instr->src[0])];
+        return is_promotable(u->shader, instr) && u->counted[ir_id(instr->src[0])];
+    if (instr->op == IR_END)
+        return u->counted[instr->start];
     bool counted = ir_op_is(instr->op, IR_IS_ALU | IR_IS_CONTROL);
     for (uint32_t i = 0; counted && i < instr->source_count; i++)
         counted = u->counted[ir_id(instr->src[i])];
     return counted;
+}
+
+static Shape shape_of(const IrInstr *instr)
+{
+    if (instr->op == IR_IF)
+        return instr[1].op == IR_EXIT ? STRAIGHT : FORKED;
+    return instr->op == IR_BARRIER ? WAITING : STRAIGHT;
 }
 
 /* Returns whether any loop is to be unrolled. */
@@ -155,7 +199,8 @@ static bool survey(Unroller *u, IrId first)
         Loop *loop = &u->loops.items[inside];
         loop->size += instr->op != IR_NOP && instr->op != IR_PHI;
         bool folds = will_fold(u, instr);
-        loop->folding += folds;
+        loop->folding += folds || (instr->op == IR_SELECT && u->counted[ir_id(instr->src[0])]);
+        loop->shape = max_u32(loop->shape, folds ? STRAIGHT : shape_of(instr));
         u->counted[id] = instr->op == IR_PHI ? phis_of && ir_is_constant(instr->src[0])
                                              : folds && instr->op != IR_LOAD;
         if (instr->op == IR_LOOP) {
@@ -165,6 +210,8 @@ static bool survey(Unroller *u, IrId first)
         } else if (instr->op == IR_PHI) {
             u->loop_of[id] = phis_of;
         } else if (instr->op == IR_EXIT) {
+            loop->has_counted_test |=
+                instr->start == loop->start && instr[-1].op == IR_IF && u->counted[id - 1];
             note_exit(u, inside, instr->start);
         } else if (instr->op == IR_END) {
             phis_of = 0;
@@ -173,7 +220,7 @@ static bool survey(Unroller *u, IrId first)
                 any |= loop->surveyed.copies != 0;
                 inside = loop->parent;
             }
-        } else if (ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_PRIVATE &&
+        } else if (ir_op_is(instr->op, IR_IS_MEMORY) && is_promotable(u->shader, instr) &&
                    follows_counters(u, instr->src[0], INDEX_DEPTH, false)) {
             follows_counters(u, instr->src[0], INDEX_DEPTH, true);
         }
