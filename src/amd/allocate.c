@@ -57,14 +57,15 @@ static void allocate_vectors(AmdProgram *program)
                             divide_up(program->lane_slots, program->isa.wave_size) +
                             (graphs[MIR_SCALAR].slots > program->lane_slots);
 
-    MirRegisterFile registers = {
-        .usable = set_below(limit),
-        .limit = limit,
-        .step = amd_vgpr_granule(program),
-        .harmless = harmless_vgprs(program, reserved_end - program->first_reserved_vgpr),
-        .takes_turns = program->isa.generation > AMD_GFX9,
-        .max_align = 1};
-    for (unsigned reg = program->first_reserved_vgpr; reg < reserved_end; reg++)
+    uint32_t reserved_start = program->first_reserved_vgpr - program->quad_copies;
+
+    MirRegisterFile registers = {.usable = set_below(limit),
+                                 .limit = limit,
+                                 .step = amd_vgpr_granule(program),
+                                 .harmless = harmless_vgprs(program, reserved_end - reserved_start),
+                                 .takes_turns = program->isa.generation > AMD_GFX9,
+                                 .max_align = 1};
+    for (unsigned reg = reserved_start; reg < reserved_end; reg++)
         set_remove(&registers.usable, reg);
     if (program->keeps_primitive)
         set_remove(&registers.usable, 0);
@@ -80,7 +81,8 @@ void amd_schedule(AmdProgram *program)
     /* No cap can take away the hardware's inputs, or the reserved registers that follow them. */
     uint32_t fixed = program->first_reserved_vgpr + AMD_WHOLE_WAVE_VGPRS + 1;
     program->max_vgprs = max_u32(program->max_vgprs, fixed + divide_up(fixed, 3));
-    uint32_t reserved = program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0;
+    uint32_t reserved =
+        program->quad_copies + (program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0);
     uint32_t budgets[MIR_FILE_COUNT] = {[MIR_SCALAR] = harmless_sgprs(program) - SCALAR_SLACK,
                                         [MIR_VECTOR] =
                                             harmless_vgprs(program, reserved) - reserved - SLACK};

@@ -100,6 +100,7 @@ typedef struct {
     AmdArguments arguments;
     bool uses_group_id[3], uses_group_counts, uses_constant_data, uses_whole_wave, has_dpp_moves;
     bool uses_images, keeps_primitive; /* the second: in v0, to the end */
+    uint8_t quad_copies;               /* the registers just before `first_reserved_vgpr` */
     AmdGraphics graphics;
     uint32_t skip_count; /* labels that are not those of blocks */
     uint8_t local_id_dimensions;

@@ -55,10 +55,10 @@ static unsigned lower_image_address(AmdInstr *real, const MirOperand *operands, 
     bool in_a_row = true;
     real->src[0] = register_of(&operands[first]);
     for (unsigned i = first + 1; i <= last; i++)
-        in_a_row &= operands[i].reg == operands[i - 1].reg + 1;
+        in_a_row &= register_of(&operands[i]) == register_of(&operands[i - 1]) + 1;
     fields->separate = in_a_row ? 0 : fields->separate;
     for (unsigned i = 0; i < fields->separate; i++)
-        fields->addresses[i] = (uint8_t)operands[first + 1 + i].reg;
+        fields->addresses[i] = (uint8_t)(register_of(&operands[first + 1 + i]) - AMD_VGPR);
     return last + operands[last].size;
 }
 

@@ -81,12 +81,16 @@ static void fit_global_offset(Selector *s, Place *place, uint32_t limit)
     place->offset -= excess;
     if (!excess)
         return;
-    Source sum = add_64(s, false, place->base_size ? from_units(place->base, 2) : place->address,
-                        constant(excess));
+    Source address = place->base_size ? from_units(place->base, 2) : place->address;
+    RecentAddress *far = &s->far_address;
+    if (!is_recent(s, far->instr) || far->excess != excess ||
+        !same_unit(far->address.lo, address.lo) || !same_unit(far->address.hi, address.hi))
+        *far = (RecentAddress){address, add_64(s, false, address, constant(excess)), excess, 0};
+    far->instr = s->mir->instrs.count;
     if (place->base_size)
-        set_base(place, (Unit[]){sum.lo, sum.hi});
+        set_base(place, (Unit[]){far->sum.lo, far->sum.hi});
     else
-        place->address = sum;
+        place->address = far->sum;
 }
 
 void fit_offset(Selector *s, const IrInstr *instr, Place *place, MirFile file, uint32_t limit)

@@ -2,9 +2,6 @@
  * be, to a register file or a kind of constant that the encoding takes. */
 #include "amd/select/selector.h"
 
-/* A copy older than this is made again, so that it does not hold a register for long. */
-enum { RECENT_INSTRUCTIONS = 96 };
-
 MirInstr *begin_instr(Selector *s, AmdOpcode opcode)
 {
     unsigned flags = amd_opcodes[opcode].flags;
@@ -63,9 +60,9 @@ Unit add_in_file(Selector *s, MirFile file, Unit unit, uint32_t addend)
     /* The product's highest bits, as the low ones of a round float are all zero. */
     uint64_t hash = (uint32_t)((unit.value + addend) * 0x9e3779b1U);
     Recent *recent = &s->recent[hash * RECENT_COUNT >> 32];
-    if (recent->instr > LIST_LAST(s->mir->blocks).first && recent->result.kind == file &&
+    if (is_recent(s, recent->instr) && recent->result.kind == file &&
         recent->input_kind == unit.kind && recent->input == unit.value &&
-        recent->addend == addend && s->mir->instrs.count - recent->instr < RECENT_INSTRUCTIONS) {
+        recent->addend == addend) {
         recent->instr = s->mir->instrs.count;
         return recent->result;
     }

@@ -33,6 +33,7 @@ void note_fragment_input(Selector *s, const IrInstr *instr)
     AmdGraphics *graphics = graphics_of(s);
     graphics->inputs |= 1U << input_of(s, instr) & low_mask(AMD_INPUT_COUNT);
     s->stage->tracks_lanes |= instr->op == IR_DEMOTE || instr->op == IR_IS_HELPER;
+    s->program->quad_copies += instr->op == IR_QUAD_COPY;
     if (needs_quads(s, instr))
         s->stage->last_in_quads = (IrId)(instr - s->instrs);
 }
@@ -76,6 +77,8 @@ void begin_fragment_shader(Selector *s)
     for (unsigned left = graphics->inputs; left; left &= left - 1)
         for (unsigned i = 0; i < (lowest_bit(left) < AMD_INPUT_POSITION ? 2U : 1U); i++)
             stage->inputs[lowest_bit(left)][i] = define_input(s, instr, MIR_VECTOR, (*next)++, 1);
+    stage->next_copy = AMD_VGPR + *next;
+    *next += s->program->quad_copies;
 }
 
 /* ---- Varyings ---- */

@@ -199,6 +199,11 @@ static AmdDim dim_of(const Selector *s, const IrImage *image)
     return image->dimension == IR_DIMENSION_3D ? AMD_DIM_3D : AMD_DIM_CUBE;
 }
 
+static bool is_quad_copy(Unit unit)
+{
+    return unit.kind == MIR_RAW && amd_is_vgpr(unit.reg);
+}
+
 /* The IR's operands are in the order of the hardware's address. */
 static void access_image(Selector *s, Access *a)
 {
@@ -208,9 +213,9 @@ static void access_image(Selector *s, Access *a)
         address[count++] = a->operands[lowest_bit(left)];
     unsigned separate = a->fields.separate =
         amd_image_max_separate(s->program->isa, a->opcode, count);
-    for (unsigned i = 0; i < separate; i++)
-        address[i] = in_file(s, MIR_VECTOR, address[i]);
-    gather(s, MIR_VECTOR, address + separate, count - separate);
+    for (unsigned i = 0; i <= separate; i++)
+        if (!is_quad_copy(address[i]))
+            gather(s, MIR_VECTOR, address + i, i < separate ? 1 : count - separate);
     Unit image[COMBINED_WORDS];
     load_image_and_sampler(s, a, image);
 

@@ -6,7 +6,8 @@
  * instruction.
  *
  * A lane that is off may have any other value in a register. So what reads across a quad in
- * divergent flow is computed before the outermost construct, if its sources allow.
+ * divergent flow is computed before the outermost construct, if its sources allow. A sample's
+ * coordinates are copied there, to registers that nothing else gets.
  */
 #include "amd/select/stage.h"
 
@@ -107,6 +108,13 @@ Source select_derivative(Selector *s, const IrInstr *instr)
     stage->corner_of = value.lo;
     stage->corner_until = pair[0] ? 0 : s->mir->instrs.count;
     return slope;
+}
+
+Source select_quad_copy(Selector *s, const IrInstr *instr)
+{
+    AmdOperand copy = s->stage->next_copy++;
+    emit_fixed(s, AMD_V_MOV_B32, copy, get(s, instr->src[0]).lo, constant_unit(0));
+    return from_unit(raw_unit(copy));
 }
 
 /* ---- Outside all constructs ---- */

@@ -49,6 +49,12 @@ typedef struct {
     uint32_t instr, last_block; /* its last use; how many blocks there may be while it serves */
 } RecentDescriptor;
 
+/* The last global address that took an offset too large for its field. */
+typedef struct {
+    Source address, sum;
+    uint32_t excess, instr;
+} RecentAddress;
+
 typedef struct OpenConstruct OpenConstruct;
 typedef struct Stage Stage;
 
@@ -67,6 +73,7 @@ typedef struct {
     LIST(Unit) units;
     IrRef scc; /* the uniform boolean that scc holds, or 0 */
     Recent recent[RECENT_COUNT];
+    RecentAddress far_address;
 
     /* Inputs */
     Unit arguments[2], local_ids[3], group_ids[3], constant_data[2];
@@ -158,6 +165,15 @@ static inline AmdOpcode mask_opcode(const Selector *s, AmdOpcode narrow)
 static inline bool has_opcode(const Selector *s, AmdOpcode opcode)
 {
     return amd_has_opcode(s->program->isa, opcode);
+}
+
+/* Whether what was made or last used at that place may serve again. If it is older, it is made
+ * anew, so that it does not hold a register for long. */
+static inline bool is_recent(const Selector *s, uint32_t instr)
+{
+    enum { RECENT_INSTRUCTIONS = 96 };
+    return instr > LIST_LAST(s->mir->blocks).first &&
+           s->mir->instrs.count - instr < RECENT_INSTRUCTIONS;
 }
 
 /* ---- emit.c: instructions, with their operands made legal ---- */

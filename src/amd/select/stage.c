@@ -144,6 +144,7 @@ void select_stage_instr(Selector *s, const IrInstr *instr)
         set_value(s, s->id, select_vertex_input(s, instr));
         break;
     case IR_DDX ... IR_DDY_FINE: set_value(s, s->id, select_derivative(s, instr)); break;
+    case IR_QUAD_COPY: set_value(s, s->id, select_quad_copy(s, instr)); break;
     case IR_DEMOTE: select_demote(s, instr); break;
     case IR_OUTPUT: hold_output(s, instr); break;
     default: set_value(s, s->id, select_fragment_input(s, instr)); break;

@@ -26,8 +26,9 @@ struct Stage {
                          LATHE_VARYING_COUNT]; /* by place: one that ran outside all constructs */
     Unit corner_of, corner; /* the last derivative's source, and that of its quad's first lane */
     uint32_t corner_until;  /* the end of its instructions */
-    IrId last_in_quads;     /* the last instruction that needs helper lanes */
-    bool tracks_lanes; /* the first of the selector's `masks` has the lanes that are no helpers */
+    AmdOperand next_copy;
+    IrId last_in_quads; /* the last instruction that needs helper lanes */
+    bool tracks_lanes;  /* the first of the selector's `masks` has the lanes that are no helpers */
     bool in_quads, has_helpers, has_demoted;
     bool ends_early; /* something goes to `skip` */
 };
@@ -83,6 +84,7 @@ void enter_quads(Selector *s);
 /* Leaves exec with just the lanes that were not discarded. */
 void drop_helpers(Selector *s);
 Source select_derivative(Selector *s, const IrInstr *instr);
+Source select_quad_copy(Selector *s, const IrInstr *instr);
 void select_demote(Selector *s, const IrInstr *instr);
 
 void end_fragment_shader(Selector *s);

@@ -82,6 +82,16 @@ static void take_gradients(IrBuilder *b, IrRef *at)
     }
 }
 
+/* With descriptors, a copy stays in its place only if each word of the address is named apart. A
+ * cube's layer would become part of its face. */
+static bool can_read_copies(const IrBuilder *b, IrImage image)
+{
+    enum { MOST_APART = 4 };
+    bool has_cubes = image.dimension == IR_DIMENSION_CUBE && image.traits & IR_IMAGE_ARRAY;
+    return b->shader->target->has_surfaces ||
+           (count_bits(image.operands >> IR_OPERAND_OFFSET) <= MOST_APART && !has_cubes);
+}
+
 /* Returns how many of the copies are new. */
 static unsigned copy_coordinates(IrBuilder *b, IrRef *at)
 {
@@ -201,8 +211,8 @@ IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, unsigned 
     bool in_quads = ir_takes_derivatives(instr);
     slots_vary &= !ir_is_constant(at[0]) || (at[1] && !ir_is_constant(at[1]));
     slots_vary |= offset_takes_turns(b, instr->op, at);
-    bool copies =
-        quad_copies && has_surfaces && *quad_copies + ir_axes(image.dimension) <= MAX_QUAD_COPIES;
+    bool copies = quad_copies && can_read_copies(b, image) &&
+                  *quad_copies + ir_axes(image.dimension) <= MAX_QUAD_COPIES;
     /* A vector has no room for a texel and its residency, nor a message for these three. */
     if ((quad_copies && !copies) || (slots_vary && in_quads && instr->components > 4) ||
         (has_surfaces && at[IR_OPERAND_BIAS] && at[IR_OPERAND_COMPARE] && at[IR_OPERAND_MIN_LOD])) {
