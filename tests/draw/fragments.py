@@ -308,6 +308,18 @@ def helpers_do_not_store(random, _, kill):
 
 
 @suite.case()
+def helpers_leave_swap_loops(random, _):
+    """An atomic that the target lacks is a loop of swaps, none of which a helper can win."""
+    triangle, (noise, buffers) = Triangle(random), make_noise(random)
+    alive = triangle.covered & (noise[..., 0] >= 0.4)
+    buffers["0:1"] = Buffer(np.float32([1]), np.float32([1 + INDEX[alive].sum()]))
+    return paints(triangle, NOISE + "layout(binding = 1) buffer Sum { float sum; };",
+                  {"dFdxFine(noise[i])": across(noise)},
+                  "if (noise[i].x < 0.4) demote; atomicAdd(sum, float(i));", where=alive,
+                  buffers=buffers)
+
+
+@suite.case()
 def helpers_know_themselves(random, _):
     triangle, (noise, buffers) = Triangle(random), make_noise(random)
     alive = triangle.covered & (noise[..., 0] >= 0.4)

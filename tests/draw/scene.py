@@ -13,7 +13,7 @@ EXTENSIONS = ["GL_EXT_demote_to_helper_invocation", "GL_EXT_multiview",
               "GL_EXT_fragment_shader_barycentric", "GL_EXT_shader_explicit_arithmetic_types",
               "GL_KHR_shader_subgroup_quad", "GL_ARB_sparse_texture2",
               "GL_ARB_sparse_texture_clamp", "GL_ARB_shader_stencil_export",
-              "GL_ARB_shader_viewport_layer_array"]
+              "GL_ARB_shader_viewport_layer_array", "GL_EXT_shader_atomic_float"]
 WHOLE = "draw rect -1 -1 2 2"
 
 
