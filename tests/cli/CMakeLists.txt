@@ -1,4 +1,4 @@
-foreach(command IN ITEMS usage compile run draw files)
+foreach(command IN ITEMS usage compile run draw files intel)
     lathe_python_test(cli_${command} test_${command}.py)
 endforeach()
 

@@ -135,7 +135,7 @@ def residency(random, _, stage):
 
 @suite.case(stage=["comp", "frag"])
 def stores_through_tables(random, _, stage):
-    """Every invocation chooses its own images and buffer."""
+    """Every invocation chooses its own images."""
     k, values = random.integers(0, 3, COUNT), random.random((COUNT, 4), np.float32)
     chosen = [(k == n)[:, None] * values for n in range(3)]
     resources, fields = {}, f"size {SIDE} {SIDE} format"
@@ -144,11 +144,19 @@ def stores_through_tables(random, _, stage):
                                       fields=f"{fields} R32G32_SFLOAT")
         resources[f"1:1.{n}"] = Image(np.zeros(COUNT, np.uint32), k == n,
                                       fields=f"{fields} R32_UINT")
-        resources[f"1:2.{n}"] = Buffer(np.zeros(5 + 3 * n, np.uint8))
-    declarations = (uniform("image2D", "t[]", 0, ", rg32f") + uniform("uimage2D", "u[]", 1, ", r32ui")
-                    + "layout(set = 1, binding = 2) buffer B { uint8_t bytes[]; } b[];")
+    declarations = (uniform("image2D", "t[]", 0, ", rg32f") +
+                    uniform("uimage2D", "u[]", 1, ", r32ui"))
     return evaluate(stage, declarations, {"k": k, "texel": np.c_[X, Y], "value": values},
                     {"imageStore(t[nonuniformEXT(k)], texel, value);"
                      "imageAtomicAdd(u[nonuniformEXT(k)], texel, 1)": 0 * k,
-                     "imageSize(t[nonuniformEXT(k)])": [[SIDE, SIDE]] * COUNT,
-                     "b[nonuniformEXT(k)].bytes.length()": 5 + 3 * k}, resources)
+                     "imageSize(t[nonuniformEXT(k)])": [[SIDE, SIDE]] * COUNT}, resources)
+
+
+@suite.case(stage=["comp", "frag"], length=["3", "unsized"])
+def lengths_of_buffers(random, _, stage, length):
+    k = random.integers(0, 3, COUNT)
+    return evaluate(stage, "layout(set = 1, binding = 0) buffer B { uint8_t bytes[]; } "
+                    f"b[{length.replace('unsized', '')}];", {"k": k},
+                    {"b[nonuniformEXT(k)].bytes.length()": 5 + 3 * k},
+                    {f"1:0.{n}": Buffer(np.zeros(5 + 3 * n, np.uint8)) for n in range(3)},
+                    beyond_lavapipe="it measures one buffer for all invocations")
