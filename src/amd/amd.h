@@ -125,6 +125,11 @@ typedef struct {
     uint32_t instruction_count;
 } AmdProgram;
 
+static inline bool amd_is_one_register(AmdType type)
+{
+    return type >= AMD_TYPE_B16 && type <= AMD_TYPE_PK_F16;
+}
+
 static inline unsigned amd_mask_size(const AmdProgram *program)
 {
     return program->isa.wave_size / 32U;

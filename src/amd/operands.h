@@ -20,11 +20,6 @@ static inline AmdOperand *amd_list_run(AmdOperand *next, AmdOperand first, unsig
     return next + size;
 }
 
-static inline bool amd_is_one_register(AmdType type)
-{
-    return type >= AMD_TYPE_B16 && type <= AMD_TYPE_PK_F16;
-}
-
 /* These two fill a list, and return its length. Exec stands for both its halves. The reads of it by
  * vector instructions are left out. */
 static inline unsigned amd_find_writes(AmdIsa isa, const AmdInstr *instr, AmdOperand *list)

@@ -25,11 +25,12 @@ typedef struct {
 typedef struct {
     AmdProgram *program;
     Candidate window[WINDOW];
-    uint16_t after[WINDOW]; /* what must go before each */
+    uint16_t after[WINDOW], before[WINDOW]; /* what each must follow, and what must follow it */
     RegisterState registers[AMD_REGISTER_NUMBERS], memory;
     uint32_t oldest, next; /* positions in the old order */
     uint32_t out;
     unsigned waiting, pairable;
+    unsigned unblocked; /* waiting, but for no other instruction */
     uint32_t now;
     bool pairs, reorders, in_clause;
 } Reorderer;
@@ -69,7 +70,11 @@ static void admit(Reorderer *r)
         after |= note_write(r, &r->registers[c->access.writes[i]]);
     if (c->is_memory || info->format == AMD_FORMAT_SOPP || c->instr.opcode == AMD_S_BARRIER_SIGNAL)
         after |= note_write(r, &r->memory);
-    r->after[r->next % WINDOW] = after & r->waiting;
+    r->after[r->next % WINDOW] = after &= r->waiting;
+    r->before[r->next % WINDOW] = 0;
+    r->unblocked |= after ? 0 : bit_of(r->next);
+    for (; after; after &= after - 1)
+        r->before[lowest_bit(after)] |= bit_of(r->next);
     c->ready = 0;
     r->pairable &= ~bit_of(r->next);
     r->pairable |= r->pairs && amd_may_pair(r->program, &c->instr) ? bit_of(r->next) : 0;
@@ -96,11 +101,9 @@ static unsigned choose(Reorderer *r)
 {
     unsigned best = r->oldest % WINDOW;
     uint32_t best_ready = UINT32_MAX;
-    for (unsigned ages = r->reorders ? by_age(r, r->waiting) : 0; ages; ages &= ages - 1) {
+    for (unsigned ages = r->reorders ? by_age(r, r->unblocked) : 0; ages; ages &= ages - 1) {
         unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
         Candidate *c = &r->window[slot];
-        if (r->after[slot] & r->waiting)
-            continue;
         /* Nothing comes between the members of a clause. */
         uint32_t ready = ready_time(r, c);
         if (ready <= r->now + (r->in_clause && c->is_memory ? 8 : 0))
@@ -123,11 +126,11 @@ static bool reads_result(const Candidate *reader, const Candidate *writer)
 
 static unsigned find_partner(Reorderer *r, const Candidate *first, AmdInstr pair[2])
 {
-    for (unsigned ages = by_age(r, r->waiting & r->pairable); ages; ages &= ages - 1) {
+    for (unsigned ages = by_age(r, r->unblocked & r->pairable); ages; ages &= ages - 1) {
         unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
         Candidate *c = &r->window[slot];
-        if (!(r->after[slot] & r->waiting) && (c->instr.dst ^ first->instr.dst) & 1 &&
-            !reads_result(c, first) && ready_time(r, c) <= r->now + 1 &&
+        if ((c->instr.dst ^ first->instr.dst) & 1 && !reads_result(c, first) &&
+            ready_time(r, c) <= r->now + 1 &&
             amd_make_pair(r->program, &first->instr, &c->instr, pair))
             return slot;
     }
@@ -140,8 +143,15 @@ static void complete(Reorderer *r, unsigned slot)
     uint32_t ready = r->now + amd_latency(&c->instr);
     for (unsigned i = 0; i < c->access.write_count; i++)
         r->registers[c->access.writes[i]].ready = ready;
-    for (unsigned other = 0; other < WINDOW; other++)
-        r->after[other] &= ~(1U << slot);
+}
+
+static void take(Reorderer *r, unsigned slot)
+{
+    r->waiting &= ~(1U << slot);
+    r->unblocked &= ~(1U << slot);
+    for (unsigned later = r->before[slot]; later; later &= later - 1)
+        if (!(r->after[lowest_bit(later)] &= ~(1U << slot)))
+            r->unblocked |= later & -later;
 }
 
 static void issue_one(Reorderer *r)
@@ -152,7 +162,7 @@ static void issue_one(Reorderer *r)
     Candidate *c = &r->window[slot];
     r->program->shader->switches->fired[SWITCH_REORDER] += slot != r->oldest % WINDOW;
     r->now = max_u32(r->now, ready_time(r, c));
-    r->waiting &= ~(1U << slot);
+    take(r, slot);
     r->in_clause = c->is_memory;
     unsigned partner = r->pairable >> slot & 1 ? find_partner(r, c, out) : NONE;
     if (partner == NONE) {
@@ -162,7 +172,7 @@ static void issue_one(Reorderer *r)
         bool leads = out->dst == c->instr.dst;
         accesses[!leads] = c->access;
         accesses[leads] = r->window[partner].access;
-        r->waiting &= ~(1U << partner);
+        take(r, partner);
         complete(r, partner);
     }
     complete(r, slot);

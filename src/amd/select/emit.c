@@ -274,13 +274,15 @@ Unit shift_down(Selector *s, Unit unit)
                                    : alu2(s, AMD_S_LSHR_B32, from_unit(unit), constant(16)).lo;
 }
 
-static MirOperand *add_source(Selector *s, MirInstr *instr, const Source *source, unsigned size)
+static inline MirOperand *add_source(Selector *s, MirInstr *instr, const Source *source,
+                                     unsigned size)
 {
-    Unit units[2] = {source->lo, source->hi};
-    return mir_add_use(s->mir, instr, units, source->lo.kind == MIR_RAW ? 1 : size);
+    if (size == 1 || source->lo.kind == MIR_RAW)
+        return mir_add_use(s->mir, instr, &source->lo, 1);
+    return mir_add_use(s->mir, instr, (Unit[]){source->lo, source->hi}, size);
 }
 
-static Source add_result(Selector *s, MirInstr *instr, MirFile file, unsigned size)
+static inline Source add_result(Selector *s, MirInstr *instr, MirFile file, unsigned size)
 {
     MirTemp first = mir_add_def(s->mir, instr, file, size)->value;
     return (Source){.lo = temp_unit(file, first),
@@ -332,14 +334,18 @@ Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions
     unsigned count = (info->src[0] != 0) + (info->src[1] != 0) + (info->src[2] != 0);
     AluOptions with_parts;
     bool has_parts = false;
-    for (unsigned i = 0; i < count; i++)
+    bool is_legal = !amd_is_salu(info) && !(info->flags & AMD_SCALAR_SRCS);
+    for (unsigned i = 0; i < count; i++) {
         has_parts |= sources[i].high_half || sources[i].part;
+        is_legal &= sources[i].lo.kind == MIR_VECTOR && amd_is_one_register(info->src[i]);
+    }
     if (has_parts) {
         with_parts = *options;
         options = &with_parts;
         reach_parts(s, opcode, sources, count, &with_parts);
     }
-    make_legal(s, opcode, options, sources, count);
+    if (!is_legal)
+        make_legal(s, opcode, options, sources, count);
 
     MirInstr *instr = begin_instr(s, opcode);
     Source result = add_defs(s, instr, options);

@@ -33,16 +33,16 @@ static const uint16_t opcodes[IR_OP_COUNT][3] = {
 };
 
 /* Peels the sign operations off a value, into the modifiers of `modifiers`. */
-static IrRef strip_signs(const Selector *s, IrRef ref, Source *modifiers)
+static inline IrRef strip_signs(const Selector *s, IrRef ref, Source *modifiers)
 {
     for (;;) {
-        const IrInstr *negation = made_by(s, ref, IR_FNEG);
-        const IrInstr *magnitude = made_by(s, ref, IR_FABS);
-        if (!negation && !magnitude)
+        IrOp op = s->instrs[ir_id(ref)].op;
+        const IrInstr *sign = op == IR_FNEG || op == IR_FABS ? made_by(s, ref, op) : NULL;
+        if (!sign)
             return ref;
-        modifiers->neg ^= negation && !modifiers->abs;
-        modifiers->abs |= magnitude != NULL;
-        ref = (negation ? negation : magnitude)->src[0];
+        modifiers->neg ^= op == IR_FNEG && !modifiers->abs;
+        modifiers->abs |= op == IR_FABS;
+        ref = sign->src[0];
     }
 }
 
@@ -113,7 +113,7 @@ static const IrInstr *widened_half(const Selector *s, IrRef ref, Source *modifie
 static bool is_worth_mixing(const Selector *s, const IrInstr *instr)
 {
     bool worthwhile = false;
-    for (unsigned i = 0; i < instr->source_count; i++) {
+    for (unsigned i = 0; s->has_widened_half && i < instr->source_count; i++) {
         const IrInstr *widening = widened_half(s, instr->src[i], &(Source){0});
         worthwhile |= widening && (instr->op == IR_FFMA || s->uses[widening - s->instrs] == 1);
     }
@@ -234,6 +234,7 @@ Source select_conversion(Selector *s, const IrInstr *instr)
                     get(s, instr->src[0]));
     if (instr->op == IR_F2F_RTZ)
         return alu2(s, AMD_V_CVT_PK_RTZ_F16_F32, get_float(s, instr->src[0]), constant(0));
+    s->has_widened_half |= instr->op == IR_F2F && definition(s, instr->src[0])->bits == 16;
     const IrInstr *narrowed = narrowed_arithmetic(s, instr);
     if (narrowed)
         return select_mixed(s, AMD_V_FMA_MIXLO_F16, narrowed);

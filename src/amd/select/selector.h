@@ -90,6 +90,7 @@ typedef struct {
     const uint8_t *exits; /* ir/exits.h */
     Source exec;          /* a constant where the active lanes are known */
     bool reachable;
+    bool has_widened_half; /* so far: without one there is nothing to mix */
 } Selector;
 
 static inline Unit raw_unit(AmdOperand reg)
