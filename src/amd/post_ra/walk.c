@@ -83,14 +83,15 @@ unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first)
 
 /* ---- Changes ---- */
 
-/* Whether the scc that a finished instruction wrote is read, or may still be. */
+/* Whether the scc that a finished instruction wrote is read, or may still be. The rules have it
+ * outlive a branch that is not taken. */
 static bool scc_is_used(const PostRa *p, const AmdInstr *writer)
 {
     for (const AmdInstr *instr = writer + 1; instr < post_ra_here(p); instr++) {
         unsigned flags = amd_flags_of(instr);
         if (flags & AMD_READS_SCC || instr - writer == POST_RA_REACH)
             return true;
-        if (flags & (AMD_WRITES_SCC | AMD_BRANCH))
+        if (flags & AMD_WRITES_SCC || instr->opcode == AMD_PSEUDO_LABEL)
             return false;
     }
     return true;
