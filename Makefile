@@ -13,7 +13,7 @@ export LATHE = $(abspath $(BUILD))/lathe
 configure = scripts/install-packages $(1) && \
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DLATHE_TESTS=$(2) $(CMAKE_FLAGS) >/dev/null
 
-.PHONY: all install deb demo test peer conformance fuzz budget bench bench-compare bench-passes bench-run lint clean
+.PHONY: all install deb demo test hunt peer conformance fuzz budget bench bench-compare bench-passes bench-run lint clean
 
 all:
 	@$(call configure,build,OFF)
@@ -35,13 +35,18 @@ test:
 	@cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error -R '$(ONLY)'
 
+hunt:
+	@$(call configure,build test,ON)
+	@cmake --build $(BUILD) --target hunt
+	$(BUILD)/hunt --count 20000
+
 peer: all
 	@scripts/install-packages test peer
 	@cmake --build $(BUILD) --target peer
 
 conformance: peer
 	@$(call configure,build,ON)
-	@cmake --build $(BUILD) --target hasvk intel_verify haswell_listing
+	@cmake --build $(BUILD) --target hasvk hunt-lavapipe intel_verify haswell_listing
 	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py $(SUITES)
 
 fuzz: all

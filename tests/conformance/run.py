@@ -1,6 +1,7 @@
 """Runs the outside suites: piglit, the corpus, and lavapipe as a witness for our references."""
 import argparse
 import re
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -158,10 +159,16 @@ def hasvk_piglit(settings):
     return check_each("piglit with hasvk's code", check, scripts_of("vertex", settings), [haswell])
 
 
+def random_programs(_):
+    """A sample, as a witness for their reference and for the reader that both sides share."""
+    hunt = dispatch.LATHE.with_name("hunt-lavapipe")
+    return not subprocess.run([hunt, "--count", "300"]).returncode
+
+
 PARTS = {"piglit": piglit, "weakened-piglit": weakened_piglit, "encodings": encodings,
          "weakened": weakened_corpus, "kernels": corpus_kernels, "references": references,
          "images": image_operations, "textured": textured_shaders, "aco-picture": aco_picture.run,
-         "anv-picture": anv_picture.run,
+         "anv-picture": anv_picture.run, "random": random_programs,
          "vertex": vertex_shaders, "hasvk": hasvk_piglit, "ged": intel_code.check_random_haswell,
          "anv": lambda settings: intel_code.check_anv_dependencies(corpus_modules(settings))}
 

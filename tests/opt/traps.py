@@ -7,7 +7,6 @@ import numpy as np
 import dispatch
 from dispatch import Buffer, output, pack
 from execute.glsl import kernel
-from random_programs import program
 
 suite = dispatch.Suite()
 SIZE = 64
@@ -227,8 +226,6 @@ def sums_of_a_uniform_value_count_active_lanes(rng, wave):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--programs", type=int, default=24, help="how many random programs")
     dispatch.add_settings(parser)
     settings = dispatch.parse_settings(parser)
-    suite.case(seed=range(settings.programs))(program)
     sys.exit(not dispatch.run_suite("traps", suite, ["validated", "ssa-form"], settings))

@@ -7,7 +7,7 @@ target_compile_options(random_programs PUBLIC -Wno-missing-field-initializers)
 lathe_test_program(hunt SOURCES hunt.c ${PROJECT_SOURCE_DIR}/src/cli/device.c
                    LIBRARIES random_programs)
 target_compile_definitions(hunt PRIVATE ON_LAVAPIPE=false)
-add_test(NAME random_programs COMMAND hunt --count 300)
+add_test(NAME random_programs COMMAND hunt --count 500)
 
 # The same with the peer's device, for `make conformance`.
 add_executable(hunt-lavapipe EXCLUDE_FROM_ALL hunt.c)
