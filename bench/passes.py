@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--samples", type=Path, help="where a new corpus takes samples from")
     parser.add_argument("--stages", nargs="+", choices=STAGES,
                         help="by default the compute modules without images, or on hsw vertex")
+    parser.add_argument("--passes", nargs="+", help="the passes or rules to show; by default all")
     options = parser.parse_args()
     stages = options.stages or ["vertex"] * (options.target == "hsw")
     chosen = [each for each in corpus.all_modules(options.samples) if each.parent.name in stages]
@@ -36,10 +37,11 @@ def main() -> None:
     modules = list(default)
     print("| Without | Instructions | Helped | Hurt | Most hurt by | Compile time |")
     print("|---|---|---|---|---|---|")
-    for name in default[modules[0]]["passes"]:
-        if "." not in name and any(row["passes"][name] for row in default.values()):
-            print_row(name, default, compile_all(options.target, modules, "--disable", name))
-    print_row("-O0", default, compile_all(options.target, modules, "-O0"))
+    used = [name for name in default[modules[0]]["passes"]
+            if "." not in name and any(row["passes"][name] for row in default.values())]
+    for name in options.passes or [*used, "-O0"]:
+        flags = [name] if name == "-O0" else ["--disable", name]
+        print_row(name, default, compile_all(options.target, modules, *flags))
 
 
 if __name__ == "__main__":
