@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -90,13 +91,14 @@ def count_moves(code: list[Instruction]) -> Counter[str]:
 
 def printed(*command: object, **environment: str) -> str:
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True,
-                          env=os.environ | environment, timeout=PEER_SECONDS).stdout
+                          env=os.environ | environment).stdout
 
 
 def listings(module: Path) -> dict[str, list[Instruction]]:
     """ANV also leaves other widths and stages. Its report tells which is meant."""
     with tempfile.TemporaryDirectory() as folder:
-        report = json.loads(printed(LATHE.with_name("peer"), "measure", "tgl", 0, 1, module,
+        report = json.loads(printed("prlimit", f"--cpu={PEER_SECONDS}", LATHE.with_name("peer"),
+                                    "measure", "tgl", 0, 1, module,
                                     INTEL_SHADER_BIN_DUMP_PATH=folder))
         dumps = [parse(printed(LATHE, "disasm", "-t", "tgl", path))
                  for path in sorted(Path(folder).iterdir())]
@@ -116,7 +118,9 @@ def main() -> None:
     for module in options.modules or corpus.all_modules(options.samples):
         try:
             found = listings(module)
-        except subprocess.TimeoutExpired:
+        except subprocess.CalledProcessError as error:
+            if error.returncode != -signal.SIGKILL:
+                raise
             print(f"left out, ANV does not finish in {PEER_SECONDS} s: {module.name}")
             continue
         for name, code in found.items():

@@ -217,8 +217,8 @@ def print_row(target: str, shape: str, sizes: list[int], folder: Path) -> bool:
     print(f"| `{shape}` | {' | '.join(cells)} |", flush=True)
     first = costs[0]
     return not first.refusal and all(
-        cost.work <= ALLOWED_GROWTH * first.work
-        and (cost.refusal or cost.memory <= ALLOWED_GROWTH * first.memory) for cost in costs)
+        cost.refusal or max(cost.work / first.work, cost.memory / first.memory) <= ALLOWED_GROWTH
+        for cost in costs)
 
 
 def main() -> None:

@@ -25,6 +25,12 @@ void main()
     values[gl_LocalInvocationIndex] = count;
 }
 """
+HLSL = """RWBuffer<uint> values : register(u0);
+#define TWICE(x) \\
+    (2 * (x))
+[numthreads(4, 1, 1)]
+void main(uint i : SV_GroupIndex) { values[i] = TWICE(values[i]); }
+"""
 SCRIPT = f"""[compute shader]
 {CALLS}
 [test]
@@ -113,9 +119,9 @@ class Files(ProgramTest):
                      '#include "%s.glsl"\nvoid main' + rest)
         self.assert_same_code(self.write("a.comp", CALLS), *(
             self.write(f"{how}.comp", save(including % how)) for how, save in SAVED.items()))
-        assembly = storing({"main": 1})
-        self.assert_same_code(self.write("a.spvasm", assembly), *(
-            self.write(f"{how}.spvasm", save(assembly)) for how, save in SAVED.items()))
+        for kind, text in {"spvasm": storing({"main": 1}), "hlsl": HLSL}.items():
+            self.assert_same_code(self.write(f"a.{kind}", text), *(
+                self.write(f"{how}.{kind}", save(text)) for how, save in SAVED.items()))
         scripts = [self.write(f"{how}.vk_shader_test", save(SCRIPT)) for how, save in SAVED.items()]
         self.assertEqual(self.lathe("run", "-t", TARGETS[0], *scripts), b"3 passed, 0 failed\n")
 
