@@ -9,6 +9,16 @@ add_test(NAME embed COMMAND sh -c "$<TARGET_FILE:embed> <scale.spv")
 set_tests_properties(embed PROPERTIES
                      PASS_REGULAR_EXPRESSION "^[0-9]+ instructions made 148.5 of 99\n$")
 
+# For the build and the lints alone. No test runs these two, which need a GPU.
+add_library(launchers OBJECT ${example}/hip.c ${example}/level_zero.c)
+target_compile_definitions(launchers PRIVATE __HIP_PLATFORM_AMD__)
+target_link_libraries(launchers PRIVATE lathe::compiler)
+
+add_custom_command(OUTPUT named.spv DEPENDS named.comp
+                   COMMAND ${GLSLANG} --quiet -V -g -o named.spv
+                           ${CMAKE_CURRENT_SOURCE_DIR}/named.comp)
+lathe_unit_test(library_services SOURCES services.c named.spv LIBRARIES lathe::compiler)
+
 lathe_unit_test(library_api SOURCES api.c LIBRARIES lathe_shared)
 
 foreach(source IN ITEMS folds.comp ../spirv/everything.comp ../spirv/stages/attributes.vert

@@ -31,7 +31,7 @@ static void other_targets_leave_no_trace(void **state)
     for (size_t i = 0; lathe_target_at(i); i++) {
         lathe_options other = {.target = lathe_target_at(i)->name, .unoptimised = i % 2};
         assert_int_equal(lathe_compile(compiler, module.bytes, module.size, &other)->status,
-                         LATHE_OK);
+                         strcmp(other.target, "hsw") != 0 ? LATHE_OK : LATHE_UNSUPPORTED);
         assert_true(gives_expected(compiler, module.bytes));
     }
 }
