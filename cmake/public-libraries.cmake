@@ -29,7 +29,8 @@ function(lathe_public_library name internal)
     add_custom_command(OUTPUT ${object} DEPENDS ${internal} ${parts} lathe_common
                        COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto} -o ${object} ${parts}
                                $<TARGET_FILE:lathe_common> ${archives}
-                       COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=lathe_* ${object}
+                       COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=!*.*
+                               --keep-global-symbol=lathe_* ${object}
                        COMMAND_EXPAND_LISTS VERBATIM)
     add_library(${internal}_static STATIC ${on_demand} ${object})
     set_target_properties(${internal}_static PROPERTIES EXPORT_NAME ${name}_static

@@ -61,7 +61,7 @@ const char *lathe_pass_at(size_t index);
 typedef enum {
     LATHE_EMIT_OBJECT,   /* a loadable ELF object */
     LATHE_EMIT_CODE,     /* raw machine code */
-    LATHE_EMIT_ASSEMBLY, /* text that llvm-mc assembles to that code */
+    LATHE_EMIT_ASSEMBLY, /* text that llvm-mc or iga assembles to that code */
     LATHE_EMIT_IR,       /* the optimised IR as text */
 } lathe_emit;
 
@@ -215,7 +215,7 @@ typedef struct {
     uint32_t spills;        /* vector values kept in scratch memory */
     uint32_t scalar_spills; /* scalar values kept in the lanes of vector registers */
     uint32_t scratch_bytes, shared_bytes;
-    uint32_t occupancy;          /* waves per SIMD */
+    uint32_t occupancy;          /* waves per SIMD on AMD; 0 on Intel */
     const lathe_counter *passes; /* rewrites made, by pass and by each rule that fired */
     size_t pass_count;
     uint64_t reserved[4];

@@ -56,7 +56,8 @@ struct lathe_listing {
     size_t step_count;
     const lathe_limit *limits;
     size_t limit_count;
-    /* Item n is the most vector registers that leave room for n + 1 waves. */
+    /* Item n is the most vector registers that leave room for n + 1 waves. Beyond the first,
+     * values are spilled. */
     const uint32_t *register_budgets;
     size_t register_budget_count;
 };

@@ -40,6 +40,7 @@ typedef struct {
     /* If not NULL, it is given each instruction's text the first time that a wave runs it. */
     void (*on_reached)(void *user, const char *instruction);
     void *user;
+    uint64_t reserved[8]; /* must be zero */
 } lathe_dispatch;
 
 typedef struct {

@@ -48,6 +48,8 @@ static void compile_file(Job *job)
 {
     Bytes module = source_load(job);
     const lathe_options *options = &job->options->compile;
+    if (!options->target)
+        refuse_shared_registers(job, options);
     const lathe_result *result = options->target ? compile_module(job, module, options) : NULL;
     if (result && job->options->emit != EMIT_SPIRV)
         write_result(job, result, true);

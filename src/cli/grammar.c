@@ -60,7 +60,7 @@ const OptionInfo option_infos[] = {
     {OPTION_EMIT, COMPILE, "--emit", "elf|bin|asm|ir|spv|none", "elf, bin, asm, ir, spv or none",
      .help = "an object (the default), raw code, assembly, IR text, SPIR-V, or nothing"},
     {OPTION_ANNOTATE, COMPILE | DISASM, "--annotate", NULL, NULL,
-     .help = "print assembly with loops, and if it compiles, source lines and live registers"},
+     .help = "print assembly with loops; from a shader, source lines and live registers"},
     {OPTION_AFTER, COMPILE, "--after", "PASS", "a pass",
      .help = "with --emit ir: print the IR as it is after this pass"},
     {OPTION_PASSES, OPT, "--passes", "PASS,...", "names of passes",

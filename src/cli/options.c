@@ -325,8 +325,8 @@ static void check_combination(Options *options, Command command)
 void options_parse(Options *options, Command command, int count, char **arguments)
 {
     *options = (Options){
-        .emit = EMIT_PAGE, /* which --emit cannot choose */
-        .repeat = 1,
+        .emit = EMIT_PAGE,                           /* which --emit cannot choose */
+        .repeat = command == COMMAND_REPORT ? 3 : 1, /* the first is slow to get its memory */
         .threads = 1,
         .passes = "",
         .metric = metrics,

@@ -12,6 +12,8 @@ static const lathe_result *reflect(Job *job, Bytes spirv, const lathe_options *o
 {
     lathe_options reflecting = *options;
     reflecting.with_reflection = true;
+    if (!reflecting.target)
+        reflecting.target = lathe_target_at(0)->name;
     return lathe_compile(job->compiler, spirv.data, spirv.size, &reflecting);
 }
 

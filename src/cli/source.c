@@ -4,12 +4,16 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/includes.h"
 #include "cli/shaderc_module.h"
+
+/* glslang makes HLSL's buffers in a way that later versions of SPIR-V forbid. */
+enum { HLSL_VULKAN_MINOR = 1 };
 
 typedef struct {
     Language language;
@@ -72,7 +76,8 @@ static shaderc_compile_options_t make_options(Job *job, Translation how)
     shaderc_compile_options_t options = allocated(shaderc->compile_options_initialize());
     shaderc->compile_options_set_target_env(options, shaderc_target_env_vulkan,
                                             versions[how.vulkan_minor]);
-    shaderc->compile_options_set_suppress_warnings(options);
+    if (how.language != LANGUAGE_HLSL)
+        shaderc->compile_options_set_suppress_warnings(options);
     shaderc->compile_options_set_include_callbacks(options, include_open, include_close, job);
     define_macros(options, &job->options->defines);
     if (how.with_lines)
@@ -85,12 +90,17 @@ static shaderc_compile_options_t make_options(Job *job, Translation how)
     return options;
 }
 
+static const char *entry_of(const Job *job, Translation how)
+{
+    const char *entry = job->options->compile.entry;
+    return entry && how.language == LANGUAGE_HLSL ? entry : "main";
+}
+
 static shaderc_compilation_result_t call_shaderc(Job *job, Bytes text, Translation how)
 {
     static const shaderc_shader_kind kinds[] = {[LATHE_STAGE_COMPUTE] = shaderc_compute_shader,
                                                 [LATHE_STAGE_VERTEX] = shaderc_vertex_shader,
                                                 [LATHE_STAGE_FRAGMENT] = shaderc_fragment_shader};
-    const char *entry = how.language == LANGUAGE_HLSL ? job->options->compile.entry : NULL;
     shaderc_compile_options_t options = make_options(job, how);
     shaderc_compilation_result_t result =
         how.language == LANGUAGE_SPIRV_ASSEMBLY
@@ -98,7 +108,7 @@ static shaderc_compilation_result_t call_shaderc(Job *job, Bytes text, Translati
             : shaderc->compile_into_spv(shared_compiler, text.data, text.size,
                                         how.has_stage ? kinds[how.stage]
                                                       : shaderc_glsl_infer_from_source,
-                                        job->path, entry ? entry : "main", options);
+                                        job->path, entry_of(job, how), options);
     shaderc->compile_options_release(options);
     return job_hold(job, result, release_result);
 }
@@ -109,6 +119,8 @@ static _Noreturn void fail_with(Job *job, const char *diagnostics, Language lang
     while (length && diagnostics[length - 1] == '\n')
         length--;
     const char *message = job_hold(job, strndup(diagnostics, length), free);
+    if (take_prefix(&message, "shaderc: "))
+        job_fail(job, "%s", message);
     if (language != LANGUAGE_SPIRV_ASSEMBLY)
         job_fail_verbatim(job, message);
 
@@ -131,8 +143,13 @@ static Bytes translate(Job *job, Bytes text, Translation how)
     if (status == shaderc_compilation_status_invalid_stage)
         job_fail(job, "the stage is not known: give --stage, or a name such as NAME.comp%s",
                  how.language == LANGUAGE_HLSL ? ".hlsl" : "");
+    const char *messages = shaderc->result_get_error_message(result);
+    /* glslang words this as a warning. */
+    if (strstr(messages, "Entry point not found"))
+        job_fail(job, "the source has no function '%s': name the entry point with --entry",
+                 entry_of(job, how));
     if (status != shaderc_compilation_status_success)
-        fail_with(job, shaderc->result_get_error_message(result), how.language);
+        fail_with(job, messages, how.language);
     return (Bytes){(char *)shaderc->result_get_bytes(result), shaderc->result_get_length(result)};
 }
 
@@ -175,7 +192,8 @@ static Bytes translate_input(Job *job, bool with_lines)
     const Options *options = job->options;
     Bytes text = job->input.files->text;
     Translation how = {job->input.language, options->stage, options->has_stage, with_lines,
-                       NEWEST_VULKAN_MINOR};
+                       job->input.language == LANGUAGE_HLSL ? HLSL_VULKAN_MINOR
+                                                            : NEWEST_VULKAN_MINOR};
     char *stem = job_hold(job, strndup(job->path, path_extension(job->path) - job->path), free);
     how.has_stage = how.has_stage || stage_from_name(job->path, stage_extensions, &how.stage) ||
                     stage_from_name(stem, stage_extensions, &how.stage) ||
@@ -203,11 +221,26 @@ Bytes source_reload_with_lines(Job *job)
     return is_source ? translate_input(job, true) : (Bytes){0};
 }
 
+/* SPIRV-Tools refuses a whole module for a source language that is newer than itself, like Slang.
+ */
+static Bytes with_known_language(Job *job, Bytes module)
+{
+    uint32_t *words = memcpy(job_allocate(job, module.size, 1), module.data, module.size);
+    for (size_t at = SPIRV_HEADER_WORDS, length = 1; at + 1 < module.size / 4 && length;
+         at += length) {
+        length = words[0] == SpvMagicNumber ? words[at] >> SpvWordCountShift : 0;
+        if (length > 1 && (words[at] & SpvOpCodeMask) == SpvOpSource &&
+            words[at + 1] > SpvSourceLanguageHLSL)
+            words[at + 1] = SpvSourceLanguageUnknown;
+    }
+    return (Bytes){(char *)words, module.size};
+}
+
 const char *source_as_assembly(Job *job)
 {
     if (job->input.language == LANGUAGE_SPIRV_ASSEMBLY)
         return job->input.files->text.data;
-    Bytes module = job->input.module;
+    Bytes module = with_known_language(job, job->input.module);
     char *text = has_shaderc() ? shaderc->disassemble(module.data, module.size) : NULL;
     return text ? job_hold(job, text, free) : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/job.h"
 
-enum { NEWEST_VULKAN_MINOR = 3 };
+enum { NEWEST_VULKAN_MINOR = 3, SPIRV_HEADER_WORDS = 5 };
 
 /* Compiles or assembles a part of a script, for Vulkan 1.`vulkan_minor`. */
 Bytes source_translate(Job *job, Bytes text, Language language, lathe_stage stage,

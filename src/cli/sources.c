@@ -6,8 +6,6 @@
 
 #include "cli/source.h"
 
-enum { HEADER_WORDS = 5 };
-
 /* ---- SPIR-V assembly ---- */
 
 /* Goes just past the start of the next opcode, counting lines. False if there is none. */
@@ -36,7 +34,7 @@ const uint32_t *sources_map_assembly(Job *job, Bytes module, const char *assembl
     size_t count = module.size / 4;
     uint32_t *lines = job_allocate(job, count, sizeof *lines), line = 1;
     const uint8_t *bytes = (const uint8_t *)module.data;
-    for (size_t at = HEADER_WORDS, length = 1; at < count && length; at += length) {
+    for (size_t at = SPIRV_HEADER_WORDS, length = 1; at < count && length; at += length) {
         const uint8_t *word = bytes + 4 * at;
         length = bytes[0] == 0x03 ? word[3] << 8 | word[2] : word[0] << 8 | word[1];
         lines[at] = find_opcode(&assembly, &line) ? line : 0;

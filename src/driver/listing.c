@@ -2,6 +2,8 @@
  */
 #include "driver/listing.h"
 
+#include <stdlib.h>
+
 #include "ir/uses.h"
 #include "isa/intel/disassemble.h"
 
@@ -35,29 +37,74 @@ void job_print_listing(Job *job, const Listing *listed)
     job->result->output_size = text.count;
 }
 
-static void annotate(const Job *job, Mir *mir, Listing *listed)
+/* By listed instruction: the machine instruction that it comes from, plus one; 0 in a prologue. */
+static uint32_t *follow_marks(const Mir *mir, const Listing *listed)
 {
     const MirTrail *trail = &mir->trail;
-    lathe_instruction known = {0};
-    for (uint32_t i = 0, next = 0; i < listed->instrs.count; i++) {
-        lathe_instruction *instr = &listed->instrs.items[i];
-        for (; next < trail->marks.count && trail->marks.items[next].offset <= instr->offset;
-             next++) {
-            uint32_t mark = trail->marks.items[next].instr;
-            if (!mark)
-                continue;
-            const MirInstr *source = &mir->instrs.items[mark - 1];
-            uint32_t origin = source->first_operand < trail->origins.count
-                                  ? trail->origins.items[source->first_operand]
-                                  : trail->current;
-            known.place = spirv_place_of(&job->extras.debug, origin);
-            known.live_vectors = source->pressure[MIR_VECTOR];
-            known.live_scalars = source->pressure[MIR_SCALAR];
-        }
-        instr->place = known.place;
-        instr->live_vectors = known.live_vectors;
-        instr->live_scalars = known.live_scalars;
+    uint32_t *sources = NEW_ARRAY(mir->context, uint32_t, listed->instrs.count);
+    for (uint32_t i = 0, next = 0, source = 0; i < listed->instrs.count; i++) {
+        uint32_t offset = listed->instrs.items[i].offset;
+        for (; next < trail->marks.count && trail->marks.items[next].offset <= offset; next++)
+            source = trail->marks.items[next].instr ? trail->marks.items[next].instr : source;
+        sources[i] = source;
     }
+    return sources;
+}
+
+static void add_places(const Job *job, const Mir *mir, const uint32_t *sources, Listing *listed)
+{
+    const WordList *origins = &mir->trail.origins;
+    for (uint32_t i = 0; i < listed->instrs.count; i++) {
+        if (!sources[i])
+            continue;
+        uint32_t operand = mir->instrs.items[sources[i] - 1].first_operand;
+        uint32_t origin = operand < origins->count ? origins->items[operand] : mir->trail.current;
+        listed->instrs.items[i].place = spirv_place_of(&job->extras.debug, origin);
+    }
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Vectors wait in their registers through a block that only the wave passes. */
+static void bridge_wave_blocks(Mir *mir)
+{
+    for (uint32_t index = 1; index < mir->blocks.count; index++) {
+        const MirBlock *block = &mir->blocks.items[index];
+        for (uint32_t i = block->first; i && !block->nodes[MIR_VECTOR].first_in && i < block->end;
+             i++)
+            mir->instrs.items[i].pressure[MIR_VECTOR] =
+                mir->instrs.items[i - 1].pressure[MIR_VECTOR];
+    }
+}
+
+/* Pressures belong to the order in which registers were allocated. Instructions may have passed
+ * their neighbours since, so each straight run takes its pressures in that earlier order. */
+static void add_pressures(Mir *mir, uint32_t *sources, Listing *listed)
+{
+    lathe_instruction *instrs = listed->instrs.items;
+    for (uint32_t first = 0, end = 1; end <= listed->instrs.count; end++)
+        if (end == listed->instrs.count || instrs[end].label ||
+            instrs[end - 1].branch != LATHE_NO_BRANCH) {
+            qsort(sources + first, end - first, sizeof *sources, compare_words);
+            first = end;
+        }
+    bridge_wave_blocks(mir);
+    for (uint32_t i = 0; i < listed->instrs.count; i++)
+        if (sources[i]) {
+            instrs[i].live_vectors = mir->instrs.items[sources[i] - 1].pressure[MIR_VECTOR];
+            instrs[i].live_scalars = mir->instrs.items[sources[i] - 1].pressure[MIR_SCALAR];
+        }
+}
+
+static void annotate(const Job *job, Mir *mir, Listing *listed)
+{
+    uint32_t *sources = follow_marks(mir, listed);
+    add_places(job, mir, sources, listed);
+    add_pressures(mir, sources, listed);
 }
 
 static void list_amd_limits(Job *job, const AmdProgram *program)
@@ -72,10 +119,11 @@ static void list_amd_limits(Job *job, const AmdProgram *program)
         if (waves != UINT32_MAX)
             limits[job->listing.limit_count++] = (lathe_limit){names[resource], waves};
     }
+    uint32_t cap = min_u32(program->max_vgprs, amd_vgpr_limit(program));
     uint32_t most = program->processor->max_waves;
     uint32_t *budgets = NEW_ARRAY(job->context, uint32_t, most);
     for (uint32_t waves = 1; waves <= most; waves++)
-        budgets[waves - 1] = amd_vgprs_for_waves(program, waves);
+        budgets[waves - 1] = min_u32(amd_vgprs_for_waves(program, waves), cap);
     job->listing.limits = limits;
     job->listing.register_budgets = budgets;
     job->listing.register_budget_count = most;

@@ -1,7 +1,5 @@
 /* The names under which people know the targets. */
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/bits.h"
 #include "lathe/lathe.h"
@@ -52,13 +50,26 @@ const lathe_product *lathe_product_at(size_t index)
     return index < COUNT_OF(products) ? &products[index] : NULL;
 }
 
+/* Whatever the locale. */
+static char lower_case(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+static bool starts_with(const char *name, const char *word)
+{
+    while (*word && lower_case(*name++) == *word)
+        word++;
+    return !*word;
+}
+
 /* Skips what people and drivers write or leave out as they please. */
 static const char *next_telling(const char *name)
 {
     static const char fillers[][9] = {" ",     "-",      "_",  "(r)",      "(tm)",    "amd",
                                       "intel", "radeon", "rx", "instinct", "graphics"};
     for (size_t i = 0; i < COUNT_OF(fillers); i++)
-        if (!strncasecmp(name, fillers[i], strlen(fillers[i]))) {
+        if (starts_with(name, fillers[i])) {
             name += strlen(fillers[i]);
             i = -1;
         }
@@ -70,7 +81,7 @@ static bool names_agree(const char *a, const char *b)
     for (;; a++, b++) {
         a = next_telling(a);
         b = next_telling(b);
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b) || !*a)
+        if (lower_case(*a) != lower_case(*b) || !*a)
             return !*a && !*b;
     }
 }

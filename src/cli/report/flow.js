@@ -37,14 +37,14 @@ function placeBlocks(blocks, edges) {
 
 // Shorter edges take the inner lanes. Returns the width that they need.
 function assignLanes(edges) {
-  const span = ({ from, to, goesBack }) => (goesBack ? [to.rank, from.rank + 1] : [from.rank + 1, to.rank]);
+  const span = ({ from, to, goesBack }) => (goesBack ? [to.rank, from.rank + 1] : [from.rank + 1, to.rank]); // of gaps
   const length = (edge) => span(edge)[1] - span(edge)[0];
   const taken = [];
   for (const edge of edges.sort((a, b) => length(a) - length(b))) {
-    const [first, end] = span(edge).sort((a, b) => a - b);
+    const [first, last] = span(edge).sort((a, b) => a - b);
     edge.lane = 1;
-    for (let rank = first; rank < end; rank++) edge.lane = Math.max(edge.lane, (taken[rank] ?? 0) + 1);
-    for (let rank = first; rank < end; rank++) taken[rank] = edge.lane;
+    for (let gap = first; gap <= last; gap++) edge.lane = Math.max(edge.lane, (taken[gap] ?? 0) + 1);
+    for (let gap = first; gap <= last; gap++) taken[gap] = edge.lane;
   }
   return greatest(edges, (edge) => edge.lane) * BLOCK.lane + BLOCK.margin;
 }

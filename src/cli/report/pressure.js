@@ -31,18 +31,19 @@ function budgetLines(target, ceiling, x, y) {
     last = hasRoom ? y(registers) : last;
     return svg("g", { class: "budget" }, svg("path", { d: `M${x(0)},${y(registers)}H${x(1)}` }),
                hasRoom && [svg("text", { x: x(0) - 4, y: y(registers), "text-anchor": "end" }, registers),
-                           svg("text", { x: x(1) + 4, y: y(registers) }, counted(waves, target.unit))]);
+                           svg("text", { x: x(1) + 4, y: y(registers) }, registers === target.budgets[0] ? "spills" : counted(waves, target.unit))]);
   });
 }
 
 function occupancyCaption(target) {
   const chips = target.limits.map(([resource, waves]) =>
-    html("span.chip", { class: resource === target.limiter && "limiting" }, `${resource} `, html("b", {}, waves)));
+    html("span.chip", { class: resource === target.limiter && "limiting" }, html("b", {}, waves), ` by ${resource}`));
   const others = Math.min(...target.limits.filter(([name]) => name !== "vector registers").map(([, waves]) => waves));
   const better = occupancySteps(target).findLast(([, waves]) => waves > target.occupancy);
   const advice = target.limiter === "vector registers" && others > target.occupancy && better &&
-    html("span.advice", {}, `${better[0]} registers would fit ${Math.min(better[1], others)}`);
-  return html("p.limits", {}, `Room for ${target.unit}s:`, chips, advice);
+    html("span.advice", {}, `${Math.min(better[1], others)} would fit with ${better[0]} registers`);
+  return html("p.limits", {}, `Most ${target.unit}s:`, chips,
+              advice || html("span", {}, `spills above ${target.budgets[0]}`));
 }
 
 function pressureView(target, codeOfTarget) {
@@ -64,7 +65,7 @@ function pressureView(target, codeOfTarget) {
 
   const showViewport = () => {
     const [first, end] = codeOfTarget.visible().map((index) => x(index / code.length));
-    fill(viewport, { x: first, width: Math.max(end - first, 2) }, []);
+    fill(viewport, { x: first, width: codeOfTarget.element.hidden ? 0 : Math.max(end - first, 2) }, []);
   };
   const showMarks = () => {
     const ticks = (target.byLine.get(selection.line) ?? []).map((index) => x((index + 0.5) / code.length));

@@ -102,7 +102,7 @@ static void add_target(Report *report, json_t *targets, const char *name)
         lathe_compile(job->compiler, job->input.module.data, job->input.module.size, &options);
     statistics_add_compile(target, result, microseconds);
     if (result->status != LATHE_OK) {
-        json_object_set_new(target, "error", lossy_string(result->error));
+        json_object_set_new(target, "error", lossy_string(result->diagnostic.cause));
         if (!report->failure)
             report->failure = job_hold(job, format_string("%s: %s", name, result->error), free);
         return;

@@ -34,7 +34,7 @@ void vec4_allocate(IntelProgram *program)
     Mir *mir = &program->mir;
     const MirGraph *graph = &mir->graphs[MIR_VECTOR];
     MirRegisterFile file = describe_registers(program);
-    uint32_t room = set_count(&file.usable);
+    uint32_t room = program->vector_room = set_count(&file.usable);
     mir_find_liveness(mir);
     /* Loads may take most of the registers that are left, less some for tuples to find room. */
     mir_schedule(mir, (uint32_t[]){0, room - (room - min_u32(graph->pressure, room)) / 3});
