@@ -1,4 +1,4 @@
-foreach(command IN ITEMS usage compile run draw files intel)
+foreach(command IN ITEMS usage compile run draw files intel source inspect diff report manual)
     lathe_python_test(cli_${command} test_${command}.py)
 endforeach()
 

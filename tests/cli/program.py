@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dispatch import LATHE
 
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TARGET = ["-t", "gfx1100"]
 SHADER = """#version 450
 layout(local_size_x = 4) in;
