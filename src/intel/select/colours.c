@@ -11,7 +11,8 @@ typedef struct {
     unsigned after_count;
 } Extras;
 
-/* The low part of each lane's value, side by side. */
+/* The low part of each lane's value, side by side. A thread's quads are its first ones, so a move
+ * or a spill under the mask keeps all that counts. */
 static Operand pack(Selector *s, Operand value, IntelType type)
 {
     value = retyped(xe_in_register(s, value), type);
