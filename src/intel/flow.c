@@ -48,11 +48,11 @@ static IntelBlock *current(const IntelFlow *s)
 
 /* ---- Edges and phis ---- */
 
-#define FOR_EACH_PHI(id, s, marker)                                                     \
-    for (IrId id = (marker) + 1,                                                        \
-              end_ = (marker) ? ir_after_phis(&(s)->program->shader->code, marker) : 0; \
-         id < end_; id++)                                                               \
-        if ((s)->instrs[id].op == IR_PHI && (s)->uses[id])
+/* Marker 0 has none. */
+static IrId next_phi(const IntelFlow *s, IrId id)
+{
+    return id ? ir_next_phi(&s->program->shader->code, s->uses, id) : 0;
+}
 
 static unsigned temps_of(const IntelFlow *s, const IrInstr *phi)
 {
@@ -64,7 +64,7 @@ static void list_edge_values(IntelFlow *s, IrId marker, uint32_t edge)
 {
     WordList *values = &s->edge_values;
     values->count = 0;
-    FOR_EACH_PHI (id, s, marker) {
+    for (IrId id = next_phi(s, marker); id; id = next_phi(s, id)) {
         const IrInstr *phi = &s->instrs[id];
         LIST_RESERVE(s->program->context, *values, temps_of(s, phi));
         s->hooks->bring(s->selector, phi, ir_sources(&s->program->shader->code, phi)[edge],
@@ -85,13 +85,13 @@ static void join_edges(IntelFlow *s, uint32_t waiting, IrId marker)
     if (!waiting)
         return;
     uint32_t count = 0;
-    FOR_EACH_PHI (id, s, marker)
+    for (IrId id = next_phi(s, marker); id; id = next_phi(s, id))
         count += temps_of(s, &s->instrs[id]);
     s->edge_values.count = 0;
     LIST_RESERVE(s->program->context, s->edge_values, count);
     mir_join(s->mir, MIR_VECTOR, waiting, s->edge_values.items, count);
     const MirTemp *next = s->edge_values.items;
-    FOR_EACH_PHI (id, s, marker) {
+    for (IrId id = next_phi(s, marker); id; id = next_phi(s, id)) {
         s->hooks->define(s->selector, id, next);
         next += temps_of(s, &s->instrs[id]);
     }

@@ -59,7 +59,7 @@ static IrRef load_argument(Lowerer *l, IrRef slot)
     }
     IrRef place = ir_op2(b, IR_IADD, ir_op_constant(b, IR_IMUL, slot, IR_SLOT_BYTES), start);
     return ir_emit(b, &(IrInstr){IR_LOAD, 32, 3, .source_count = 2, .src = {place, ir_word(b, 0)},
-                                 .access = {0, IR_SPACE_PUSH, 16, IR_ACCESS_READ_ONLY}});
+                                 .access = {0, IR_SPACE_PUSH, 16, .flags = IR_ACCESS_READ_ONLY}});
 }
 
 static IrRef update_by_address(Lowerer *l, IrInstr atomic)

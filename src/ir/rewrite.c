@@ -51,17 +51,9 @@ IrRef ir_rewrite_copy(IrRewrite *r, IrId id)
 
 /* ---- Phis ---- */
 
-/* Steps through the live phis after a marker. Starts from the marker, and returns 0 at the end. */
 static IrId next_phi(const IrRewrite *r, IrId id)
 {
-    while (++id < r->old.instrs.count) {
-        IrOp op = ir_old(r, id)->op;
-        if (op == IR_PHI && r->uses[id])
-            return id;
-        if (op != IR_PHI && op != IR_MOV)
-            break;
-    }
-    return 0;
+    return ir_next_phi(&r->old, r->uses, id);
 }
 
 static IrVariable declare_phis(IrRewrite *r, IrId marker)

@@ -9,6 +9,19 @@
  * The counts are kept with the code: a pass that edits it where it stands must drop them. */
 uint32_t *ir_count_uses(IrShader *shader);
 
+/* Steps through the live phis after a marker. Starts from the marker, and returns 0 at the end. */
+static inline IrId ir_next_phi(const IrCode *code, const uint32_t *uses, IrId id)
+{
+    while (++id < code->instrs.count) {
+        IrOp op = code->instrs.items[id].op;
+        if (op == IR_PHI && uses[id])
+            return id;
+        if (op != IR_PHI && op != IR_MOV)
+            break;
+    }
+    return 0;
+}
+
 /* The first and the last place that reads a value. Both are 0 if none does. */
 typedef struct {
     IrId first, last;

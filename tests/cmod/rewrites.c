@@ -105,7 +105,8 @@ static Kernel *build(const CmodCase *c, const char *code, Switch disabled)
     static IrBinding binding = {.count = 1, .kind = LATHE_BINDING_BUFFER};
     static IrTarget target = {.has_surfaces = true};
     Kernel *k = calloc(1, sizeof *k);
-    assert_non_null(k);
+    if (!k)
+        abort();
     if (setjmp(k->context.escape))
         fail_msg("%s", k->context.message);
     k->shader = (IrShader){&k->context,
@@ -187,7 +188,7 @@ static void check_case(void **state)
     Kernel *plain = build(c, c->before, c->rule);
     Kernel *optimised = build(c, c->before, SWITCH_COMBINE);
     Kernel *written = c->after ? build(c, c->after, SWITCH_CMOD) : NULL;
-    assert_string_equal(text_of(optimised), text_of(fires ? written : plain));
+    assert_string_equal(text_of(optimised), text_of(written && fires ? written : plain));
     assert_int_equal(optimised->switches.fired[c->rule], fires);
     assert_int_equal(plain->program.instruction_count,
                      optimised->program.instruction_count + fires);
