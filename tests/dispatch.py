@@ -242,7 +242,7 @@ def simulate_capped(launch, settings):
     shaders = statistics.get("shaders", [statistics])
     registers = max(shader["vector_registers"] for shader in shaders)
     if settings.target == "hsw":  # a stage gets 8 more than the hardware fills, in pairs
-        cap = max(cap, launch.case.filled_on_haswell + 2 + 8)
+        cap = max(cap, launch.case.attribute_count() // 2 * 2 + 2 + 8)
     if registers > cap:
         raise Failure(f"it takes {registers} registers")
     if launch.case.spills and not any(shader["spills"] for shader in shaders):

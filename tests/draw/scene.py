@@ -65,7 +65,6 @@ class Scene:
     beyond_lavapipe: str = ""
     refused_on_intel: str = ""
     refused_on_haswell: str = ""
-    filled_on_haswell: int = 0  # the attributes, if a cap cannot hold them
     overruns = False
     options = ()
     register_cap = 20  # no cap goes below 8 more than the hardware fills
@@ -73,6 +72,9 @@ class Scene:
     def launch(self, folder, others):
         """A scene does not depend on the subgroup size, so any other launch of it will do."""
         return next(iter(others), None) or SceneLaunch(self, folder)
+
+    def attribute_count(self):
+        return len(self.sections.partition("[vertex data]\n")[2].partition("\n")[0].split())
 
     def requirements(self):
         formats = {each.location: each.format for each in self.buffers.values()

@@ -39,7 +39,7 @@ def reads_attributes(columns, beyond_lavapipe=""):
                  {"0:0": output([values for _, values in columns.values()], np.float32, 1e-6,
                                 list(columns))},
                  f"draw arrays POINT_LIST 0 {ROWS}", sections=sections,
-                 beyond_lavapipe=beyond_lavapipe, filled_on_haswell=len(columns))
+                 beyond_lavapipe=beyond_lavapipe)
 
 
 @suite.case(bits=NUMBERS)

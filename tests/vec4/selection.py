@@ -139,7 +139,7 @@ def every_attribute_and_much_pushed_data(random, _):
         " + ".join(f"a[{k}] * table[{k}] + table[{89 - k}]" for k in range(32)):
             (rows * table[:32, None]).sum(0) + table[58:].sum(0)},
         "layout(location = 0) in vec4 a[32]; layout(push_constant) uniform P { vec4 table[90]; };",
-        commands=pushed(table), filled_on_haswell=33)
+        commands=pushed(table))
     scene.sections = vertex_data(*((f"{k}/{FLOATS}", row) for k, row in enumerate(rows)))
     return scene
 
