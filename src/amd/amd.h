@@ -122,6 +122,7 @@ typedef struct {
 
     /* From assembly */
     WordList words;
+    uint32_t *starts; /* for a listing: by instruction, the word at which its prefix starts */
     uint32_t instruction_count;
 } AmdProgram;
 
@@ -156,7 +157,8 @@ static inline bool amd_is_branch(const AmdInstr *instr)
     return amd_flags_of(instr) & AMD_BRANCH;
 }
 
-/* The `instr` of a MirMark. It lies in two pieces, which fit where the instruction had gaps. */
+/* For a listing: the index of the machine instruction that it comes from, plus one, or 0. That lies
+ * in two pieces, which fit into gaps of the instruction. */
 static inline uint32_t amd_mark_of(const AmdInstr *instr)
 {
     return (uint32_t)instr->mark_high << 8 | instr->mark_low;

@@ -138,13 +138,11 @@ static void put_all(Assembler *a)
 {
     AmdProgram *program = a->program;
     program->words.count = program->instruction_count = a->fixups.count = 0;
-    MirTrail *trail = program->shader->has_origins ? &program->mir.trail : NULL;
-    program->mir.trail.marks.count = 0;
+    uint32_t *starts = program->starts;
     for (uint32_t i = 0; i < program->instrs.count; i++) {
         AmdInstr *instr = &program->instrs.items[i];
-        if (trail)
-            *LIST_ADD(program->context, trail->marks) =
-                (MirMark){4 * program->words.count, amd_mark_of(instr)};
+        if (starts)
+            starts[i] = program->words.count;
         LIST_RESERVE(program->context, program->words, LONGEST_WORDS);
         put_prefix(program, &program->prefixes[i], instr);
         if (instr->opcode >= AMD_OPCODE_COUNT) {
@@ -201,6 +199,8 @@ void amd_assemble(AmdProgram *program)
     Assembler a = {.program = program,
                    .labels = NEW_ARRAY(program->context, uint32_t, program->label_count)};
     LIST_RESERVE(program->context, program->words, 2 * (size_t)program->instrs.count + 64);
+    if (program->shader->has_origins)
+        program->starts = NEW_ARRAY(program->context, uint32_t, program->instrs.count);
     put_all(&a);
     if (choose_far_branches(&a))
         put_all(&a);

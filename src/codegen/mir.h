@@ -137,18 +137,11 @@ typedef struct {
     uint32_t registers, slots, spills; /* after allocation */
 } MirGraph;
 
-/* The machine code from this byte on comes from a machine instruction. */
-typedef struct {
-    uint32_t offset;
-    uint32_t instr; /* its index plus one, or 0 for code that belongs with what is before it */
-} MirMark;
-
-/* What a listing needs, to say where each piece of machine code comes from. */
+/* What a listing needs, to say where each instruction comes from. */
 typedef struct {
     /* By operand, since an instruction keeps its first one wherever it moves: the IR's origin. */
     WordList origins;
     uint32_t current;
-    LIST(MirMark) marks; /* from assembly */
 } MirTrail;
 
 typedef struct {

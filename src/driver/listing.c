@@ -37,16 +37,34 @@ void job_print_listing(Job *job, const Listing *listed)
     job->result->output_size = text.count;
 }
 
-/* By listed instruction: the machine instruction that it comes from, plus one; 0 in a prologue. */
-static uint32_t *follow_marks(const Mir *mir, const Listing *listed)
+/* These two give the source of each listed instruction: the index of a machine instruction plus
+ * one, or 0 in a prologue. Code without a mark belongs with what is before it. */
+static uint32_t *find_amd_sources(const AmdProgram *program, const Listing *listed)
 {
-    const MirTrail *trail = &mir->trail;
-    uint32_t *sources = NEW_ARRAY(mir->context, uint32_t, listed->instrs.count);
+    uint32_t *sources = NEW_ARRAY(program->context, uint32_t, listed->instrs.count);
     for (uint32_t i = 0, next = 0, source = 0; i < listed->instrs.count; i++) {
-        uint32_t offset = listed->instrs.items[i].offset;
-        for (; next < trail->marks.count && trail->marks.items[next].offset <= offset; next++)
-            source = trail->marks.items[next].instr ? trail->marks.items[next].instr : source;
+        uint32_t word = listed->instrs.items[i].offset / 4;
+        for (; next < program->instrs.count && program->starts[next] <= word; next++) {
+            uint32_t mark = amd_mark_of(&program->instrs.items[next]);
+            source = mark ? mark : source;
+            next += program->instrs.items[next].is_first_of_pair;
+        }
         sources[i] = source;
+    }
+    return sources;
+}
+
+/* Each instruction but a label is listed once. A wait belongs with the one that needs it. */
+static uint32_t *find_intel_sources(const IntelProgram *program, const Listing *listed)
+{
+    uint32_t *sources = NEW_ZEROED(program->context, uint32_t, listed->instrs.count);
+    uint32_t count = 0, settled = 0, source = 0;
+    for (uint32_t i = 0; i < program->instrs.count && count < listed->instrs.count; i++) {
+        const IntelInstr *instr = &program->instrs.items[i];
+        source = instr->mark ? instr->mark : source;
+        count += instr->opcode != INTEL_PSEUDO_LABEL;
+        while (instr->opcode != INTEL_SYNC && settled < count)
+            sources[settled++] = source;
     }
     return sources;
 }
@@ -100,9 +118,8 @@ static void add_pressures(Mir *mir, uint32_t *sources, Listing *listed)
         }
 }
 
-static void annotate(const Job *job, Mir *mir, Listing *listed)
+static void annotate(const Job *job, Mir *mir, uint32_t *sources, Listing *listed)
 {
-    uint32_t *sources = follow_marks(mir, listed);
     add_places(job, mir, sources, listed);
     add_pressures(mir, sources, listed);
 }
@@ -134,7 +151,7 @@ void job_list_amd(Job *job, AmdProgram *program)
     Listing listed = {0};
     listing_add(job->context, &listed, amd_dialect(&program->isa), NULL, program->words.items,
                 program->words.count * sizeof(uint32_t));
-    annotate(job, &program->mir, &listed);
+    annotate(job, &program->mir, find_amd_sources(program, &listed), &listed);
     job_set_listing(job, &listed, program->processor->identity.name);
     list_amd_limits(job, program);
 }
@@ -177,7 +194,7 @@ void job_print_intel(Job *job, const IntelProgram *program)
 void job_list_intel(Job *job, IntelProgram *program)
 {
     Listing listed = list_intel_code(program);
-    annotate(job, &program->mir, &listed);
+    annotate(job, &program->mir, find_intel_sources(program, &listed), &listed);
     job_set_listing(job, &listed, job_find_target(job)->name);
     list_intel_limits(job, program);
 }

@@ -43,15 +43,6 @@ static void resolve(const IntelProgram *program, Branch branch, const uint32_t *
     encode(program, instr, branch.place, false);
 }
 
-/* A wait belongs with the instruction that needs it. */
-static void leave_mark(IntelProgram *program, const IntelInstr *instr, uint32_t place)
-{
-    const IntelInstr *last = &LIST_LAST(program->instrs);
-    while (instr < last && instr->opcode == INTEL_SYNC && !instr->mark)
-        instr++;
-    *LIST_ADD(program->context, program->mir.trail.marks) = (MirMark){place, instr->mark};
-}
-
 void intel_assemble(IntelProgram *program)
 {
     enum { IMMEDIATE_OFFSET = 12 };
@@ -60,15 +51,12 @@ void intel_assemble(IntelProgram *program)
     LIST(Branch) branches = {0};
     LIST_RESERVE(context, program->code, (size_t)INTEL_NATIVE_SIZE * program->instrs.count);
     uint32_t place = 0;
-    bool has_origins = program->shader->has_origins;
     for (uint32_t index = 0; index < program->instrs.count; index++) {
         IntelInstr *instr = &program->instrs.items[index];
         if (instr->opcode == INTEL_PSEUDO_LABEL) {
             labels[instr->src->immediate] = place;
             continue;
         }
-        if (has_origins)
-            leave_mark(program, instr, place);
         program->instruction_count +=
             instr->opcode != INTEL_NOP &&
             (instr->opcode != INTEL_SYNC || instr->function != INTEL_SYNC_NOP);

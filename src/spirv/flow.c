@@ -13,35 +13,26 @@ static void claim_block(Reader *r, Block *block)
     block->read_in = block->function->calls;
 }
 
-/* Stops where control does. Gives the offset that it came to. */
-static inline uint32_t read_instructions(Reader *r, uint32_t at, uint32_t end)
-{
-    while (at < end && r->builder.reachable) {
-        at = spirv_seek(r, at);
-        spirv_read_instruction(r);
-    }
-    return at;
-}
-
-static void read_with_origins(Reader *r, const Block *block)
-{
-    for (uint32_t at = block->after_phis; at < block->body_end && r->builder.reachable;) {
-        ir_set_origin(&r->builder, at);
-        at = read_instructions(r, at, at + 1);
-    }
-    ir_set_origin(&r->builder, block->terminator);
-}
-
 /* False if control does not come to its end. */
 static bool read_body(Reader *r, const Block *block)
 {
     flow_enter_new_place(r);
     flow_read_phis(r, block);
     spirv_spend(r, 1 + block->terminator - block->after_phis);
+    /* The outer loop goes round once, unless each instruction is to be an origin. */
+    for (uint32_t at = block->after_phis; at < block->body_end && r->builder.reachable;) {
+        uint32_t end = block->body_end;
+        if (r->shader->has_origins) {
+            ir_set_origin(&r->builder, at);
+            end = at + 1;
+        }
+        do {
+            at = spirv_seek(r, at);
+            spirv_read_instruction(r);
+        } while (at < end && r->builder.reachable);
+    }
     if (r->shader->has_origins)
-        read_with_origins(r, block);
-    else
-        read_instructions(r, block->after_phis, block->body_end);
+        ir_set_origin(&r->builder, block->terminator);
     return r->builder.reachable;
 }
 
