@@ -335,8 +335,12 @@ static Node *term(Expansion *e, Type *type)
         e->g->allowed = allowed;
         return node;
     }
-    if (first == '(')
-        return with_operands(e, &(Node){0}, *type)->children.items[0];
+    if (first == '(') {
+        e->at++;
+        Node *node = term(e, &(Type){type->scalar, type->shape});
+        e->at++;
+        return node;
+    }
     return first == '$'                     ? apply_rule(e, *type)
            : first == '@'                   ? element(e, *type)
            : first == '?' || isupper(first) ? operation(e, *type)
@@ -354,7 +358,7 @@ static void choose_texts(Generator *g, char *text)
                 chosen = at + 1;
         size_t length = strcspn(chosen, "|}");
         memmove(open, chosen, length);
-        memmove(open + length, close + 1, strlen(close));
+        memmove(open + length, close + 1, strlen(close + 1) + 1);
     }
 }
 

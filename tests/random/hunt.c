@@ -52,7 +52,8 @@ static Machine describe(Hunt *hunt, const char *target)
     for (uint32_t width = 8; width <= 64; width *= 2)
         if (accepts(hunt, (lathe_options){target, .subgroup_size = width}))
             machine.widths[machine.width_count++] = width;
-    machine.width_count += machine.width_count != 2; /* with more, the compiler may choose */
+    /* A last 0 leaves the choice to the compiler. Of two widths it always takes the first. */
+    machine.width_count += machine.width_count != 2;
     do
         machine.least_registers++;
     while (!accepts(hunt, (lathe_options){target, .max_registers = machine.least_registers}));

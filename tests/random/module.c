@@ -176,12 +176,14 @@ static uint32_t private_array(Module *m, Type type)
     return add_variable(m, SpvStorageClassPrivate, words[0], initial);
 }
 
+typedef struct {
+    uint32_t binding, start, length;
+} Placement;
+
 static uint32_t block_variable(Module *m, Space space, Type type)
 {
     uint32_t table = (uint32_t)(type.scalar - F16) * TABLE_BYTES;
-    const struct {
-        uint32_t binding, start, length;
-    } *place = &(typeof(*place)[]){
+    const Placement places[] = {
         [SPACE_INPUT] = {BUFFER_INPUT, INTEGERS_START},
         [SPACE_REALS] = {BUFFER_INPUT, REALS_START + table},
         [SPACE_SMALL] = {BUFFER_INPUT, SMALL_START + table},
@@ -191,7 +193,8 @@ static uint32_t block_variable(Module *m, Space space, Type type)
         [SPACE_RESULTS] = {BUFFER_RESULTS},
         [SPACE_TOTALS] = {BUFFER_TOTALS},
         [SPACE_PUSH] = {0, 0, PUSH_WORDS},
-    }[space];
+    };
+    const Placement *place = &places[space];
     uint32_t array = array_type(m, type, place->length);
     uint32_t block = DECLARE(m, SpvOpTypeStruct, 0, array);
     uint32_t length = space == SPACE_CHOSEN ? constant_id(m, scalar_type(U32), ARRAY_LENGTH) : 0;

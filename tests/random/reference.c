@@ -1,50 +1,11 @@
 /* Runs all invocations of a workgroup in step, under a mask. Each has its own copy of every value,
  * so divergence needs no analysis. */
-#include "reference.h"
+#include "run.h"
 
 #include "base/float.h"
 #include "spirv/spirv.h"
 
-enum { MAX_STEPS = 100000, MANY = UINT8_MAX };
-#define FAR_ADDRESS 0x1000000000
-
-typedef unsigned __int128 Lanes;
-
-static unsigned next_lane(Lanes lanes, unsigned from)
-{
-    Lanes rest = from < MAX_INVOCATIONS ? lanes >> from : 0;
-    return (uint64_t)rest ? from + lowest_bit((uint64_t)rest)
-           : rest         ? from + 64 + lowest_bit((uint64_t)(rest >> 64))
-                          : MAX_INVOCATIONS;
-}
-
-#define FOR_EACH_LANE(lane, lanes)                                      \
-    for (unsigned lane = next_lane(lanes, 0); (lane) < MAX_INVOCATIONS; \
-         (lane) = next_lane(lanes, (lane) + 1))
-
-/* Who has touched a byte since the last barrier, and how: a load, a store, or an atomic's IrOp. */
-typedef struct {
-    uint8_t owner, how;
-} Touch;
-
-typedef struct {
-    Memory memory;
-    Touch *touches; /* NULL where there can be no race */
-} Region;
-
-typedef struct {
-    Context *context;
-    const IrShader *shader;
-    const IrInstr *instrs;
-    World *world;
-    IrFloatMode mode;
-    unsigned lanes_in_all, group;
-    Lanes all, active, helpers;
-    Value **values; /* by id, then component and lane */
-    Value *constants, *incoming;
-    Lanes *waiting; /* at an `if`, for its other arm; at an `end`, for the rest */
-    Region buffers[BUFFER_COUNT], shared, push, constant, *privates;
-} Run;
+enum { MAX_STEPS = 100000 };
 
 IrShader *reference_read(Context *context, WordList module, uint32_t subgroup_size)
 {
@@ -60,46 +21,7 @@ IrShader *reference_read(Context *context, WordList module, uint32_t subgroup_si
     return shader;
 }
 
-static void require(const Run *run, bool holds, const char *otherwise)
-{
-    if (!holds)
-        context_fail(run->context, LATHE_INVALID_INPUT, "%s", otherwise);
-}
-
 /* ---- Values ---- */
-
-/* One component in all lanes. */
-typedef struct {
-    const Value *values;
-    unsigned step;
-} Source;
-
-static Source source(const Run *run, IrRef ref, unsigned component)
-{
-    static const Value none;
-    if (!ref)
-        return (Source){&none, 0};
-    if (ir_is_constant(ref))
-        return (Source){&run->constants[(ref & ~IR_REF_POOLED) >> IR_REF_ID_SHIFT], 0};
-    return (Source){run->values[ir_id(ref)] + ir_swizzle(ref, component) * run->lanes_in_all, 1};
-}
-
-static Value in_lane(Source from, unsigned lane)
-{
-    return from.values[lane * from.step];
-}
-
-static Value value_at(const Run *run, IrRef ref, unsigned component, unsigned lane)
-{
-    return in_lane(source(run, ref, component), lane);
-}
-
-static uint64_t known_at(const Run *run, IrRef ref, unsigned lane)
-{
-    Value value = value_at(run, ref, 0, lane);
-    require(run, !value.unknown, "a branch or an address depends on an unknown value");
-    return value.bits;
-}
 
 static Lanes where_true(const Run *run, IrRef condition)
 {
@@ -205,97 +127,6 @@ static Value derivative(const Run *run, const IrInstr *instr, unsigned lane)
     return evaluate_value(&(IrFloatMode){0}, IR_FADD, 32, 32, sources);
 }
 
-/* ---- Memory ---- */
-
-static Region *region_of(Run *run, const IrInstr *instr, unsigned lane)
-{
-    uint64_t object = known_at(run, instr->src[1], lane);
-    const IrBinding *binding = run->shader->bindings.items;
-    switch (instr->access.space) {
-    case IR_SPACE_BUFFER:
-        while (object - binding->slot >= binding->count)
-            binding++;
-        return &run->buffers[binding->binding == BINDING_ARRAY ? object - binding->slot
-                                                               : binding->binding];
-    case IR_SPACE_GLOBAL: return &run->buffers[BUFFER_FAR];
-    case IR_SPACE_SHARED: return &run->shared;
-    case IR_SPACE_PRIVATE: return &run->privates[object * run->lanes_in_all + lane];
-    case IR_SPACE_PUSH: return &run->push;
-    default: return &run->constant;
-    }
-}
-
-static void touch(const Run *run, Touch *byte, unsigned lane, IrOp how)
-{
-    unsigned owner = 1 + run->group * run->lanes_in_all + lane;
-    if (!byte->owner || byte->owner == owner) {
-        *byte = (Touch){owner, !byte->owner || byte->how == how ? how : IR_STORE};
-    } else {
-        require(run, byte->how == how && how != IR_STORE, "two invocations race");
-        byte->owner = MANY;
-    }
-}
-
-static Value updated(const Run *run, const IrInstr *instr, Value old, unsigned component,
-                     unsigned lane)
-{
-    Value sources[3] = {old, value_at(run, instr->src[2], component, lane)};
-    if (instr->op == IR_COMPARE_SWAP) {
-        require(run, !old.unknown, "a swap depends on an unknown value");
-        return old.bits == known_at(run, instr->src[3], lane) ? sources[1] : old;
-    }
-    if (instr->op == IR_STORE || instr->access.atomic == IR_MOV)
-        return sources[1];
-    return evaluate_value(&run->mode, instr->access.atomic, instr->bits, instr->bits, sources);
-}
-
-static void access(Run *run, const IrInstr *instr, unsigned lane, Value *result)
-{
-    Region *region = region_of(run, instr, lane);
-    Memory *memory = &region->memory;
-    uint64_t at = known_at(run, instr->src[0], lane) + instr->access.offset;
-    at = instr->access.space == IR_SPACE_GLOBAL ? at - FAR_ADDRESS : (uint32_t)at;
-    unsigned size = instr->bits / 8;
-    IrOp how = instr->op == IR_LOAD                                       ? IR_LOAD
-               : instr->op == IR_ATOMIC && instr->access.atomic != IR_MOV ? instr->access.atomic
-                                                                          : IR_STORE;
-    bool is_inside = at < memory->size && at + size * instr->components <= memory->size;
-    bool is_checked =
-        instr->access.space == IR_SPACE_BUFFER && region != &run->buffers[BUFFER_BLOCK];
-    require(run, (is_inside || (is_checked && at >= memory->size)) && at % instr->access.align == 0,
-            "an address is wild");
-    run->world->overruns |= !is_inside;
-    for (unsigned i = 0; i < instr->components; i++, at += size) {
-        Value *old = &result[i * run->lanes_in_all + lane];
-        *old = (Value){0};
-        if (!is_inside)
-            continue;
-        memcpy(&old->bits, memory->bytes + at, size);
-        memcpy(&old->unknown, memory->unknown + at, size);
-        if (run->helpers >> lane & 1 && instr->access.space != IR_SPACE_PRIVATE)
-            continue;
-        for (unsigned byte = 0; region->touches && byte < size; byte++)
-            touch(run, &region->touches[at + byte], lane, how);
-        if (instr->op != IR_LOAD) {
-            Value value = updated(run, instr, *old, i, lane);
-            memcpy(memory->bytes + at, &value.bits, size);
-            memcpy(memory->unknown + at, &value.unknown, size);
-        }
-    }
-}
-
-/* A killed fragment leaves its pixel clear. */
-static void write_output(Run *run, const IrInstr *instr, unsigned lane)
-{
-    Memory *outputs = &run->world->outputs;
-    for (unsigned i = 0; instr->port < OUTPUT_LOCATIONS && i < 4; i++) {
-        Value value = run->helpers >> lane & 1 ? (Value){0} : value_at(run, instr->src[i], 0, lane);
-        uint32_t at = ((instr->port * PIXELS + lane) * 4 + i) * 4;
-        memcpy(outputs->bytes + at, &value.bits, 4);
-        memcpy(outputs->unknown + at, &value.unknown, 4);
-    }
-}
-
 /* ---- Control ---- */
 
 /* The phis read all their sources before any is written. */
@@ -367,9 +198,9 @@ static void execute(Run *run, const IrInstr *instr, Value *result)
     } else if (op != IR_PHI && op != IR_NOP) {
         FOR_EACH_LANE (lane, run->active)
             if (ir_op_is(op, IR_IS_MEMORY))
-                access(run, instr, lane, result);
+                run_access(run, instr, lane, result);
             else if (op == IR_OUTPUT)
-                write_output(run, instr, lane);
+                run_output(run, instr, lane);
             else if (op == IR_VEC)
                 for (unsigned i = 0; i < instr->components; i++)
                     result[i * run->lanes_in_all + lane] = value_at(run, instr->src[i], 0, lane);
