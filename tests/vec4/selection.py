@@ -27,15 +27,15 @@ def pushed(values):
 
 @suite.case()
 def matrix_by_columns(random, _):
-    """Its columns are read where they were pushed, which three sources could not do."""
+    """Three sources cannot read a pushed vector, and `mac` takes no swizzle."""
     matrix, v = numbers(random, 4, 4), numbers(random, COUNT, 4)
     return vertex_case({"v": v}, {"m * v": v @ matrix},
                        "layout(push_constant) uniform P { mat4 m; };",
-                       commands=pushed(matrix), check=lists("mul|mac|dp|sat", """
-        mul acc0.xyzw:f r.yyyy:f r<0>.xyzw:f
-        mac acc0.xyzw:f r.xxxx:f r<0>.xyzw:f
-        mac acc0.xyzw:f r.zzzz:f r<0>.xyzw:f
-        mac r.xyzw:f r.wwww:f r<0>.xyzw:f"""))
+                       commands=pushed(matrix), check=lists("mul|ma[cd]|dp|sat", """
+        mul r.xyzw:f r.yyyy:f r<0>.xyzw:f
+        mad r.xyzw:f r.xyzw:f r.xxxx:f r.xyzw:f
+        mad r.xyzw:f r.xyzw:f r.zzzz:f r.xyzw:f
+        mad r.xyzw:f r.xyzw:f r.wwww:f r.xyzw:f"""))
 
 
 @suite.case()

@@ -9,49 +9,6 @@ Operand vec4_float_source(Vec4Selector *s, IrRef ref)
     return vec4_step(s, INTEL_F16TO32, INTEL_F, half, no_operand());
 }
 
-/* ---- Sums in the accumulator ---- */
-
-typedef struct {
-    IntelOpcode opcode;
-    Operand a, b;
-} Term;
-
-static Term binary_term(Vec4Selector *s, const IrInstr *instr, Shape shape)
-{
-    bool swaps = vec4_lane(s, instr->src[0], 0).storage == IS_CONSTANT;
-    Operand a = vec4_source_in(s, instr->src[swaps], shape, INTEL_F);
-    Operand b = vec4_source_in(s, instr->src[!swaps], shape, INTEL_F);
-    return (Term){instr->op == IR_FFMA   ? INTEL_MAC
-                  : instr->op == IR_FMUL ? INTEL_MUL
-                                         : INTEL_ADD,
-                  is_immediate(a) ? vec4_in_temporary(s, a) : a, b};
-}
-
-/* One bundle, so that nothing else can come by the accumulator. */
-static void select_sum(Vec4Selector *s, const IrInstr *link)
-{
-    Term terms[MAX_ACCUMULATED + 1];
-    unsigned count = 0;
-    for (Shape shape = s->shape; link;) {
-        terms[count++] = binary_term(s, link, shape);
-        if (link->op != IR_FFMA)
-            break;
-        IrRef addend = link->src[2];
-        link = absorbed(s, addend);
-        if (!link)
-            terms[count++] = (Term){INTEL_MOV, vec4_source_in(s, addend, shape, INTEL_F), {0}};
-        shape = shape_through(shape, addend);
-    }
-    vec4_begin(s, 0);
-    Operand dst = vec4_define_result(s, INTEL_F);
-    Operand sum = masked(accumulator(INTEL_F), dst.write_mask);
-    while (count--)
-        vec4_add(s, terms[count].opcode, count ? sum : dst, terms[count].a, terms[count].b);
-    last_added(s)->saturate = s->saturates;
-}
-
-/* ---- Single instructions ---- */
-
 typedef struct {
     uint8_t opcode, function, condition;
     bool saturates;
@@ -133,10 +90,6 @@ void vec4_select_float(Vec4Selector *s, const IrInstr *instr)
         s->shape = shape_through(s->shape, x);
         s->saturates = true;
         instr = absorbed(s, x);
-    }
-    if (s->values[instr - s->instrs].accumulates) {
-        select_sum(s, instr);
-        return;
     }
     switch (instr->op) {
     case IR_FNEG:

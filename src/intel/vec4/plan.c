@@ -189,48 +189,6 @@ bool vec4_is_masking(const Vec4Selector *s, const IrInstr *select)
     return ir_is_constant(select->src[1] & select->src[2]) && !constant_of(s, select->src[2]);
 }
 
-/* Three sources take no immediate, and of a uniform only one dword. */
-static bool needs_copy(const Vec4Selector *s, IrRef ref, unsigned components)
-{
-    if (s->values[ir_id(ref)].storage == IS_COMPUTED)
-        return false;
-    Lane first = vec4_lane(s, ref, 0);
-    return first.storage == IS_CONSTANT ||
-           (first.storage == IS_UNIFORM &&
-            vec4_lane(s, ref, components - 1).channel != first.channel);
-}
-
-static bool may_accumulate(const IrInstr *instr)
-{
-    return instr->op == IR_FFMA && instr->bits == 32 && !(instr->flags & IR_EXACT);
-}
-
-/* `mac` has two sources and the accumulator, so it needs no copies. But a sum that does not start
- * with a product or an add needs a move into the accumulator. */
-static void absorb_sum(Vec4Selector *s, IrId top)
-{
-    IrId links[MAX_ACCUMULATED + 1] = {top};
-    unsigned count = 1;
-    unsigned copies = 0;
-    bool needs_move = false;
-    for (const IrInstr *link = &s->instrs[top]; link->op == IR_FFMA && !needs_move;) {
-        copies += needs_copy(s, link->src[0], link->components) +
-                  needs_copy(s, link->src[1], link->components);
-        const IrInstr *addend = &s->instrs[ir_id(link->src[2])];
-        needs_move = !is_private_to(s, link->src[2], top, 1) ||
-                     !(addend->op == IR_FMUL || addend->op == IR_FADD ||
-                       (may_accumulate(addend) && count < MAX_ACCUMULATED));
-        if (needs_move)
-            copies += needs_copy(s, link->src[2], link->components);
-        else
-            links[count++] = ir_id(link->src[2]);
-        link = addend;
-    }
-    s->values[top].accumulates = copies > needs_move;
-    while (s->values[top].accumulates && --count)
-        s->values[links[count]].is_absorbed = s->values[links[count]].accumulates = true;
-}
-
 /* ---- The walk ---- */
 
 static void plan_arithmetic(Vec4Selector *s, IrId id, const IrInstr *instr)
@@ -242,8 +200,6 @@ static void plan_arithmetic(Vec4Selector *s, IrId id, const IrInstr *instr)
         absorb_condition(s, instr->src[0], id);
     else if (instr->op == IR_FSAT && is_private_to(s, instr->src[0], id, 1))
         s->values[ir_id(instr->src[0])].is_absorbed = can_saturate(definition_of(s, instr->src[0]));
-    if (may_accumulate(instr) && !s->values[id].accumulates)
-        absorb_sum(s, id);
 }
 
 static void plan_coordinates(Vec4Selector *s, const IrInstr *instr)

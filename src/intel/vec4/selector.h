@@ -37,7 +37,6 @@ typedef struct {
     uint8_t flag;         /* where a boolean is tested, plus one */
     bool is_absorbed : 1; /* its user computes it */
     bool is_gathered : 1; /* a vector that arithmetic reads, and so needs in one register */
-    bool accumulates : 1; /* a multiply-add whose addend is in the accumulator */
 } Value;
 
 /* Where one component is. All zeros is an undefined one. */
@@ -55,7 +54,7 @@ typedef struct {
     IrId run;
 } Copy;
 
-enum { COPY_COUNT = 8, MAX_ACCUMULATED = 4 };
+enum { COPY_COUNT = 8 };
 
 typedef struct {
     IntelProgram *program;

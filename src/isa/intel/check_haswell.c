@@ -22,7 +22,8 @@ static const char *check_align16(const IntelInstr *instr)
         RULE(!source->vertical || source->vertical == 4, "in Align16, a vertical stride is 0 or 4");
         RULE(source->offset % 16 == 0 || !source->vertical,
              "in Align16, a vector starts at a multiple of 16 bytes");
-        RULE(!is_accumulator(source) || source->swizzle == INTEL_XYZW,
+        RULE(source->swizzle == INTEL_XYZW ||
+                 !(is_accumulator(source) || instr->opcode == INTEL_MAC),
              "the accumulator takes no swizzle");
     }
     return NULL;
