@@ -39,6 +39,10 @@ class NoWitness(Exception):
     """Lavapipe cannot run a case, or may rightly give other results."""
 
 
+class Unsuited(Exception):
+    """A kernel cannot work in subgroups of some size."""
+
+
 class Machine(NamedTuple):
     target: str
     wave: int
@@ -271,6 +275,22 @@ def simulate_shaken(launch, settings):
         raise Failure(f"with {' '.join(map(str, flags))}: {failure}") from None
 
 
+def weakenings(reports):
+    """Options for no optimisation, and for each pass that these statistics show at work."""
+    shaders = [shader for each in reports for shader in each.get("shaders", [each])]
+    names = {name for shader in shaders for name, count in shader["passes"].items()
+             if count and "." not in name}
+    return [["-O0"]] + [["--disable", name] for name in sorted(names)]
+
+
+def simulate_weakened(launch, settings):
+    for flags in weakenings([simulate(launch, settings, "--validate")]):
+        try:
+            simulate(launch, settings, "--validate", *flags)
+        except Failure as failure:
+            raise Failure(f"with {' '.join(flags)}: {failure}") from None
+
+
 class Compiled(NamedTuple):
     machine: Machine
     statistics: dict
@@ -292,6 +312,7 @@ VARIANTS = {
     "unoptimised": lambda launch, settings: simulate(launch, settings, "-O0"),
     "unchecked": simulate_unchecked,
     "shaken": simulate_shaken,
+    "weakened": simulate_weakened,
     "inspected": simulate_inspected,
     "validated": lambda launch, settings: simulate(launch, settings, "--validate"),
     "capped": simulate_capped,
@@ -300,7 +321,8 @@ VARIANTS = {
     "lavapipe": lambda launch, _: launch.run(PEER, "run", launch.module),
     "hasvk": lambda launch, _: launch.run(*HASVK, launch.module),
 }
-SIMULATED = [variant for variant in VARIANTS if variant not in ("inspected", "lavapipe", "hasvk")]
+SIMULATED = [variant for variant in VARIANTS
+             if variant not in ("weakened", "inspected", "lavapipe", "hasvk")]
 
 
 def add_settings(parser):
@@ -401,6 +423,9 @@ def run_case(name, make, runs, folder):
             run_variant(variant, launches[wave], settings)
         except NoWitness as reason:
             remarks.add(f"{name} is not for lavapipe: {reason}\n")
+            continue
+        except Unsuited as reason:
+            remarks.add(f"{name} is not for subgroups of {wave}: {reason}\n")
             continue
         except Failure as failure:
             how = variant if variant == "lavapipe" else f"{variant}, {describe(settings)}"

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import corpus
 from conformance.quantised import weights
-from dispatch import Buffer, Case, Suite, output, pack
+from dispatch import Buffer, Case, Suite, Unsuited, output, pack
 
 suite = Suite()
 SINGLE, HALF = 1e-5, 2e-3  # tolerances, relative to the largest result
@@ -291,6 +291,8 @@ EXPERTS = {"f16": "_subgroup_no_shmem", "q4_1": "_subgroup", "q6_k": "_subgroup_
 
 @suite.case(encoding=EXPERTS)
 def chosen_experts_times_vectors(rng, wave, encoding):
+    if encoding == "q6_k" and wave < 16:
+        raise Unsuited("sixteen invocations share each block")
     variant, rows, columns, chosen = EXPERTS[encoding], 11, 1024, np.int32([2, 0])
     data, experts = weights(rng, encoding, (3, rows, columns))
     vectors = normal(rng, 2, columns)
@@ -298,8 +300,7 @@ def chosen_experts_times_vectors(rng, wave, encoding):
     push = pack(columns, columns, columns, rows, rows * columns, 0, 0, 0, 2, 2, 0, 2)
     return launch(f"ggml-mul_mat_vec_id_{encoding}_f32_f32{variant}",
                   [data, vectors, result(expected), UNUSED, UNUSED, chosen], [6, 2], push,
-                  constants={0: wave if "no_shmem" in variant else 32, 1: 2}, spills=True,
-                  beyond_lavapipe="it needs subgroups of 16" if encoding == "q6_k" else "")
+                  constants={0: wave if "no_shmem" in variant else 32, 1: 2}, spills=True)
 
 
 # ---- Dense linear algebra and convolutions ----

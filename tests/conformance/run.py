@@ -1,5 +1,6 @@
 """Runs the outside suites: piglit, the corpus, and lavapipe as a witness for our references."""
 import argparse
+import json
 import re
 import subprocess
 import sys
@@ -15,23 +16,13 @@ from draw import run as draw
 from execute.run import cases
 
 MACHINES = dispatch.GENERATIONS + dispatch.INTEL
-AMD_PASSES = {"lds-pairs", "post-ra", "rotate-loops", "reorder", "dual-issue", "hints"}
-INTEL_PASSES = {"cmod"}
 HASVK_FAULT = "vs-absoluteDifference-int"  # it takes a < b from the sign of b - a, which wraps
 
 
 def representatives(settings):
     """The first machine, and the first of each Intel target."""
     firsts = {each.is_amd or each.target: each for each in reversed(settings.machines)}
-    return sorted(firsts.values(), key=settings.machines.index)
-
-
-def weakened(settings):
-    """On those: unoptimised, and with each of their passes off in turn."""
-    return [dispatch.on(machine, settings, *options) for machine in representatives(settings)
-            for options in [["-O0"]] + [
-                ["--disable", name] for name in dispatch.pass_names()
-                if name not in (INTEL_PASSES if machine.is_amd else AMD_PASSES)]]
+    return [dispatch.on(each, settings) for each in settings.machines if each in firsts.values()]
 
 
 def everywhere(settings):
@@ -73,6 +64,22 @@ def lathe(*command):
                                                   *settings.flags, *inputs)
 
 
+def check_weakened(title, command, inputs, machines):
+    """With each pass off in turn that does anything to the inputs."""
+    def weaken(settings):
+        printed = dispatch.call(dispatch.LATHE, *command, *settings.flags, "--stats", "-",
+                                *suited(inputs, settings.machine))
+        reports = [json.loads(line) for line in printed.splitlines() if line.startswith("{")]
+        return [dispatch.on(settings.machine, settings, *options)
+                for options in dispatch.weakenings(reports)]
+
+    try:
+        runs = sum(dispatch.in_parallel(weaken, machines), [])
+    except dispatch.Failure as failure:
+        return dispatch.summarise(title, [(1, [str(failure)])])
+    return check_each(title, lathe(*command), inputs, runs)
+
+
 def scripts_of(stage, settings):
     return sorted(settings.folder.glob(f"piglit/{stage}/{settings.only}.vk_shader_test"))
 
@@ -83,12 +90,13 @@ def piglit(settings):
 
 def weakened_piglit(settings):
     """The compute scripts, or for a machine without that stage, the vertex ones."""
-    runs = {"compute": [], "vertex": []}
-    for each in weakened(settings):
-        runs["compute" if "compute" in each.machine.stages else "vertex"].append(each)
-    return all([check_each(f"piglit's {stage} scripts with passes off", lathe("run"),
-                           scripts_of(stage, settings), some)
-                for stage, some in runs.items() if some])
+    by_stage = {}
+    for each in representatives(settings):
+        stage = "compute" if "compute" in each.machine.stages else "vertex"
+        by_stage.setdefault(stage, []).append(each)
+    return all([check_weakened(f"piglit's {stage} scripts with passes off", ["run"],
+                               scripts_of(stage, settings), machines)
+                for stage, machines in by_stage.items()])
 
 
 def corpus_modules(settings):
@@ -110,14 +118,15 @@ def encodings(settings):
 
 
 def weakened_corpus(settings):
-    return check_each("corpus with passes off", lathe("compile", "--emit", "none"),
-                      corpus_modules(settings), weakened(settings))
+    return check_weakened("corpus with passes off", ["compile", "--emit", "none"],
+                          corpus_modules(settings), representatives(settings))
 
 
 def corpus_kernels(settings):
     corpus_modules(settings)
-    plain = [("validated", each) for each in everywhere(settings) + weakened(settings)
-             if "compute" in each.machine.stages]
+    firsts = [each.machine for each in representatives(settings)]
+    plain = [("weakened" if each.machine in firsts else "validated", each)
+             for each in everywhere(settings) if "compute" in each.machine.stages]
     return dispatch.run_suite("corpus kernels", kernels.suite,
                               ["capped", "unchecked", "shaken", "lavapipe"], settings,
                               [] if settings.variants else plain)
@@ -144,7 +153,7 @@ def vertex_shaders(settings):
     """Each is drawn once by every representative, and with hasvk's code if hsw is among them."""
     suite = {name: witnessed(make, shaded.TOLERANCE) for name, make in
              shaded.suite(corpus.all_modules(settings.folder / "samples")).items()}
-    machines = [dispatch.on(each, settings) for each in representatives(settings)]
+    machines = representatives(settings)
     runs = [("validated", each) for each in machines if "vertex" in each.machine.stages]
     runs += [("hasvk", each) for each in machines if each.target == "hsw"]
     runs = [run for run in runs if run[0] in (settings.variants or run)]
