@@ -350,7 +350,8 @@ typedef struct IrTarget {
     bool regroups_matrices; /* (A * B) * v may become A * (B * v) */
     bool (*is_vector_op)(IrOp op, unsigned bits);
     /* The widest load or store worth making, at most 16; the same for a uniform load from a
-     * read-only buffer, at most 64; and how many times its alignment a shared access may cover. */
+     * read-only buffer (without surfaces, any address), at most 64; and how many times its
+     * alignment a shared access may cover. */
     uint8_t max_access_bytes, max_uniform_load_bytes, shared_units_per_access;
     bool has_unaligned_words; /* one access to global memory takes up to 4 bytes from any address */
     /* So much of the start of a uniform buffer arrives in registers, in a graphics stage that has

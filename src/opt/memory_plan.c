@@ -199,18 +199,22 @@ static void limit_store(Planner *p, Access *store)
 /* ---- Merging ---- */
 
 /* Beyond 16 bytes, an address that wraps would take accesses in bounds out of them. */
+static bool may_wrap(const Planner *p, const IrInstr *load, uint32_t offset)
+{
+    IrKnown address = ir_known_of(ir_definition(p->shader, &p->shader->code, load->src[0]));
+    return (address.possible | offset) & (p->shader->target->max_uniform_load_bytes - 1U) &&
+           (uint64_t)address.max + offset > INT32_MAX;
+}
+
 static bool may_be_wide(Planner *p, const Access *first)
 {
     const IrInstr *load = &p->instrs[first->id];
     const IrCode *code = &p->shader->code;
-    if (load->op != IR_LOAD || load->access.space != IR_SPACE_BUFFER ||
-        load->access.flags != IR_ACCESS_READ_ONLY || first->align < 4)
+    if (load->op != IR_LOAD || load->access.flags != IR_ACCESS_READ_ONLY || first->align < 4)
         return false;
-    IrKnown address = ir_known_of(ir_definition(p->shader, code, load->src[0]));
-    uint32_t offset = load->access.offset + first->skipped;
-    bool is_aligned =
-        !((address.possible | offset) & (p->shader->target->max_uniform_load_bytes - 1U));
-    if (!is_aligned && (uint64_t)address.max + offset > INT32_MAX)
+    if (load->access.space == IR_SPACE_BUFFER
+            ? may_wrap(p, load, load->access.offset + first->skipped)
+            : load->access.space != IR_SPACE_GLOBAL || p->shader->target->has_surfaces)
         return false;
     if (!p->knows_divergence && !(ir_is_constant(load->src[0]) && ir_is_constant(load->src[1]))) {
         ir_analyse_divergence(p->shader);

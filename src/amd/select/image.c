@@ -71,8 +71,7 @@ static bool load_descriptor(Selector *s, const Access *a, IrImageOperand which, 
     return is_new;
 }
 
-/* A sampler right after its image comes in the same load. The words beyond it stay taken until
- * here, as the next load into their registers would have to wait for this one. */
+/* A sampler right after its image comes in the same load. */
 static void load_image_and_sampler(Selector *s, const Access *a, Unit words[COMBINED_WORDS])
 {
     enum { USED = IMAGE_WORDS + SAMPLER_WORDS };
@@ -80,10 +79,8 @@ static void load_image_and_sampler(Selector *s, const Access *a, Unit words[COMB
     uint32_t next = image.value + ir_image_slots(s->shader);
     if (takes(a, IR_OPERAND_SAMPLER) && is_constant(image) && next < s->shader->slot_count &&
         same_unit(a->operands[IR_OPERAND_SAMPLER], constant_unit(next))) {
-        bool is_new = load_descriptor(s, a, IR_OPERAND_IMAGE, words, COMBINED_WORDS);
-        if (is_new)
-            mir_add_use(s->mir, mir_add_instr(s->mir, AMD_PSEUDO_NOTHING, MIR_HAS_EFFECT),
-                        words + USED, COMBINED_WORDS - USED);
+        if (load_descriptor(s, a, IR_OPERAND_IMAGE, words, COMBINED_WORDS))
+            hold_spare_words(s, words[USED], COMBINED_WORDS - USED);
         return;
     }
     load_descriptor(s, a, IR_OPERAND_IMAGE, words, IMAGE_WORDS);

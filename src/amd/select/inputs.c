@@ -81,9 +81,12 @@ static uint64_t note_inputs(Selector *s, const IrInstr *instr)
     if (instr->access.space == IR_SPACE_PRIVATE)
         s->private_offsets[constant_value(s, instr->src[1])] = 1;
     if (instr->access.space == IR_SPACE_BUFFER && ir_is_constant(instr->src[1]) &&
-        !is_table(s, constant_value(s, instr->src[1])))
-        return words_at(constant_value(s, instr->src[1]) * sizeof(lathe_buffer_argument),
-                        sizeof(lathe_buffer_argument));
+        !is_table(s, constant_value(s, instr->src[1]))) {
+        uint64_t words = words_at(constant_value(s, instr->src[1]) * sizeof(lathe_buffer_argument),
+                                  sizeof(lathe_buffer_argument));
+        s->vector_buffers |= suits_scalar_unit(instr) ? 0 : words;
+        return words;
+    }
     if (instr->access.space != IR_SPACE_PUSH || !ir_is_constant(instr->src[0]))
         return 0;
     uint32_t offset = (uint32_t)constant_value(s, instr->src[0]) + instr->access.offset;
@@ -138,9 +141,10 @@ static void preload(Selector *s, uint64_t wanted)
         wanted &= ~(low_mask(span) << first);
         arguments->size = max_u32(arguments->size, 4 * (first + count));
     }
+    /* Scalar loads ignore a descriptor's last word. */
     for (unsigned word = BUFFER_WORDS - 1; word < min_u32(arguments->push / 4, PRELOADED_WORDS);
          word += BUFFER_WORDS)
-        if (s->preloaded_mask >> word & 1)
+        if ((s->preloaded_mask & s->vector_buffers) >> word & 1)
             s->preloaded[word] = raw_buffer_word(s);
 }
 

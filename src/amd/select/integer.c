@@ -232,6 +232,8 @@ Source select_integer(Selector *s, const IrInstr *instr)
     case IR_ISUB:
         if (instr->bits == 64)
             return add_64(s, instr->op == IR_ISUB, x[0], x[1]);
+        if (s->stage && instr->op == IR_ISUB && find_unbased_index(s, instr, x))
+            return x[0];
         break;
     case IR_IMUL: opcode = short_multiply(s, instr, AMD_V_MUL_U32_U24, AMD_V_MUL_I32_I24); break;
     case IR_UMUL_HIGH: opcode = short_multiply(s, instr, AMD_V_MUL_HI_U32_U24, 0); break;

@@ -29,10 +29,10 @@ uint32_t offset_limit(const Selector *s, Path path)
 }
 
 /* The scalar cache sees no stores, and reads whole words. */
-static bool suits_scalar_load(const IrInstr *instr, const Place *place)
+bool suits_scalar_unit(const IrInstr *instr)
 {
-    return instr->access.flags == IR_ACCESS_READ_ONLY && !(instr->flags & IR_DIVERGENT) &&
-           place->base_size && instr->access.align >= 4 &&
+    return instr->op == IR_LOAD && instr->access.flags == IR_ACCESS_READ_ONLY &&
+           !(instr->flags & IR_DIVERGENT) && instr->access.align >= 4 &&
            (instr->bits >= 32 || instr->access.space != IR_SPACE_BUFFER);
 }
 
@@ -185,7 +185,7 @@ static void select_load(Selector *s, const IrInstr *instr, Place place)
     Unit words[MAX_WORDS];
     if (instr->access.space == IR_SPACE_PUSH && is_constant(place.address.lo)) {
         load_push_constant(s, instr, place.offset, words);
-    } else if (suits_scalar_load(instr, &place)) {
+    } else if (place.base_size && suits_scalar_unit(instr)) {
         fit_offset(s, instr, &place, MIR_SCALAR, SCALAR_OFFSET_LIMIT / 2);
         scalar_load(s, place.base, place.base_size, place.address.lo, place.offset, words,
                     unit_count(s, instr->bits, instr->components));

@@ -1,6 +1,13 @@
 /* Loads through the scalar unit, in as few instructions as their sizes allow. */
 #include "amd/select/selector.h"
 
+void hold_spare_words(Selector *s, Unit first, unsigned count)
+{
+    MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_NOTHING, MIR_HAS_EFFECT);
+    for (; count--; first.value++)
+        mir_add_use(s->mir, instr, &first, 1);
+}
+
 void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset, uint32_t immediate,
                  Unit *words, unsigned count)
 {
@@ -26,5 +33,7 @@ void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset,
         mir_add_use(s->mir, instr, &offset, 1);
         for (unsigned i = 0; i < min_u32(left, 1U << order); i++)
             words[done++] = temp_unit(MIR_SCALAR, first + i);
+        if (left < 1U << order && order > 2)
+            hold_spare_words(s, temp_unit(MIR_SCALAR, first + left), (1U << order) - left);
     }
 }

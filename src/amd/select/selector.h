@@ -79,6 +79,7 @@ typedef struct {
     Unit arguments[2], local_ids[3], group_ids[3], constant_data[2];
     Unit preloaded[PRELOADED_WORDS];
     uint64_t preloaded_mask;
+    uint64_t vector_buffers; /* the words of those that the vector unit accesses */
     uint32_t *private_offsets;
     RecentDescriptor descriptors[8];
     Stage *stage; /* NULL in a compute shader */
@@ -268,6 +269,7 @@ Source lane_id(Selector *s);
 Source move_dpp(Selector *s, Source value, unsigned form, uint32_t control);
 
 void select_memory(Selector *s, const IrInstr *instr);
+bool suits_scalar_unit(const IrInstr *instr);
 /* Turns a load of a byte or a half into one that extends its sign. */
 void make_load_signed(MirInstr *load);
 /* Right after a plain LDS load or store of one word. */
@@ -276,6 +278,10 @@ void select_barrier(Selector *s, const IrInstr *instr);
 /* Loads words from `base`, an address or a descriptor. `offset` may be a constant 0. */
 void scalar_load(Selector *s, const Unit *base, unsigned base_size, Unit offset, uint32_t immediate,
                  Unit *words, unsigned count);
+
+/* Keeps the end of a load, which nothing reads, taken up to here. The loads that are issued with it
+ * then get other registers, and need not wait for it. */
+void hold_spare_words(Selector *s, Unit first, unsigned count);
 
 AmdOpcode buffer_atomic_opcode(IrOp op);
 
@@ -292,6 +298,8 @@ void begin_stage(Selector *s);
 /* Comes before each instruction that is in no construct. */
 void visit_outermost(Selector *s, const IrInstr *instr);
 void select_stage_instr(Selector *s, const IrInstr *instr);
+/* HLSL takes the base off an index again, which gives what the hardware supplied. */
+bool find_unbased_index(const Selector *s, const IrInstr *difference, Source *index);
 /* For a finished instruction that writes what others can see. */
 void keep_from_helpers(Selector *s, MirInstr *instr);
 void end_stage(Selector *s);

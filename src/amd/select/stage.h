@@ -18,7 +18,7 @@ struct Stage {
 
     /* Vertex */
     Unit attributes[LATHE_MAX_LOCATIONS][4];
-    Unit vertex_index, instance_index, ring[4], ring_offset;
+    Unit vertex_index, instance_index, unbased_indices[2], ring[4], ring_offset;
 
     /* Fragment */
     Unit inputs[AMD_INPUT_COUNT][2];

@@ -217,12 +217,14 @@ static void define_vertex_inputs(Selector *s)
     unsigned vertex = is_at_least(s, AMD_GFX12) ? 3 : 5;
     unsigned instance = is_at_least(s, AMD_GFX12) ? 4 : 8;
     s->program->first_reserved_vgpr = (graphics->uses_instance ? instance : vertex) + 1;
-    Unit ids[2] = {define_input(s, instr, MIR_VECTOR, vertex, 1)};
+    Unit *unbased = stage->unbased_indices;
+    unbased[0] = define_input(s, instr, MIR_VECTOR, vertex, 1);
     if (graphics->uses_instance)
-        ids[1] = define_input(s, instr, MIR_VECTOR, instance, 1);
+        unbased[1] = define_input(s, instr, MIR_VECTOR, instance, 1);
+    Unit ids[2] = {0};
     for (unsigned i = 0; i <= graphics->uses_instance; i++)
         ids[i] = alu2(s, AMD_V_ADD_NC_U32, from_unit(stage->draw_values[BASE_VERTEX + i]),
-                      from_unit(ids[i]))
+                      from_unit(unbased[i]))
                      .lo;
     stage->vertex_index = ids[0];
     stage->instance_index = ids[1];
@@ -251,6 +253,15 @@ Source select_vertex_input(Selector *s, const IrInstr *instr)
                                                       : s->stage->instance_index);
     uint64_t place = constant_value(s, instr->src[0]);
     return from_unit(s->stage->attributes[place / 4][place % 4]);
+}
+
+bool find_unbased_index(const Selector *s, const IrInstr *difference, Source *index)
+{
+    unsigned which = definition(s, difference->src[0])->op - (unsigned)IR_VERTEX_INDEX;
+    if (which > 1 || definition(s, difference->src[1])->op != IR_BASE_VERTEX + which)
+        return false;
+    *index = from_unit(s->stage->unbased_indices[which]);
+    return true;
 }
 
 /* ---- The end ---- */

@@ -141,6 +141,7 @@ IrRef rules_float_add(const Match *m)
 {
     /* x + 0  ->  x */
     RULE(m, FLOAT_IDENTITY, adds_nothing(m, m->y) && !must_flush(m) ? m->x : 0);
+    RULE_EITHER_WAY(m, ZERO_TERM, rule_zero_term);
     RULE_EITHER_WAY(m, CONTRACT, contract);
     RULE(m, ACCUMULATE, accumulate(m));
     return 0;
@@ -203,6 +204,7 @@ IrRef rules_float_multiply(const Match *m)
 {
     RULE(m, FLOAT_IDENTITY, multiply_by_one(m));
     RULE(m, NEGATED_FACTORS, negated_factors(m));
+    RULE(m, ZERO_PRODUCT, rule_zero_product(m));
     RULE(m, MERGE_FLOAT_FACTORS, merge_float_factors(m));
     RULE_EITHER_WAY(m, MULTIPLY_BY_SIGN, multiply_by_sign);
     RULE_EITHER_WAY(m, MULTIPLY_TO_LDEXP, multiply_to_ldexp);

@@ -75,6 +75,8 @@ RuleTable rule_no_wrap, rule_split_halves, rule_narrow_sources, rule_field_chain
 RuleTable rule_clamp_i64_to_i16, rule_saturating_truncation, rule_byte_to_float;
 RuleTable rule_merge_moves, rule_test_in_place;
 RuleTable rule_scale_sum, rule_variable_field, rule_piece_in_place, rule_reunite, rule_join_logic;
+RuleTable rule_zero_product;
+IrRef rule_zero_term(const Match *m, const IrInstr *term, IrRef other);
 IrRef rule_funnel(const Match *m, const IrInstr *left, IrRef other);
 IrRef rule_join_halves(const Match *m, const IrInstr *shift, IrRef other);
 
