@@ -52,6 +52,21 @@ def interpolation_modes(random, _):
 
 
 @suite.case()
+def negated_varyings(random, _):
+    """What is negated on its way out is also used as it is: by arithmetic and by an output."""
+    triangle = Triangle(random)
+    vertex, inputs = linked("""
+        layout(location = 0) INOUT vec4 negated; layout(location = 1) INOUT vec4 used;""", """
+        vec4 made = vec4(value.x + value.y, value.y * 3, value.z * 3 + value.w, value.w - 1);
+        negated = -made;
+        used = vec4(2 - made.x, abs(made.y) * sign(made.y), made.z, made.w * 5 + made.x);""")
+    x, y, z, w = np.moveaxis(triangle.value(), -1, 0)
+    return paints(triangle, inputs, {
+        "negated": -channels(x + y, 3 * y, 3 * z + w, w - 1),
+        "used": channels(2 - x - y, 3 * y, 3 * z + w, 5 * w - 5 + x + y)}, vertex=vertex)
+
+
+@suite.case()
 def shapes_of_varyings(random, _):
     triangle = Triangle(random)
     vertex, inputs = linked("""

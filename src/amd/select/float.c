@@ -53,15 +53,26 @@ static Source with_modifiers(Source source, const Source *modifiers)
     return source;
 }
 
+static Source get_flipped(const Selector *s, IrRef ref)
+{
+    return from_unit(s->units.items[s->values[ir_id(ref)].first_unit + 1]);
+}
+
 Source get_float(Selector *s, IrRef ref)
 {
     Source modifiers = {0};
     ref = strip_signs(s, ref, &modifiers);
+    if (s->values[ir_id(ref)].is_flipped) {
+        modifiers.neg ^= !modifiers.abs;
+        return with_modifiers(get_flipped(s, ref), &modifiers);
+    }
     return with_modifiers(get_half(s, ref), &modifiers);
 }
 
 static Source change_sign(Selector *s, const IrInstr *instr)
 {
+    if (instr->op == IR_FNEG && s->values[ir_id(instr->src[0])].is_flipped)
+        return get_flipped(s, instr->src[0]);
     Source value = get(s, instr->src[0]);
     Unit *top = instr->bits == 64 ? &value.hi : &value.lo;
     uint32_t sign = 1U << (instr->bits - 1) % 32;
@@ -70,6 +81,32 @@ static Source change_sign(Selector *s, const IrInstr *instr)
                                                : (negates ? AMD_S_XOR_B32 : AMD_S_AND_B32);
     *top = alu2(s, opcode, constant(negates ? sign : sign - 1), from_unit(*top)).lo;
     return value;
+}
+
+/* An output has no modifiers, and a value's other users mostly do. But with one they cannot pair.
+ */
+void note_output_sign(Selector *s, IrRef ref)
+{
+    const IrInstr *negation = definition(s, ref);
+    if (negation->op != IR_FNEG || (amd_limits_of(s->program)->has_dual_issue && s->mask_size == 1))
+        return;
+    const IrInstr *def = definition(s, negation->src[0]);
+    s->values[ir_id(negation->src[0])].is_flipped =
+        def->op >= IR_FADD && def->op <= IR_FFMA && def->components == 1 &&
+        !((def->flags | negation->flags) & (IR_EXACT | IR_ESCAPES)) &&
+        !(s->shader->float_mode.preserve_signed_zero & 32);
+}
+
+void select_flipped(Selector *s, const IrInstr *instr)
+{
+    Source sources[3];
+    for (unsigned i = 0; i < instr->source_count; i++) {
+        sources[i] = get_float(s, instr->src[i]);
+        sources[i].neg ^= i || instr->op == IR_FADD;
+    }
+    Source flipped = alu_with(s, opcodes[instr->op][1], sources, &(AluOptions){0});
+    set_value(s, s->id, alu2(s, AMD_V_XOR_B32, constant(1U << 31), flipped));
+    *LIST_ADD(s->program->context, s->units) = flipped.lo;
 }
 
 /* Emits the one instruction of a value, which a saturation may then claim. */

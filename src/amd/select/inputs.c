@@ -157,6 +157,10 @@ void select_inputs(Selector *s)
     for (IrId id = 1; id < s->shader->code.instrs.count; id++)
         if (s->instrs[id].op >= IR_LOCAL_ID_X && s->uses[id])
             wanted |= note_inputs(s, &s->instrs[id]);
+    for (uint32_t i = 0; i < s->shader->bindings.count; i++)
+        if (!s->shader->bindings.items[i].count)
+            wanted |= words_at((uint64_t)s->shader->bindings.items[i].slot * IR_SLOT_BYTES,
+                               IR_SLOT_BYTES);
     if (program->uses_group_counts)
         program->arguments.size = program->arguments.group_counts + 3 * sizeof(uint32_t);
     program->private_bytes = ir_place_private_arrays(s->shader, s->private_offsets);
@@ -215,7 +219,6 @@ static void load_any_slots(Selector *s, Source slot, Unit *words, unsigned count
     scalar_op(s, AMD_S_CMP_EQ_U32, table, 0);
     for (unsigned i = 0; i <= SIZE_WORD; i++)
         holder[i] = alu2(s, AMD_S_CSELECT_B32, from_unit(block[i]), from_unit(holder[i])).lo;
-    holder[BUFFER_WORDS - 1] = raw_buffer_word(s);
     scalar_load(s, holder, BUFFER_WORDS, scalar_op(s, AMD_S_LSHL_B32, offset, 4).lo, 0, words,
                 count);
 }
@@ -262,9 +265,15 @@ static void get_buffer(Selector *s, uint32_t slot, Unit descriptor[BUFFER_WORDS]
 
 static void load_table_slots(Selector *s, uint32_t table, Source slot, Unit *words, unsigned count)
 {
+    enum { NEAR_SLOTS = 1 << 14 }; /* whose offsets fit the instruction */
     Unit holder[BUFFER_WORDS];
-    get_buffer(s, table, holder);
+    get_arguments(s, table * IR_SLOT_BYTES, holder, BUFFER_WORDS);
     uint32_t mask = low_mask(IR_TABLE_SHIFT);
+    if (is_constant(slot.lo) && (slot.lo.value & mask) < NEAR_SLOTS) {
+        scalar_load(s, holder, BUFFER_WORDS, constant_unit(0),
+                    (slot.lo.value & mask) * IR_SLOT_BYTES, words, count);
+        return;
+    }
     Source offset = is_constant(slot.lo)
                         ? constant((uint64_t)(slot.lo.value & mask) * IR_SLOT_BYTES)
                         : scalar_op(s, AMD_S_LSHL_B32, scalar_op(s, AMD_S_AND_B32, slot, mask), 4);

@@ -177,6 +177,8 @@ void select_instr(Selector *s, const IrInstr *instr)
         select_stage_instr(s, instr);
     } else if (instr->components > 1) {
         select_packed(s, instr);
+    } else if (s->values[s->id].is_flipped) {
+        select_flipped(s, instr);
     } else {
         set_value(s, s->id, select_scalar(s, instr));
     }

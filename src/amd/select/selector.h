@@ -29,7 +29,9 @@ typedef struct {
     uint32_t instr; /* the one instruction that made it, plus one, if a sole user may change that */
     bool is_whole;  /* a boolean that is all zeros or all ones, inactive lanes included */
     bool is_zero_extended, is_vector_phi;
-    bool is_selected;     /* ahead of its place */
+    bool is_selected; /* ahead of its place */
+    /* An output wants its negation, so that is computed instead, and kept in the next unit. */
+    bool is_flipped;
     bool absorbs_nothing; /* else a user that absorbed it would bring the absorbed back to life */
 } Value;
 
@@ -252,6 +254,9 @@ Source select_double(Selector *s, const IrInstr *instr);
 Source select_conversion(Selector *s, const IrInstr *instr);
 /* With the modifiers that it can absorb. */
 Source get_float(Selector *s, IrRef ref);
+/* For the source of an output, before the walk. */
+void note_output_sign(Selector *s, IrRef ref);
+void select_flipped(Selector *s, const IrInstr *instr);
 void select_packed(Selector *s, const IrInstr *instr);
 
 Source select_compare(Selector *s, const IrInstr *instr);

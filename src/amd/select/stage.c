@@ -93,6 +93,8 @@ void note_stage_instr(Selector *s, const IrInstr *instr)
 {
     if (s->shader->stage == LATHE_STAGE_FRAGMENT)
         note_fragment_input(s, instr);
+    for (unsigned i = 0; i < 4 && instr->op == IR_OUTPUT; i++)
+        note_output_sign(s, instr->src[i]);
 }
 
 Stage *prepare_stage(Selector *s)
