@@ -23,7 +23,7 @@ static const Budget PARTIAL = {16, 768};
 static const Budget MEAGRE = {4, 64}, HINTED_NEST = {8, 256};
 static const Budget WITH_BARRIER = {32, 192};
 enum { MAX_COPIED = 65536, INDEX_DEPTH = 5 };
-enum { SMALL_GROWTH = 32 }; /* in instructions: too little to mind */
+enum { SMALL_GROWTH = 32, LARGE_BODY = 100 }; /* in instructions */
 
 /* Of what stays of a loop's body, leaving out the tests that end it. */
 typedef enum {
@@ -85,14 +85,18 @@ static uint32_t count_copies(const IrCode *code, IrId start, Trips trips)
     return max_u32(1, trips.most + (before > instrs[start].end - trips.test.branch));
 }
 
-/* What surely folds in a copy must be one part in so many of what stays of it. */
+/* What surely folds in a copy must be one part in so many of what stays of it. Often more folds
+ * than the survey can see, so a hint is trusted for all but large bodies with branches, and nests.
+ */
 static bool is_worth_it(const Loop *loop, uint32_t copies, bool hinted)
 {
-    static const uint16_t shares[][2] = {
-        [STRAIGHT] = {8, 1024}, [FORKED] = {2, 4}, [WAITING] = {2, 4}, [NESTED] = {2, 2}};
+    enum { STRAIGHT_SHARE = 8, OTHER_SHARE = 2 };
     uint64_t lasting = loop->size - loop->folding;
+    bool is_straight = loop->shape == STRAIGHT;
+    if (hinted && (is_straight || (loop->shape != NESTED && lasting <= LARGE_BODY)))
+        return true;
     return loop->indexes || copies * lasting <= loop->size + SMALL_GROWTH ||
-           lasting <= (uint64_t)loop->folding * shares[loop->shape][hinted];
+           lasting <= (uint64_t)loop->folding * (is_straight ? STRAIGHT_SHARE : OTHER_SHARE);
 }
 
 static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)

@@ -88,13 +88,16 @@ static Source change_sign(Selector *s, const IrInstr *instr)
 void note_output_sign(Selector *s, IrRef ref)
 {
     const IrInstr *negation = definition(s, ref);
+    s->values[ir_id(ref)].is_output = true;
+    s->values[ir_id(ref)].is_flipped = false;
     if (negation->op != IR_FNEG || (amd_limits_of(s->program)->has_dual_issue && s->mask_size == 1))
         return;
     const IrInstr *def = definition(s, negation->src[0]);
-    s->values[ir_id(negation->src[0])].is_flipped =
-        def->op >= IR_FADD && def->op <= IR_FFMA && def->components == 1 &&
-        !((def->flags | negation->flags) & (IR_EXACT | IR_ESCAPES)) &&
-        !(s->shader->float_mode.preserve_signed_zero & 32);
+    Value *value = &s->values[ir_id(negation->src[0])];
+    value->is_flipped = !value->is_output && def->op >= IR_FADD && def->op <= IR_FFMA &&
+                        def->components == 1 &&
+                        !((def->flags | negation->flags) & (IR_EXACT | IR_ESCAPES)) &&
+                        !(s->shader->float_mode.preserve_signed_zero & 32);
 }
 
 void select_flipped(Selector *s, const IrInstr *instr)

@@ -51,6 +51,16 @@ static uint64_t words_at(uint64_t offset, unsigned bytes)
     return first < PRELOADED_WORDS ? low_mask(divide_up(offset % 4 + bytes, 4)) << first : 0;
 }
 
+static uint64_t table_words(const IrShader *shader)
+{
+    uint64_t words = 0;
+    for (uint32_t i = 0; i < shader->bindings.count; i++)
+        if (!shader->bindings.items[i].count)
+            words |=
+                words_at((uint64_t)shader->bindings.items[i].slot * IR_SLOT_BYTES, IR_SLOT_BYTES);
+    return words;
+}
+
 /* Notes the inputs of one instruction, and returns the argument words among them. */
 static uint64_t note_inputs(Selector *s, const IrInstr *instr)
 {
@@ -157,10 +167,8 @@ void select_inputs(Selector *s)
     for (IrId id = 1; id < s->shader->code.instrs.count; id++)
         if (s->instrs[id].op >= IR_LOCAL_ID_X && s->uses[id])
             wanted |= note_inputs(s, &s->instrs[id]);
-    for (uint32_t i = 0; i < s->shader->bindings.count; i++)
-        if (!s->shader->bindings.items[i].count)
-            wanted |= words_at((uint64_t)s->shader->bindings.items[i].slot * IR_SLOT_BYTES,
-                               IR_SLOT_BYTES);
+    if (!amd_limits_of(program)->sgpr_file)
+        wanted |= table_words(s->shader);
     if (program->uses_group_counts)
         program->arguments.size = program->arguments.group_counts + 3 * sizeof(uint32_t);
     program->private_bytes = ir_place_private_arrays(s->shader, s->private_offsets);

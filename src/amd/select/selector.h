@@ -30,8 +30,8 @@ typedef struct {
     bool is_whole;  /* a boolean that is all zeros or all ones, inactive lanes included */
     bool is_zero_extended, is_vector_phi;
     bool is_selected; /* ahead of its place */
-    /* An output wants its negation, so that is computed instead, and kept in the next unit. */
-    bool is_flipped;
+    /* Only its negation is an output, so that is computed instead, and kept in the next unit. */
+    bool is_flipped, is_output;
     bool absorbs_nothing; /* else a user that absorbed it would bring the absorbed back to life */
 } Value;
 
