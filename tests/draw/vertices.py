@@ -157,7 +157,7 @@ def indices_and_instances(random, _, draw):
     rows = random.integers(0, 9999, (first + count, 2))
     shader = glsl(f"""
         layout(location = 0) in int own; layout(location = 1) in int common_to_all;
-        layout(binding = 0) buffer Out {{ ivec4 results[][{count}]; }};""", POINT + f"""
+        layout(binding = 0) buffer Out {{ ivec4 results[][{count}]; }};""", POINT + """
         results[gl_InstanceIndex - gl_BaseInstance][gl_VertexIndex - gl_BaseVertex] =
             ivec4(own, common_to_all, gl_BaseVertex + 100 * gl_DrawID, gl_BaseInstance);""")
     expected = channels(rows[first:, 0], rows[first_instance:][:instances, 1:],

@@ -133,7 +133,8 @@ def transcendentals(rng, wave, dtype, shape):
         row("exp(x)", np.exp(x), 3 + 2 * abs(x)), row("exp2(x)", np.exp2(x), 3 + 2 * abs(x)),
         row("log(p)", np.log(p), 3, absolute=logarithm),
         row("log2(p)", np.log2(p), 3, absolute=logarithm),
-        *(row(f"pow(x, {type_name(dtype)}({n}))", x ** n, 2 * n, absolute=2 ** -24) for n in (3, 4, 5, 6, 8)),
+        *(row(f"pow(x, {type_name(dtype)}({n}))", x ** n, 2 * n, absolute=2 ** -24)
+          for n in (3, 4, 5, 6, 8)),
         row("pow(p, u)", p ** u, 20, absolute=logarithm * p ** u),
         row("sinh(x)", np.sinh(x), 10, np.cosh(x)), row("cosh(x)", np.cosh(x), 10),
         row("tanh(x)", np.tanh(x), 24, 1),

@@ -28,7 +28,8 @@ SHADERS = {
     "early.frag": """layout(location = 0) flat in float x;
                      layout(location = 0) out vec4 colour;
                      layout(binding = 0) uniform sampler2D picture;
-                     void main() { if (x > 0.5) discard; colour = textureLod(picture, x.xx, 0); }""",
+                     void main() { if (x > 0.5) discard;
+                                   colour = textureLod(picture, x.xx, 0); }""",
 }
 
 PRIMITIVE, POSITION = "export prim x--- done", "export pos0 xxxx done"
