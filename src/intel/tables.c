@@ -45,7 +45,7 @@ static IrRef find_in_table(Resolver *resolver, uint32_t table, IrRef slot)
                     .source_count = 2,
                     .src = {ir_word(b, 0), ir_word(b, 0)},
                     .access = {arguments->resources[table].offset - arguments->push, IR_SPACE_PUSH,
-                               16, IR_ACCESS_READ_ONLY}};
+                               16, .flags = IR_ACCESS_READ_ONLY}};
     IrRef bounds = ir_emit(b, &load);
     IrRef index = ir_op2(b, IR_UMIN, ir_op_constant(b, IR_ISUB, slot, ir_table_slot(table)),
                          ir_component(b, bounds, 1));
