@@ -113,7 +113,7 @@ if(PROJECT_IS_TOP_LEVEL AND LATHE_PROGRAM)
     add_subdirectory(bench)
 endif()
 
-if(LATHE_TESTS)
+if(LATHE_TESTS AND LATHE_PROGRAM)
     enable_testing()
     add_subdirectory(tests)
 endif()

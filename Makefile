@@ -22,6 +22,7 @@ all:
 install: all
 	@cmake --build $(BUILD)
 	@cmake --install $(BUILD) --prefix $(PREFIX)
+	@[ $$(id -u) != 0 ] || [ -n "$(DESTDIR)" ] || ldconfig
 
 deb: all
 	@scripts/install-packages deb

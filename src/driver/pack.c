@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/bits.h"
 #include "lathe/lathe.h"
 
 __attribute__((format(printf, 2, 3))) static bool refuse(lathe_arguments *given, const char *format,
@@ -51,13 +52,15 @@ static bool pack_resource(const lathe_kernel *kernel, lathe_arguments *given,
 bool lathe_pack_arguments(const lathe_kernel *kernel, lathe_arguments *given, void *packed)
 {
     given->error[0] = '\0';
-    if (given->push_size > kernel->argument_size - kernel->push_offset)
+    /* The caller's struct may end in padding. */
+    if (given->push_size > round_up(kernel->push_size, 16))
         return refuse(given, "the module has %u bytes of push constants, not %zu",
                       kernel->push_size, given->push_size);
     if (kernel->argument_size)
         memset(packed, 0, kernel->argument_size);
     if (given->push_size)
-        memcpy((char *)packed + kernel->push_offset, given->push, given->push_size);
+        memcpy((char *)packed + kernel->push_offset, given->push,
+               min_u32(given->push_size, kernel->push_size));
     for (size_t i = 0; i < given->resource_count; i++)
         if (!pack_resource(kernel, given, &given->resources[i], packed))
             return false;

@@ -7,14 +7,28 @@ function targetPane(target) {
     show("Code");
     selectInstruction(target, index);
   };
-  const builders = { "Code": () => code.element, "Control flow": () => flowView(target, goTo), "Passes": () => passesView(target) };
+  const builders = {
+    Code: () => code.element,
+    "Control flow": () => flowView(target, goTo),
+    Passes: () => passesView(target),
+  };
   const views = {};
-  const tabs = Object.keys(builders).map((name) => html("button", { role: "tab", onclick: () => show(name) }, name));
+  const tabs = Object.keys(builders).map((name) =>
+    html("button", { role: "tab", onclick: () => show(name) }, name),
+  );
   const search = code.rows.searchField();
-  const pane = html("section.pane.target", { "data-target": target.target },
-                    html("div.bar", {}, html("h2", { title: target.description }, target.target),
-                         html("span.tabs", { role: "tablist" }, tabs), search),
-                    pressureView(target, code));
+  const pane = html(
+    "section.pane.target",
+    { "data-target": target.target },
+    html(
+      "div.bar",
+      {},
+      html("h2", { title: target.description }, target.target),
+      html("span.tabs", { role: "tablist" }, tabs),
+      search,
+    ),
+    pressureView(target, code),
+  );
 
   function show(name) {
     views[name] ??= pane.appendChild(builders[name]());
@@ -30,7 +44,8 @@ function targetPane(target) {
 
 function showPanes() {
   for (const target of compiled) {
-    if (target.isShown) target.pane ??= document.getElementById("panes").appendChild(targetPane(target));
+    if (target.isShown)
+      target.pane ??= document.getElementById("panes").appendChild(targetPane(target));
     if (!target.pane) continue;
     target.pane.hidden = !target.isShown;
     target.pane.style.order = compiled.indexOf(target) + 1;
@@ -42,10 +57,14 @@ function fillHeader() {
   const { stage } = compiled[0];
   document.title = `${report.file} – Lathe report`;
   byId("file").textContent = report.file;
-  byId("facts").textContent = [`${stage} shader`, `entry ${report.entry}`,
-                               ...(stage === "compute" ? [`workgroup ${report.workgroup.join(" × ")}`] : [])].join(" · ");
+  byId("facts").textContent = [
+    `${stage} shader`,
+    `entry ${report.entry}`,
+    ...(stage === "compute" ? [`workgroup ${report.workgroup.join(" × ")}`] : []),
+  ].join(" · ");
   byId("version").textContent = `Lathe ${report.version}`;
-  byId("fold").onclick = () => byId("fold").setAttribute("aria-expanded", !byId("targets").toggleAttribute("hidden"));
+  byId("fold").onclick = () =>
+    byId("fold").setAttribute("aria-expanded", !byId("targets").toggleAttribute("hidden"));
 
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const setDark = (isDark) => document.documentElement.classList.toggle("dark", isDark);

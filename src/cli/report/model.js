@@ -15,7 +15,10 @@ const KINDS = ["vector", "scalar", "memory", "control", "wait"];
 const KIND_PATTERNS = [
   ["wait", /^(s_(wait|nop|delay|clause)|sync\.(?!bar)|nop)/],
   ["memory", /^(s_(buffer_)?load|t?buffer_|global_|scratch_|flat_|image_|l?ds_|exp|send)/],
-  ["control", /^(s_(c?branch|endpgm|barrier|setpc|sendmsg)|(if|else|endif|while|break|cont|halt|goto|join|jmpi|sync)\b)/],
+  [
+    "control",
+    /^(s_(c?branch|endpgm|barrier|setpc|sendmsg)|(if|else|endif|while|break|cont|halt|goto|join|jmpi|sync)\b)/,
+  ],
   ["scalar", /^(s_|\S+ \(1\|)/],
 ];
 
@@ -46,7 +49,18 @@ function joinSources() {
 const sourceLines = joinSources();
 
 // `line` becomes an index into sourceLines, or -1.
-function unpack([text, offset, fileIndex, lineNumber, vectors, scalars, depth, branch, runsOn, label]) {
+function unpack([
+  text,
+  offset,
+  fileIndex,
+  lineNumber,
+  vectors,
+  scalars,
+  depth,
+  branch,
+  runsOn,
+  label,
+]) {
   const file = report.sources[fileIndex];
   const line = lineNumber && lineNumber <= file.lines.length ? file.first + lineNumber : -1;
   return { text, offset, line, vectors, scalars, depth, branch, runsOn, label, kind: kindOf(text) };
@@ -79,7 +93,12 @@ function placeOf(line) {
 }
 
 // Views listen for "select", which moves them, and for "hover", which only colours them.
-const selection = Object.assign(new EventTarget(), { line: -1, hovered: -1, target: null, index: -1 });
+const selection = Object.assign(new EventTarget(), {
+  line: -1,
+  hovered: -1,
+  target: null,
+  index: -1,
+});
 
 function selectLine(line) {
   const isRepeated = line === selection.line;

@@ -1,7 +1,7 @@
 // A scrolling list that builds only the rows in view, so that its length costs nothing.
 "use strict";
 
-const ROW_HEIGHT = 19; // as in page.css
+const ROW_HEIGHT = 19; // as in panes.css
 const SPARE_ROWS = 10;
 
 class Rows {
@@ -10,22 +10,30 @@ class Rows {
     Object.assign(this, { count, build, lineOf, textOf, choose, cursor: -1, first: 0 });
     this.window = html("div.window");
     const rowAt = (event) => Number(event.target.closest(".row")?.dataset.row ?? -1);
-    this.element = html("div.rows", {
-      tabindex: 0,
-      role: "list",
-      "aria-label": name,
-      onscroll: () => this.draw(),
-      onclick: (event) => rowAt(event) >= 0 && getSelection().isCollapsed && choose(rowAt(event)),
-      onmouseover: (event) => hoverLine(rowAt(event) < 0 ? -1 : lineOf(rowAt(event))),
-      onmouseleave: () => hoverLine(-1),
-      onkeydown: (event) => this.step(event),
-    }, html("div", { style: `height:${count * ROW_HEIGHT}px` }, this.window));
+    this.element = html(
+      "div.rows",
+      {
+        tabindex: 0,
+        role: "list",
+        "aria-label": name,
+        onscroll: () => this.draw(),
+        onclick: (event) => rowAt(event) >= 0 && getSelection().isCollapsed && choose(rowAt(event)),
+        onmouseover: (event) => hoverLine(rowAt(event) < 0 ? -1 : lineOf(rowAt(event))),
+        onmouseleave: () => hoverLine(-1),
+        onkeydown: (event) => this.step(event),
+      },
+      html("div", { style: `height:${count * ROW_HEIGHT}px` }, this.window),
+    );
     new ResizeObserver(() => this.draw()).observe(this.element);
     selection.addEventListener("hover", () => this.mark());
   }
 
-  get top() { return Math.floor(this.element.scrollTop / ROW_HEIGHT); }
-  get height() { return Math.ceil(this.element.clientHeight / ROW_HEIGHT); }
+  get top() {
+    return Math.floor(this.element.scrollTop / ROW_HEIGHT);
+  }
+  get height() {
+    return Math.ceil(this.element.clientHeight / ROW_HEIGHT);
+  }
 
   draw(hasChanged = false) {
     const first = Math.max(0, this.top - SPARE_ROWS);
@@ -79,16 +87,28 @@ class Rows {
     const onkeydown = ({ key, shiftKey, target: field }) => {
       const wanted = field.value.toLowerCase();
       if (key !== "Enter" || !wanted) return;
-      const rows = Array.from({ length: this.count }, (_, row) => row)
-        .filter((row) => this.textOf(row)?.toLowerCase().includes(wanted));
-      const next = shiftKey ? rows.findLast((row) => row < this.cursor) ?? rows.at(-1)
-                            : rows.find((row) => row > this.cursor) ?? rows[0];
+      const rows = Array.from({ length: this.count }, (_, row) => row).filter((row) =>
+        this.textOf(row)?.toLowerCase().includes(wanted),
+      );
+      const next = shiftKey
+        ? (rows.findLast((row) => row < this.cursor) ?? rows.at(-1))
+        : (rows.find((row) => row > this.cursor) ?? rows[0]);
       found.textContent = rows.length ? `${rows.indexOf(next) + 1}/${rows.length}` : "none";
       if (rows.length) this.choose(next);
     };
     const found = html("output");
     const oninput = () => (found.textContent = "");
-    return html("span.search", {}, found,
-                html("input", { type: "search", placeholder: "Find", "aria-label": "Find", onkeydown, oninput }));
+    return html(
+      "span.search",
+      {},
+      found,
+      html("input", {
+        type: "search",
+        placeholder: "Find",
+        "aria-label": "Find",
+        onkeydown,
+        oninput,
+      }),
+    );
   }
 }
