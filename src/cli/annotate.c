@@ -58,7 +58,7 @@ Bytes annotate(Job *job, const lathe_result *result, bool is_compiled)
             fprintf(out, "%s%s:\n", i ? "\n" : "", instr->symbol);
         if (instr->label)
             fprintf(out, "%s:\n", instr->label);
-        if (place.line && (place.line != shown.line || place.text != shown.text))
+        if (is_compiled && place.line && (place.line != shown.line || place.text != shown.text))
             put_source(out, &sources, shown = place);
         put_instruction(out, instr, is_compiled);
     }

@@ -94,8 +94,9 @@ static void write_dependencies(Job *job, const char *output)
         if (!is_standard_stream(file->path))
             put_for_make(out, " ", file->path, "");
     fputc('\n', out);
-    for (const SourceFile *file = job->input.files->next; file; file = file->next)
-        put_for_make(out, "", file->path, ":\n");
+    for (const SourceFile *file = job->input.files; file; file = file->next)
+        if (file != job->input.files)
+            put_for_make(out, "", file->path, ":\n");
     job_hold(job, fclose(out) == 0 ? text.data : NULL, free);
     job_write(job, job->options->depfile, text.data, text.size);
 }

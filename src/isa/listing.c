@@ -62,7 +62,7 @@ static const char *with_labels(const Function *f, const Branch *branch)
     for (unsigned words = branch->listed.distance_count; words && kept;)
         words -= old[--kept] == ' ';
     Text text = {0};
-    text_add(f->context, &text, old, kept);
+    text_append(f->context, &text, "%.*s", (int)kept, old);
     for (unsigned i = 0; i < branch->listed.distance_count; i++)
         text_append(f->context, &text, " %s", f->instrs[branch->targets[i]].label);
     text_append(f->context, &text, "%s", options ? options : "");

@@ -81,7 +81,7 @@ static void begin_text(Scan *s, uint32_t source, uint32_t at, unsigned index)
 static void set_line(Scan *s, uint32_t source, uint32_t line)
 {
     lathe_place place = {.word = s->at};
-    if (source && line)
+    if (line && source - 1 < s->debug.sources.count)
         place = (lathe_place){s->at, line, s->debug.sources.items[source - 1].name};
     *LIST_ADD(s->context, s->debug.lines) = place;
 }
