@@ -40,6 +40,14 @@ KERNELS = """
 kernel void first(global int *x, int n) { for (int i = 0; i < n; i++) x[x[i]] *= 3; }
 kernel void second(global float *x) { x[0] = x[1] * x[2]; }
 """
+UNKNOWN = {
+    "gfx900": ["s_memtime s[0:1]", "v_screen_partition_4se_b32 v0, 0x12345"],
+    "gfx1030": ["v_mullit_f32 v0, 0x12345, v1, v2", "s_quadmask_b32 s0, 0x12345",
+                "image_bvh_intersect_ray v[0:3], [v9, v1, v8, v2, v7, v3, v6, v4, v5, v0, v10],"
+                " s[0:3]"],
+    "gfx1100": ["v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]", "ds_append v0"],
+    "gfx1200": ["global_load_tr_b128 v[0:3], v[4:5], off", "s_prefetch_inst s[0:1], 0, s2, 1"],
+}
 LINE = re.compile(r" {4}(.*?) +// [0-9a-f]+ +v(\d+) +s\d+ *(\|*)$")
 
 
@@ -154,6 +162,15 @@ class Disassembly(Inspection):
                 self.assertEqual(*([name for name in mnemonics(text)
                                     if name not in ("s_nop", "s_code_end")]
                                    for text in (ours, theirs)))
+
+    def test_an_unknown_instruction_keeps_its_words(self):
+        for target, lines in UNKNOWN.items():
+            self.write("a.s", "".join(f"{line}\ns_endpgm\n" for line in lines))
+            call("llvm-mc-22", "-triple=amdgcn", f"-mcpu={target}", "-filetype=obj",
+                 self.folder / "a.s", "-o", self.folder / "a.o")
+            self.assertEqual(self.lathe("disasm", "a.o").splitlines()[2::2],
+                             [b"    s_endpgm"] * len(lines), target)
+            self.assertIn(b".long", self.lathe("disasm", "a.o"))
 
     def test_a_bundle(self):
         objects = [self.clang(target, target) for target in AMD[1:3]]
