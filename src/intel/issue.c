@@ -33,8 +33,9 @@ static inline void fit_region(IntelOperand *operand, unsigned size, Role role)
 {
     unsigned stride = operand->horizontal;
     if (role >= AS_STRIDE) {
+        unsigned least = operand->type == INTEL_HF ? 2 : 1; /* packed halves must be aligned */
         operand->vertical = operand->width = 0;
-        operand->horizontal = role == AS_PAYLOAD ? 0 : role == AS_STRIDE || stride ? stride : 1;
+        operand->horizontal = role == AS_PAYLOAD ? 0 : role == AS_STRIDE || stride ? stride : least;
     } else if (size == 1 || (!stride && operand->width >= size)) {
         *operand = with_region(*operand, 0, 1, 0);
     } else if (stride && operand->vertical == operand->width * stride) {

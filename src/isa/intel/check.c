@@ -98,13 +98,14 @@ static const char *check_destination(const IntelInstr *instr)
     RULE(intel_format(instr) != INTEL_FORMAT_TERNARY || instr->align16 || dst->offset % 8 == 0,
          "with three sources, the destination starts at a multiple of 8 bytes");
     RULES(check_place(instr, dst));
-    if (instr->size == 1 || instr->align16 ||
+    bool narrows_floats = dst->type == INTEL_HF && is_float(source);
+    if ((instr->size == 1 && !narrows_floats) || instr->align16 ||
         (intel_is_arf(dst, INTEL_NULL) && instr->generation == INTEL_GEN12LP))
         return NULL;
     if (size == 1 && instr->opcode == INTEL_MOV && size_of(source) == 1 && !is_modified(source) &&
         !instr->saturate)
         return NULL;
-    if (dst->type == INTEL_HF && is_float(source)) {
+    if (narrows_floats) {
         RULE(channel == 2 || dst->horizontal > 1 || (instr->size <= 8 && dst->offset % 16 == 0),
              "floats narrow to packed halves for 8 channels at most, at a multiple of 16 bytes");
         return NULL;
