@@ -45,8 +45,11 @@ static inline bool drop(Liveness *l, MirTemp temp)
 static void add_live_in(Liveness *l, uint32_t block)
 {
     const MirNode *node = mir_node(l->mir, l->file, block);
-    for (uint32_t i = 0; i < node->live_count; i++)
-        add(l, l->graph->live.items[node->first_live + i]);
+    const MirTemp *live = l->graph->live.items + node->first_live;
+    Liveness set = *l;
+    for (const MirTemp *end = live + node->live_count; live < end; live++)
+        add(&set, *live);
+    l->count = set.count;
 }
 
 static void add_edge(Liveness *l, const MirEdge *edge)

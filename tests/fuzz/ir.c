@@ -2,18 +2,11 @@
  * Whatever comes out must be read again. */
 #include "fuzz.h"
 
-static const char *const pipelines[] = {"",
-                                        "combine",
-                                        "unroll",
-                                        "promote-arrays",
-                                        "uniform",
-                                        "pack-shared",
-                                        "memory",
-                                        "vectorize",
-                                        "legalise",
-                                        "motion",
-                                        "combine,unroll,promote-arrays,uniform,pack-shared,memory,"
-                                        "vectorize,legalise,motion"};
+static const char all[] =
+    "combine,unroll,promote-arrays,uniform,pack-shared,memory,vectorize,legalise,motion";
+static const char *const pipelines[] = {"",         "combine",     "unroll", "promote-arrays",
+                                        "uniform",  "pack-shared", "memory", "vectorize",
+                                        "legalise", "motion",      all};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
