@@ -82,6 +82,9 @@ static uint64_t unknown_of_float(const IrOperation *operation, const Value *sour
         return 0;
     if (flushable & bits && is_denormal(result, bits))
         return UINT64_MAX;
+    /* Of a tiny negative number: Vulkan's rounded difference is 1, and AMD stays a step below. */
+    if (op == IR_FFRACT && float_to_double(result + 1, bits) == 1)
+        return result ^ (result + 1);
     if (!approximates)
         return keeps_sign && !(result & ~sign_bit(bits)) ? 0 : open_bits(result, bits);
     uint64_t moved = (result - APPROXIMATION_ULPS) ^ (result + APPROXIMATION_ULPS);
