@@ -82,6 +82,7 @@ bench-run: peer
 
 lint:
 	@$(call configure,build test lint,ON)
+	@cmake --build $(BUILD) --target generated/build_id.inc generated/report_page.inc
 	scripts/lint $(BUILD)
 
 clean:
