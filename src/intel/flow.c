@@ -1,10 +1,7 @@
 /* Structured control flow, as blocks and branches.
  *
- * `if`, `else`, `endif`, `break` and `while` serve where they can. An exit that passes a loop, or
- * leaves a block, is a `goto`; and so are the branches of every construct that it passes.
- *
- * Haswell has no `goto`. A block is there a loop that runs once. An exit that passes some sets a
- * goal and breaks, and breaks again after the end of each.
+ * The hardware's `break` leaves only the innermost loop. So a block is a loop that runs once, and
+ * an exit that passes some sets a goal, breaks, and breaks again after the end of each.
  *
  * A branch that leaves no channel running jumps to the next place where one may wait: the next
  * marker of the innermost construct. Scalars are live along the chain of all blocks, as a fused
@@ -17,18 +14,12 @@
 
 struct OpenConstruct {
     IrId start;
-    bool is_plain;   /* it needs no `goto` */
-    uint32_t top;    /* the label of a loop's header, or of a second arm */
-    uint32_t marker; /* where the channels in it wait next */
-    uint32_t end;    /* the label of its last branch */
-    uint32_t broken; /* that of the innermost block or loop, maybe itself, if a `break` leaves it */
+    uint32_t top;               /* the label of a loop's header, or of a second arm */
+    uint32_t marker;            /* where the channels in it wait next */
+    uint32_t end;               /* the label of its last branch */
+    uint32_t broken;            /* that of the innermost block or loop, which may be itself */
     uint32_t edges, second_arm; /* that wait for its end, and for that arm */
 };
-
-static bool has_goto(const IntelFlow *s)
-{
-    return !s->hooks->set_goal;
-}
 
 static uint32_t new_label(IntelFlow *s)
 {
@@ -133,15 +124,10 @@ static void part_ways(IntelFlow *s, IntelGuard parting, IntelBranch branch)
 
 static OpenConstruct *open_construct(IntelFlow *s, const IrInstr *instr)
 {
-    unsigned exits = s->exits[s->id];
     uint32_t broken = s->open.count ? LIST_LAST(s->open).broken : 0;
     OpenConstruct construct = {.start = s->id, .top = new_label(s), .end = new_label(s)};
-    construct.is_plain = instr->op == IR_IF ? !(exits & IR_IS_PASSED) || broken
-                                            : !has_goto(s) || (instr->op == IR_LOOP && !exits);
-    construct.broken = instr->op == IR_IF ? broken : construct.is_plain ? construct.end : 0;
-    construct.marker = instr->op != IR_IF || !instr->middle ? construct.end
-                       : construct.is_plain                 ? new_label(s)
-                                                            : construct.top;
+    construct.broken = instr->op == IR_IF ? broken : construct.end;
+    construct.marker = instr->op == IR_IF && instr->middle ? new_label(s) : construct.end;
     *LIST_ADD(s->program->context, s->open) = construct;
     return &LIST_LAST(s->open);
 }
@@ -154,14 +140,12 @@ static void open_if(IntelFlow *s, const IrInstr *instr)
     OpenConstruct *construct = open_construct(s, instr);
     *(instr->middle ? &construct->second_arm : &construct->edges) = skipping;
     uint32_t target = instr->middle ? construct->top : construct->end;
-    part_ways(s, failing,
-              (IntelBranch){construct->is_plain ? INTEL_IF : INTEL_GOTO, .jip = target,
-                            .uip = construct->is_plain ? construct->end : target});
+    part_ways(s, failing, (IntelBranch){INTEL_IF, .jip = target, .uip = construct->end});
 }
 
 static bool passes_goals(const IntelFlow *s, IrId start)
 {
-    return !has_goto(s) && s->instrs[start].op != IR_IF && s->exits[start] & IR_IS_PASSED;
+    return s->instrs[start].op != IR_IF && s->is_passed[start];
 }
 
 static void open_block_or_loop(IntelFlow *s, const IrInstr *instr)
@@ -169,10 +153,8 @@ static void open_block_or_loop(IntelFlow *s, const IrInstr *instr)
     uint32_t entry = 0;
     IrId marker = instr->op == IR_LOOP ? s->id : 0;
     if (passes_goals(s, s->id))
-        s->hooks->set_goal(s->selector, s->open.count);
+        s->hooks->set_goal(s->selector, s->open.count, (IntelGuard){0});
     const OpenConstruct *construct = open_construct(s, instr);
-    if (!marker && has_goto(s))
-        return;
     add_edge(s, &entry, marker, 0);
     open_block(s, (IntelBranch){.label = construct->top});
     if (marker)
@@ -185,13 +167,9 @@ static void select_else(IntelFlow *s)
     OpenConstruct *construct = &LIST_LAST(s->open);
     if (s->reachable)
         add_edge(s, &construct->edges, s->instrs[construct->start].end, 0);
-    if (construct->is_plain)
-        close_block(s, (IntelBranch){INTEL_ELSE, .label = construct->marker, .jip = construct->end,
-                                     .uip = construct->end});
-    else if (s->reachable)
-        close_block(s, (IntelBranch){INTEL_GOTO, .jip = construct->top, .uip = construct->end});
-    open_block(s, (IntelBranch){construct->is_plain ? INTEL_ILLEGAL : INTEL_JOIN,
-                                .label = construct->top, .jip = construct->end});
+    close_block(s, (IntelBranch){INTEL_ELSE, .label = construct->marker, .jip = construct->end,
+                                 .uip = construct->end});
+    open_block(s, (IntelBranch){.label = construct->top});
     construct->marker = construct->end;
     join_edges(s, construct->second_arm, 0);
 }
@@ -204,25 +182,24 @@ static OpenConstruct *target_of(const IntelFlow *s, const IrInstr *exit)
     return target;
 }
 
-static bool needs_goal(const IntelFlow *s, const IrInstr *exit)
-{
-    return !has_goto(s) && target_of(s, exit)->end != LIST_LAST(s->open).broken;
-}
-
 static IntelBranch break_out(const IntelFlow *s)
 {
     return (IntelBranch){INTEL_BREAK, .jip = next_marker(s), .uip = LIST_LAST(s->open).broken};
 }
 
-/* Adds the exit's edge, and returns its branch. */
-static IntelBranch leave(IntelFlow *s, const IrInstr *exit)
+/* With a condition, the channels that fail it go on. */
+static void leave(IntelFlow *s, const IrInstr *exit, IrRef condition)
 {
     OpenConstruct *target = target_of(s, exit);
-    if (needs_goal(s, exit))
-        s->hooks->set_goal(s->selector, (uint32_t)(target - s->open.items));
     add_edge(s, &target->edges, s->instrs[target->start].end, exit->edge);
-    return target->is_plain ? break_out(s)
-                            : (IntelBranch){INTEL_GOTO, .jip = next_marker(s), .uip = target->end};
+    IntelGuard leaving = condition ? s->hooks->test(s->selector, condition) : (IntelGuard){0};
+    if (target->end != LIST_LAST(s->open).broken)
+        s->hooks->set_goal(s->selector, (uint32_t)(target - s->open.items), leaving);
+    if (condition)
+        part_ways(s, leaving, break_out(s));
+    else
+        close_block(s, break_out(s));
+    s->reachable = condition;
 }
 
 static void end_single_turn(IntelFlow *s, const OpenConstruct *block)
@@ -247,10 +224,7 @@ static void repeat_loop(IntelFlow *s, const OpenConstruct *loop)
         list_edge_values(s, loop->start, 1);
         mir_repeat_loop(s->mir, MIR_VECTOR, s->edge_values.items);
     }
-    if (loop->is_plain)
-        close_block(s, (IntelBranch){INTEL_WHILE, true, .label = loop->end, .jip = loop->top});
-    else if (s->reachable)
-        close_block(s, (IntelBranch){INTEL_GOTO, true, .jip = loop->end, .uip = loop->top});
+    close_block(s, (IntelBranch){INTEL_WHILE, .label = loop->end, .jip = loop->top});
     mir_repeat_loop(s->mir, MIR_SCALAR, NULL);
     mir_end_loop(s->mir);
 }
@@ -263,13 +237,12 @@ static void select_end(IntelFlow *s, const IrInstr *end)
         repeat_loop(s, &construct);
     else if (s->reachable)
         add_edge(s, &construct.edges, s->id, start->op == IR_IF ? start->middle != 0 : end->edge);
-    if (start->op == IR_BLOCK && construct.is_plain)
+    if (start->op == IR_BLOCK)
         end_single_turn(s, &construct);
     if (passes_goals(s, end->start))
         pass_on(s);
-    IntelBranch opening = {construct.is_plain ? INTEL_ENDIF : INTEL_JOIN, .label = construct.end,
-                           .jip = next_marker(s)};
-    open_block(s, start->op != IR_IF && construct.is_plain ? (IntelBranch){0} : opening);
+    IntelBranch endif = {INTEL_ENDIF, .label = construct.end, .jip = next_marker(s)};
+    open_block(s, start->op == IR_IF ? endif : (IntelBranch){0});
     join_edges(s, construct.edges, s->id);
 }
 
@@ -295,10 +268,9 @@ IrId intel_select_control(IntelFlow *s, IrId id)
     const IrInstr *instr = &s->instrs[s->id = id];
     const IrInstr *exit =
         instr->op == IR_IF ? ir_lone_exit(&s->program->shader->code, s->uses, s->id) : NULL;
-    s->exits = s->exits ? s->exits : ir_survey_exits(s->program->shader);
-    if (exit && !needs_goal(s, exit)) {
-        IntelBranch branch = leave(s, exit);
-        part_ways(s, s->hooks->test(s->selector, instr->src[0]), branch);
+    s->is_passed = s->is_passed ? s->is_passed : ir_find_passed(s->program->shader);
+    if (exit) {
+        leave(s, exit, instr->src[0]);
         return instr->end;
     }
     switch (instr->op) {
@@ -307,7 +279,7 @@ IrId intel_select_control(IntelFlow *s, IrId id)
     case IR_BLOCK: open_block_or_loop(s, instr); break;
     case IR_ELSE: select_else(s); break;
     case IR_END: select_end(s, instr); break;
-    default: close_block(s, leave(s, instr)); s->reachable = false;
+    default: leave(s, instr, 0);
     }
     return s->id;
 }

@@ -11,9 +11,9 @@ typedef struct {
     /* The temporaries that an edge brings to a phi, and those that the phi then has. */
     void (*bring)(void *selector, const IrInstr *phi, IrRef source, MirTemp *temps);
     void (*define)(void *selector, IrId phi, const MirTemp *temps);
-    /* NULL where there is `goto`. Each channel's goal is the depth of a construct. These touch no
+    /* Each channel's goal is the depth of a construct. These touch no
      * temporary, as they run for channels that are on their way along an edge. */
-    void (*set_goal)(void *selector, uint32_t depth);
+    void (*set_goal)(void *selector, uint32_t depth, IntelGuard guard);
     IntelGuard (*test_goal_below)(void *selector, uint32_t depth);
 } IntelFlowHooks;
 
@@ -29,8 +29,8 @@ typedef struct {
     IrId id; /* the instruction at hand */
     LIST(OpenConstruct) open;
     WordList edge_values;
-    const uint8_t *exits; /* ir/exits.h */
-    uint32_t early_label; /* where the channels wait that have left early, or 0 */
+    const bool *is_passed; /* ir/exits.h */
+    uint32_t early_label;  /* where the channels wait that have left early, or 0 */
     bool reachable;
 } IntelFlow;
 

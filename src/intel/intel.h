@@ -33,6 +33,7 @@ enum {
 /* Registers that the prologue fills, if the code reads them. */
 typedef enum {
     INTEL_LANE_IDS, /* a word for each channel */
+    INTEL_GOALS,    /* the same, which the code itself writes: see flow.h */
     INTEL_BARRIER_HEADER,
     INTEL_SCRATCH_HEADER,
     INTEL_CONSTANTS, /* four dwords, for sources that cannot be immediates; more such follow */
@@ -77,7 +78,6 @@ typedef struct {
 /* A branch between labels. `opcode` is INTEL_ILLEGAL for none. */
 typedef struct {
     uint8_t opcode;
-    bool goes_back;
     IntelGuard guard;
     uint32_t label; /* that stands just before it, or 0 */
     uint32_t jip, uip;

@@ -29,9 +29,8 @@ static void lower_branch(IntelProgram *program, const IntelBranch *branch)
 {
     IntelGuard guard =
         branch->opcode == INTEL_WHILE ? absorb_break(program, branch) : branch->guard;
-    if (branch->goes_back && program->generation == INTEL_GEN12LP)
-        add_marker(program, INTEL_PSEUDO_SETTLE,
-                   branch->opcode == INTEL_WHILE ? branch->jip : branch->uip);
+    if (branch->opcode == INTEL_WHILE && program->generation == INTEL_GEN12LP)
+        add_marker(program, INTEL_PSEUDO_SETTLE, branch->jip);
     if (branch->label)
         add_marker(program, INTEL_PSEUDO_LABEL, branch->label);
     if (!branch->opcode)
@@ -41,7 +40,6 @@ static void lower_branch(IntelProgram *program, const IntelBranch *branch)
                           .opcode = branch->opcode,
                           .size = program->width,
                           .align16 = program->generation == INTEL_HASWELL,
-                          .branch_control = branch->goes_back && branch->opcode == INTEL_GOTO,
                           .dst = discarded(INTEL_D),
                           .src = {immediate(INTEL_D, branch->jip)}};
     if (intel_format(instr) == INTEL_FORMAT_FORK)

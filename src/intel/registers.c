@@ -35,9 +35,9 @@ static void place_prepared(IntelProgram *program)
         if (!program->prepared[which])
             continue;
         program->prepared[which] = (uint16_t)byte;
-        byte += which >= INTEL_CONSTANTS  ? 16
-                : which == INTEL_LANE_IDS ? max_u32(2 * program->width, INTEL_REGISTER_SIZE)
-                                          : INTEL_REGISTER_SIZE;
+        byte += which >= INTEL_CONSTANTS ? 16
+                : which <= INTEL_GOALS   ? max_u32(2 * program->width, INTEL_REGISTER_SIZE)
+                                         : INTEL_REGISTER_SIZE;
     }
     program->first_scalar = divide_up(byte, INTEL_REGISTER_SIZE);
 }

@@ -1,33 +1,25 @@
 #include "ir/exits.h"
 
-typedef struct {
-    IrId furthest; /* the outermost target of an exit in it */
-    IrId nearest;  /* the innermost block or loop, which may be itself */
-} Open;
-
-const uint8_t *ir_survey_exits(const IrShader *shader)
+const bool *ir_find_passed(const IrShader *shader)
 {
     const IrInstrList *instrs = &shader->code.instrs;
-    uint8_t *flags = NEW_ARRAY(shader->context, uint8_t, instrs->count);
-    LIST(Open) open = {0};
-    *LIST_ADD(shader->context, open) = (Open){0};
+    bool *is_passed = NEW_ARRAY(shader->context, bool, instrs->count);
+    WordList furthest = {0}; /* for each open construct, the outermost target of an exit in it */
+    *LIST_ADD(shader->context, furthest) = 0;
     for (IrId id = 1; id < instrs->count; id++) {
         const IrInstr *instr = &instrs->items[id];
         if (ir_opens_construct(instr)) {
-            Open opened = {id, instr->op == IR_IF ? LIST_LAST(open).nearest : id};
-            *LIST_ADD(shader->context, open) = opened;
-            flags[id] = 0;
-        } else if (instr->op == IR_EXIT) {
-            flags[instr->start] |=
-                LIST_LAST(open).nearest != instr->start ? IR_IS_LEFT_FROM_AFAR : 0;
-            LIST_LAST(open).furthest = min_u32(LIST_LAST(open).furthest, instr->start);
-        } else if (instr->op == IR_END) {
-            IrId furthest = open.items[--open.count].furthest;
-            flags[instr->start] |= furthest < instr->start ? IR_IS_PASSED : 0;
-            LIST_LAST(open).furthest = min_u32(LIST_LAST(open).furthest, furthest);
+            *LIST_ADD(shader->context, furthest) = id;
+        } else if (instr->op == IR_EXIT || instr->op == IR_END) {
+            IrId target = instr->start;
+            if (instr->op == IR_END) {
+                target = furthest.items[--furthest.count];
+                is_passed[instr->start] = target < instr->start;
+            }
+            LIST_LAST(furthest) = min_u32(LIST_LAST(furthest), target);
         }
     }
-    return flags;
+    return is_passed;
 }
 
 const IrInstr *ir_lone_exit(const IrCode *code, const uint32_t *uses, IrId branch)

@@ -19,7 +19,6 @@ VERIFY = LATHE.with_name("tests") / "sim/intel_verify"
 LISTING = LATHE.with_name("tests") / "isa/haswell_listing"
 RANDOM_COUNT = 5000
 LIMITS = "invocations, and the limit|bytes of private memory"
-JOIN, UNKNOWN = 47, "Instruction not supported on this Gen"
 TOO_SLOW_FOR_ANV = "solve_tri"  # it does not finish in 30 s
 
 
@@ -72,19 +71,6 @@ def read_with_ged(tools, code):
     return map(ged.listing_line, call(tools, "fields", "hsw", code).splitlines())
 
 
-def validate_with_mesa(tools, target, code):
-    """Mesa never makes a `join`, and its validator does not know one. iga vouches for those."""
-    try:
-        call(tools, "disasm", target, code)
-    except Failure as failure:
-        data = code.read_bytes()
-        complaints = re.findall(r"(?:byte (\d+):)?\tERROR: (.*)", str(failure))
-        if not complaints or not all(place and data[int(place)] & 0x7f == JOIN and text == UNKNOWN
-                                     for place, text in complaints):
-            raise
-        print(f"Mesa's validator objects only to {len(complaints)} joins, which it does not know")
-
-
 def within_limits(modules, settings):
     """SIMD8 has the smallest workgroups, and SIMD32 the least private memory. The target's own
     size must take every module, and so must the compiler's choice."""
@@ -110,7 +96,7 @@ def check_encodings(modules, settings):
         code = folder / "all.bin"
         code.write_bytes(b"".join(file.read_bytes() for file in programs))
         if tools:
-            validate_with_mesa(tools, settings.target, code)
+            call(tools, "disasm", settings.target, code)
         if settings.target == "tgl":
             compare(listings, instructions_in(call("iga64", "-p=12p1", "-Wnone", "-d", "-n",
                                                    "-Xprint-hex-floats", code)), "iga64")

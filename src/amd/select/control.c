@@ -24,7 +24,7 @@ struct OpenConstruct {
 
 void prepare_control(Selector *s)
 {
-    s->exits = ir_survey_exits(s->shader);
+    s->is_passed = ir_find_passed(s->shader);
 
     /* A workgroup's only wave has its invocations in the first lanes. */
     uint32_t wave_size = s->program->isa.wave_size;
@@ -62,7 +62,7 @@ static void set_exec(Selector *s, AmdOpcode narrow, Source a, Source b)
 
 static bool has_mask(const Selector *s, const OpenConstruct *construct)
 {
-    return construct->divergent && s->exits[construct->start] & IR_IS_PASSED;
+    return construct->divergent && s->is_passed[construct->start];
 }
 
 static Source saved_exec(const Selector *s, const OpenConstruct *construct)
@@ -123,7 +123,7 @@ static OpenConstruct *open_construct(Selector *s, Source saved)
 /* Known lanes need no register, unless exits will take some of them away. */
 static bool can_restore_constant(const Selector *s)
 {
-    return is_constant(s->exec.lo) && !(s->exits[s->id] & IR_IS_PASSED);
+    return is_constant(s->exec.lo) && !s->is_passed[s->id];
 }
 
 static Source save_exec(Selector *s)

@@ -90,8 +90,8 @@ typedef struct {
     LIST(OpenConstruct) open;
     LIST(Unit) masks; /* the saved exec of each open construct that exits pass through */
     WordList edge_values;
-    const uint8_t *exits; /* ir/exits.h */
-    Source exec;          /* a constant where the active lanes are known */
+    const bool *is_passed; /* ir/exits.h */
+    Source exec;           /* a constant where the active lanes are known */
     bool reachable;
     bool has_widened_half; /* so far: without one there is nothing to mix */
 } Selector;

@@ -69,7 +69,31 @@ static void define_phi(void *selector, IrId id, const MirTemp *temps)
     xe_set_words(s, id, words);
 }
 
-static const IntelFlowHooks hooks = {test, bring, define_phi, NULL, NULL};
+static Operand goals(void)
+{
+    return with_region(prepared(INTEL_GOALS, 0, INTEL_UW), 8, 8, 1);
+}
+
+static void set_goal(void *s, uint32_t depth, IntelGuard guard)
+{
+    xe_begin(s, MIR_HAS_EFFECT | (guard.control ? MIR_READS_FLAG : 0));
+    set_guard(&xe_add(s, INTEL_MOV, goals(), immediate(INTEL_UW, depth), no_operand(), no_operand())
+                   ->instr,
+              guard);
+}
+
+static IntelGuard test_goal_below(void *s, uint32_t depth)
+{
+    xe_begin(s, MIR_HAS_EFFECT | MIR_WRITES_FLAG);
+    IntelInstr *compare = &xe_add(s, INTEL_CMP, discarded(INTEL_UW), goals(),
+                                  immediate(INTEL_UW, depth), no_operand())
+                               ->instr;
+    compare->condition = INTEL_LT;
+    compare->flag = xe_take_flag(s);
+    return (IntelGuard){INTEL_PER_CHANNEL, compare->flag, false};
+}
+
+static const IntelFlowHooks hooks = {test, bring, define_phi, set_goal, test_goal_below};
 
 void xe_select(IntelProgram *program)
 {

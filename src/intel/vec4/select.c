@@ -97,10 +97,12 @@ static Operand goals(Vec4Selector *s)
     return vec4_register(vec4_staging(s, VEC4_MOST_STAGING + 1) + VEC4_MOST_STAGING, INTEL_UD);
 }
 
-static void set_goal(void *s, uint32_t depth)
+static void set_goal(void *s, uint32_t depth, IntelGuard guard)
 {
-    vec4_begin(s, MIR_HAS_EFFECT);
-    vec4_add(s, INTEL_MOV, masked(goals(s), INTEL_ALL_CHANNELS), dword(depth), no_operand());
+    vec4_begin(s, MIR_HAS_EFFECT | (guard.control ? MIR_READS_FLAG : 0));
+    set_guard(
+        vec4_add(s, INTEL_MOV, masked(goals(s), INTEL_ALL_CHANNELS), dword(depth), no_operand()),
+        guard);
 }
 
 static IntelGuard test_goal_below(void *s, uint32_t depth)
