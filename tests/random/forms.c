@@ -119,7 +119,7 @@ static const Form value[] = {
     {3, INTEGERS, 0, BOUND "(_ {_|k})"},
     {6, INTEGERS, 0, RESIZE "(i:_)"},
     {1, INTEGERS, 0, "U{Div|Mod}(_ UMax({_|k|k|<20} 1))"},
-    {1, INTEGERS, 0, "S{Div|Rem|Mod}(SMax(_ IAdd(least 1)) {BitwiseOr({_|k} 1)|{2|3|7|8|-4|-6}})"},
+    {1, INTEGERS, PROMISES, "S{Div|Rem|Mod}(SMax(_ IAdd(least 1)) {BitwiseOr({_|k} 1)|{2|3|7|8|-4|-6}})"},
     {1, INTEGERS, 0, "U{Div|Mod}(_ ShiftLeftLogical(1 " COUNT "))"},
     {1, WORDS | LONGS, PROMISES, "CompositeExtract(tp:{IAddCarry|ISubBorrow|UMulExtended|SMulExtended}(t:_ {_|k}) #1)"},
     {2, WORDS, 0, "{BitCount|BitReverse|FindILsb|FindUMsb|FindSMsb}(_)"},
