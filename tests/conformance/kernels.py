@@ -156,7 +156,9 @@ def masked_softmax(rng, wave, columns):
     push = pack(columns, 2, columns, 2, 2, 1, 1, columns, 0, 0, 0.7, 8.0, 0.5, 0.7, 2, 4, 0)
     return launch("ggml-soft_max_f32",
                   [x, mask, UNUSED, result(softmax(0.7 * x + slopes * np.tile(mask, (2, 1))))],
-                  [4], push, spills=True)
+                  [4], push, spills=True,
+                  beyond_lavapipe="it is very slow to compile, so it runs the longer rows alone"
+                  if columns == 300 else "")
 
 
 @suite.case()
