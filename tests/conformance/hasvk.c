@@ -147,6 +147,14 @@ static bool is_uniform_buffer(const Foreign *foreign, const lathe_binding *bindi
     return false;
 }
 
+/* Returns where they start. */
+static uint16_t append(Text *arguments, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        *LIST_ADD(&context, *arguments) = ((const char *)bytes)[i];
+    return arguments->count - size;
+}
+
 /* The sampler reads a uniform buffer, as vectors that start at every byte. The last of them reach
  * beyond its end, so this is a view of a longer copy. */
 static uint16_t add_view(lathe_simulator *simulator, Text *arguments, Bytes buffer)
@@ -158,10 +166,7 @@ static uint16_t add_view(lathe_simulator *simulator, Text *arguments, Bytes buff
                               VK_FORMAT_R32G32B32A32_SFLOAT, 1};
     if (!lathe_simulator_describe_buffer(simulator, "hsw", &view, &state))
         fail("%s", lathe_simulator_error(simulator));
-    LIST_RESERVE(&context, *arguments, state.size);
-    memcpy(arguments->items + arguments->count, state.words, state.size);
-    arguments->count += state.size;
-    return arguments->count - state.size;
+    return append(arguments, state.words, state.size);
 }
 
 /* They start at the first multiple of 32 bytes after the code. */
@@ -267,13 +272,13 @@ static WordList describe_stage(const Foreign *foreign, IntelStageRecord *record)
 {
     const lathe_state *state = &foreign->ours.state;
     WordList batch = {0};
-    *record = (IntelStageRecord){INTEL_STAGE_VERSION,
-                                 INTEL_STAGE_HASWELL,
-                                 SCRATCH_BYTES,
-                                 .attributes = state->attributes ? state->attributes->offset : 0,
-                                 .has_point_size = state->writes_point_size,
-                                 .slots = state->varyings << INTEL_SLOT_LOCATIONS |
-                                          low_mask(INTEL_SLOT_LOCATIONS)};
+    *record = (IntelStageRecord){
+        INTEL_STAGE_VERSION,
+        INTEL_STAGE_HASWELL,
+        SCRATCH_BYTES,
+        .attributes = state->attribute_count ? state->attributes->offset : 0,
+        .has_point_size = state->writes_point_size,
+        .slots = state->varyings << INTEL_SLOT_LOCATIONS | low_mask(INTEL_SLOT_LOCATIONS)};
     describe_pushes(foreign, &batch, record);
     unsigned elements = describe_elements(foreign, &batch);
     intel_set_field(add_command(&batch, INTEL_3D_URB_VS), INTEL_URB_ENTRY_SIZE, 0, WIDEST_ENTRY);
@@ -299,8 +304,7 @@ static lathe_draw_stage replace(lathe_simulator *simulator, lathe_draw_stage our
            memcmp(foreign->ours.output, ours.object, ours.object_size) != 0)
         foreign = foreign->next;
     Text arguments = {0};
-    LIST_RESERVE(&context, arguments, ours.argument_size + 1);
-    memcpy(arguments.items, ours.arguments, arguments.count = ours.argument_size);
+    append(&arguments, ours.arguments, ours.argument_size);
     IntelStageRecord record;
     WordList batch = describe_stage(foreign, &record);
     ElfWriter elf;
