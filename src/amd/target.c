@@ -32,6 +32,7 @@ IrTarget amd_describe_target(AmdIsa isa)
         .has_doubles = true,
         .has_exponents = true,
         .has_rounding_choice = true,
+        .unrolls_large_bodies = true,
         .reuse_distance = 500,
         .hoisted_values = {24, isa.generation == AMD_GFX9      ? 8
                                : isa.generation == AMD_GFX10_3 ? 16

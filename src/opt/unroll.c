@@ -21,9 +21,8 @@ static const Budget INDEXING = {128, 4096}, HINTED_INDEXING = {1024, 16384};
 static const Budget PARTIAL = {16, 768};
 /* For a loop whose tests stay, or that holds another which stays rolled. */
 static const Budget MEAGRE = {4, 64}, HINTED_NEST = {8, 256};
-static const Budget WITH_BARRIER = {32, 192};
 enum { MAX_COPIED = 65536, INDEX_DEPTH = 5 };
-enum { SMALL_GROWTH = 32, LARGE_BODY = 100 }; /* in instructions */
+enum { SMALL_GROWTH = 32, LARGE_BODY = 100, MOST_WITH_BARRIERS = 192 }; /* in instructions */
 
 /* Of what stays of a loop's body, leaving out the tests that end it. */
 typedef enum {
@@ -74,7 +73,7 @@ static Budget budget_of(const Loop *loop, bool hinted)
         return hinted ? HINTED_INDEXING : INDEXING;
     if (loop->holds_loop)
         return hinted ? HINTED_NEST : MEAGRE;
-    return loop->shape == WAITING ? WITH_BARRIER : hinted ? HINTED : PLAIN;
+    return hinted ? HINTED : PLAIN;
 }
 
 /* The last pass through a loop is a whole copy too, if the test stands late. */
@@ -85,18 +84,22 @@ static uint32_t count_copies(const IrCode *code, IrId start, Trips trips)
     return max_u32(1, trips.most + (before > instrs[start].end - trips.test.branch));
 }
 
-/* What surely folds in a copy must be one part in so many of what stays of it. Often more folds
- * than the survey can see, so a hint is trusted for all but large bodies with branches, and nests.
- */
-static bool is_worth_it(const Loop *loop, uint32_t copies, bool hinted)
+/* Often more folds than the survey can see, such as the loads that copies share. */
+static bool trusts_hint(const IrTarget *target, const Loop *loop, uint32_t copies)
+{
+    bool is_large = loop->size - loop->folding > LARGE_BODY;
+    return loop->shape == STRAIGHT ||
+           ((!is_large || target->unrolls_large_bodies) && (loop->shape != NESTED || copies <= 2));
+}
+
+/* What surely folds in a copy must be one part in so many of what stays of it. */
+static bool is_worth_it(const Loop *loop, uint32_t copies)
 {
     enum { STRAIGHT_SHARE = 8, OTHER_SHARE = 2 };
     uint64_t lasting = loop->size - loop->folding;
-    bool is_straight = loop->shape == STRAIGHT;
-    if (hinted && (is_straight || (loop->shape != NESTED && lasting <= LARGE_BODY)))
-        return true;
+    uint64_t share = loop->shape == STRAIGHT ? STRAIGHT_SHARE : OTHER_SHARE;
     return loop->indexes || copies * lasting <= loop->size + SMALL_GROWTH ||
-           lasting <= (uint64_t)loop->folding * (is_straight ? STRAIGHT_SHARE : OTHER_SHARE);
+           lasting <= loop->folding * share;
 }
 
 static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
@@ -115,8 +118,11 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
         return (Decision){0};
     if (trips.most - trips.certain > 1 && !loop->indexes)
         budget = MEAGRE;
+    else if (loop->shape == WAITING && trips.most > MEAGRE.repeats && !loop->indexes)
+        budget.size = min_u32(budget.size, MOST_WITH_BARRIERS);
     uint32_t copies = count_copies(&u->shader->code, loop->start, trips);
-    if (!is_worth_it(loop, copies, hints & IR_HINT_EXPAND))
+    if (!is_worth_it(loop, copies) &&
+        !(hints & IR_HINT_EXPAND && trusts_hint(u->shader->target, loop, copies)))
         return (Decision){0};
     if (copies == 1 || (trips.most <= budget.repeats && copies * loop->size <= budget.size))
         return (Decision){trips, copies, true};
