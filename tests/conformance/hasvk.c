@@ -182,7 +182,7 @@ static Bytes find_constants(Bytes code)
 }
 
 static IntelResource bind_surface(lathe_simulator *simulator, const Foreign *foreign, uint8_t index,
-                                  Text *arguments)
+                                  const char *given, Text *arguments)
 {
     Bytes viewed;
     if (foreign->surfaces[index].set == SHADER_CONSTANTS) {
@@ -194,19 +194,20 @@ static IntelResource bind_surface(lathe_simulator *simulator, const Foreign *for
             return (IntelResource){
                 element.offset, is_buffer ? INTEL_RESOURCE_BUFFER : INTEL_RESOURCE_SURFACE, index};
         lathe_buffer_argument buffer;
-        memcpy(&buffer, arguments->items + element.offset, sizeof buffer);
+        memcpy(&buffer, given + element.offset, sizeof buffer);
         viewed = (Bytes){(char *)sim_region_below(&simulator->memory, buffer.address).bytes,
                          buffer.size};
     }
     return (IntelResource){add_view(simulator, arguments, viewed), INTEL_RESOURCE_SURFACE, index};
 }
 
-static IntelResource *bind(lathe_simulator *simulator, const Foreign *foreign, Text *arguments)
+static IntelResource *bind(lathe_simulator *simulator, const Foreign *foreign, const char *given,
+                           Text *arguments)
 {
     IntelResource *resources =
         NEW_ARRAY(&context, IntelResource, foreign->surface_count + foreign->sampler_count);
     for (uint32_t i = 0; i < foreign->surface_count; i++)
-        resources[i] = bind_surface(simulator, foreign, i, arguments);
+        resources[i] = bind_surface(simulator, foreign, i, given, arguments);
     for (uint32_t i = 0; i < foreign->sampler_count; i++) {
         Element element = find_element(foreign, foreign->samplers[i]);
         resources[foreign->surface_count + i] = (IntelResource){
@@ -311,7 +312,8 @@ static lathe_draw_stage replace(lathe_simulator *simulator, lathe_draw_stage our
     elf_writer_begin(&elf, &context, 0);
     add_section(&elf, INTEL_STAGE_SECTION, 0, &record, sizeof record);
     add_section(&elf, INTEL_COMMANDS_SECTION, 0, batch.items, batch.count * sizeof *batch.items);
-    add_section(&elf, INTEL_RESOURCES_SECTION, 0, bind(simulator, foreign, &arguments),
+    add_section(&elf, INTEL_RESOURCES_SECTION, 0,
+                bind(simulator, foreign, ours.arguments, &arguments),
                 (foreign->surface_count + foreign->sampler_count) * sizeof(IntelResource));
     add_section(&elf, ".text", SHF_EXECINSTR, foreign->code.data, foreign->code.size);
     elf_writer_finish(&elf, (Elf64_Ehdr){.e_type = ET_REL, .e_machine = EM_INTELGT});
