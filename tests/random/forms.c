@@ -252,14 +252,15 @@ static const Form assignment[] = {
     {1, REALS, 0, "Store(target FAdd(Load(variable) _))"},
 };
 
-/* What may be seen of a float: what arithmetic gives, since any may change the sign of a zero. */
+/* What may be seen of a float: what arithmetic gives, since any may change the sign of a zero.
+ * The reader folds an approximation of a constant, and only Lathe must then match its last bit. */
 static const Form shown[] = {
     {1, INTEGERS, 0, "_"},
     {8, REALS, 0, "$real"},
-    {2, REALS, 0, "{Sqrt|InverseSqrt}(NClamp(_ 1e-3 3e4))"},
+    {2, REALS, PROMISES, "{Sqrt|InverseSqrt}(NClamp(_ 1e-3 3e4))"},
     {1, HALVES | SINGLES, PROMISES, "{Exp2(NClamp(_ -12 12))|Log2(NClamp(_ 2 3e4))}"},
-    {1, REALS, 0, "FDiv(1 NClamp(_ 1e-3 1e3))"},
-    {1, DOUBLES, 0, "FDiv(_ NMax(_ 1e-3))"},
+    {1, REALS, PROMISES, "FDiv(1 NClamp(_ 1e-3 1e3))"},
+    {1, DOUBLES, PROMISES, "FDiv(_ NMax(_ 1e-3))"},
 };
 
 static const Form statement[] = {
