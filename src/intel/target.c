@@ -15,7 +15,6 @@ IrTarget xe_describe_target(uint32_t width)
         .has_bit_fields = true,
         .hoisted_values = {32, 96 / width},
         .reuse_distance = 2048 / width,
-        .regroups_matrices = true,
         .has_dot = true,
         .has_mixed_dot = true,
         .has_atomic_fmin = true,

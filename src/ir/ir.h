@@ -348,7 +348,6 @@ typedef struct IrTarget {
     bool has_write_masks;
     bool has_float_dots;
     bool unrolls_large_bodies; /* with branches in them, when a hint asks */
-    bool regroups_matrices;    /* (A * B) * v may become A * (B * v) */
     bool (*is_vector_op)(IrOp op, unsigned bits);
     /* The widest load or store worth making, at most 16; the same for a uniform load from a
      * read-only buffer (without surfaces, any address), at most 64; and how many times its

@@ -75,97 +75,25 @@ static IrRef dot_of_vectors(IrBuilder *b, const IrRef *x, const IrRef *y, unsign
     return negated ? ir_op1(b, IR_FNEG, sum) : sum;
 }
 
-static void fill_product(IrBuilder *b, Matrix x, Matrix y, IrRef *result)
+static void multiply(Reader *r, Matrix x, Matrix y)
 {
-    for (unsigned column = 0; column < y.columns; column++)
-        for (unsigned row = 0; row < x.rows; row++)
-            *result++ = dot(b, x.scalars + row, x.rows, y.scalars + column * y.rows, y.rows);
-}
-
-static Matrix times(Reader *r, Matrix x, Matrix y)
-{
-    spirv_spend(r, x.rows * y.columns);
-    IrRef *result = NEW_ARRAY(r->context, IrRef, x.rows * y.columns);
-    fill_product(&r->builder, x, y, result);
-    return (Matrix){result, x.bits, x.rows, y.columns};
-}
-
-/* ---- Products ----
- *
- * A vector that goes through each factor in turn takes a quarter of the work of multiplying two of
- * them. So a product of matrices stays a list of its factors until it is needed whole. */
-
-enum { MAX_FACTORS = 4 };
-
-typedef struct Product {
-    Matrix factors[2 * MAX_FACTORS];
-    unsigned count;
-} Product;
-
-static Matrix from_the_left(Reader *r, const Product *product, unsigned count)
-{
-    Matrix result = product->factors[0];
-    for (unsigned i = 1; i < count; i++)
-        result = times(r, result, product->factors[i]);
-    return result;
-}
-
-/* Another place may not be dominated by this one, so only the product's own keeps the elements. */
-Value spirv_multiply_out(Reader *r, Id *id)
-{
-    uint8_t flags = r->builder.flags;
-    r->builder.flags = 0;
-    const IrRef *scalars = from_the_left(r, id->product, id->product->count).scalars;
-    r->builder.flags = flags;
-    if (id->place == r->place) {
-        id->kind = ID_VALUE;
-        id->scalars = scalars;
-    }
-    return (Value){id->type, scalars};
-}
-
-/* Returns the operand's shape. */
-static Matrix add_factors(Reader *r, Product *product, unsigned index, bool is_row, bool regroups)
-{
-    const Id *id = spirv_id(r, index);
-    if (!regroups || is_row || !spirv_in_scope(r, id, ID_PRODUCT)) {
-        Matrix matrix = read_matrix(r, index);
-        return product->factors[product->count++] = is_row ? as_row(r, matrix) : matrix;
-    }
-    for (unsigned i = 0; i < id->product->count; i++)
-        product->factors[product->count++] = id->product->factors[i];
-    return shape_of(r, index, id->type);
-}
-
-static void read_product(Reader *r, SpvOp opcode)
-{
-    Switches *switches = r->shader->switches;
-    bool regroups = r->shader->target->regroups_matrices && !spirv_float_flags(r) &&
-                    !switches->off[SWITCH_REGROUP_MATRICES];
-    Product all;
-    all.count = 0;
-    Matrix x =
-        add_factors(r, &all, 3, opcode == SpvOpDot || opcode == SpvOpVectorTimesMatrix, regroups);
-    Matrix y = add_factors(r, &all, 4, opcode == SpvOpOuterProduct, regroups);
     if (x.bits != y.bits || x.columns != y.rows)
         INVALID(r, "the shapes of the operands do not match");
     IrRef *result = x.rows == 1 ? matrix_result(r, x.bits, y.columns, 1)
                                 : matrix_result(r, x.bits, x.rows, y.columns);
-    if (regroups && opcode == SpvOpMatrixTimesMatrix && x.rows > 1 && y.columns > 1 &&
-        all.count <= MAX_FACTORS) {
-        Id *id = spirv_define(r, 2, ID_PRODUCT);
-        id->product = memcpy(NEW_ARRAY(r->context, Product, 1), &all, sizeof all);
-        return;
-    }
-    switches->fired[SWITCH_REGROUP_MATRICES] += all.count > 2 && (x.rows == 1 || y.columns == 1);
-    for (; y.columns == 1 && all.count > 2; all.count--)
-        all.factors[all.count - 2] =
-            times(r, all.factors[all.count - 2], all.factors[all.count - 1]);
-    fill_product(&r->builder, from_the_left(r, &all, all.count - 1), all.factors[all.count - 1],
-                 result);
+    for (unsigned column = 0; column < y.columns; column++)
+        for (unsigned row = 0; row < x.rows; row++)
+            *result++ =
+                dot(&r->builder, x.scalars + row, x.rows, y.scalars + column * y.rows, y.rows);
 }
 
-/* ---- Other operations on whole matrices ---- */
+static void read_product(Reader *r, SpvOp opcode)
+{
+    Matrix x = read_matrix(r, 3);
+    Matrix y = read_matrix(r, 4);
+    multiply(r, opcode == SpvOpDot || opcode == SpvOpVectorTimesMatrix ? as_row(r, x) : x,
+             opcode == SpvOpOuterProduct ? as_row(r, y) : y);
+}
 
 static void read_scaled_matrix(Reader *r)
 {

@@ -263,7 +263,6 @@ typedef enum {
     ID_NONE,
     ID_VALUE,
     ID_POINTER,
-    ID_PRODUCT,  /* of matrices: not multiplied out until something needs the elements */
     ID_CONSTANT, /* becomes a value at its first use */
     ID_VARIABLE, /* a global one: becomes a pointer at its first use */
     ID_TYPE,
@@ -293,7 +292,6 @@ struct Id {
     union {
         const IrRef *scalars;
         const Pointer *pointer;
-        const struct Product *product;
         Block *block;
         Function *function;
     };

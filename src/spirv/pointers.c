@@ -34,8 +34,6 @@ Value spirv_make_value(Reader *r, unsigned index)
         spirv_make_constant(r, id);
         return (Value){id->type, id->scalars};
     }
-    if (spirv_in_scope(r, id, ID_PRODUCT))
-        return spirv_multiply_out(r, id);
     if (id->kind != ID_VARIABLE && !spirv_in_scope(r, id, ID_POINTER))
         spirv_wrong_id(r, index, "a value");
     return value_of_pointer(r, index, id);

@@ -348,7 +348,6 @@ void spirv_read_lanes(Reader *r, const LaneRule *rule, uint32_t opcode, unsigned
 bool spirv_read_arithmetic(Reader *r);
 bool spirv_read_composite(Reader *r);
 bool spirv_read_algebra(Reader *r);
-Value spirv_multiply_out(Reader *r, Id *product);
 bool spirv_read_glsl_algebra(Reader *r, uint32_t opcode);
 bool spirv_read_subgroup(Reader *r);
 void spirv_read_glsl(Reader *r);

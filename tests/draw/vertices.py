@@ -130,7 +130,7 @@ def uniform_buffers(random, _, stage, buffers):
 
 @suite.case()
 def products_of_matrices(random, _):
-    """Small whole numbers come out the same however the factors are grouped."""
+    """Small whole numbers make every product exact."""
     a, b, c = random.integers(-2, 3, (3, 4, 4))
     v = random.integers(-3, 4, (ROWS, 4))
     products = {"a * b * c * v": a @ b @ c, "v * (a * (b * c))": (a @ b @ c).T,

@@ -17,7 +17,6 @@ IrTarget vec4_describe_target(void)
         .vector_32_bit_width = 4,
         .has_write_masks = true,
         .has_float_dots = true,
-        .regroups_matrices = true,
         .is_vector_op = is_vector_op,
         .max_access_bytes = 16,
         .max_uniform_load_bytes = 16,
