@@ -64,7 +64,11 @@ static const World *expected(Bench *bench, Subject *subject, uint32_t subgroup_s
         return *after;
     World *world = world_copy(subject->context, subject->before);
 
-    reference_run(reference_read(subject->context, subject->module, subgroup_size), world);
+    IrShader *shader = reference_read(subject->context, subject->module, subgroup_size);
+    /* lavapipe drops the addition of a zero, whatever the mode. */
+    if (bench->is_foreign)
+        shader->float_mode.preserve_signed_zero = 0;
+    reference_run(shader, world);
     for (unsigned i = FIRST_WRITTEN; i < BUFFER_COUNT; i++)
         count_known(bench, &subject->before->buffers[i], &world->buffers[i]);
     count_known(bench, &subject->before->outputs, &world->outputs);
