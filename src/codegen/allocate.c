@@ -99,8 +99,8 @@ static unsigned cost_of_run(const Allocator *a, const MirOperand *members, unsig
 }
 
 /* If some run is wholly unclaimed, only one that already has a member can be cheaper. */
-static RegisterSet promising_starts(const Allocator *a, RegisterSet starts, const MirOperand *members,
-                                    unsigned size)
+static RegisterSet promising_starts(const Allocator *a, RegisterSet starts,
+                                    const MirOperand *members, unsigned size)
 {
     RegisterSet clear = set_both(set_run_starts(set_without(a->free, &a->wished), size), &starts);
     unsigned first = set_next(&clear, 0);

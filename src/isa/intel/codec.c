@@ -29,7 +29,8 @@ unsigned intel_encode(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE])
 
 unsigned intel_encode_shortest(const IntelInstr *instr, uint8_t bytes[INTEL_NATIVE_SIZE])
 {
-    return instr->generation == INTEL_HASWELL ? intel_encode_shortest_haswell(instr, bytes) : intel_encode_shortest_gen12lp(instr, bytes);
+    return instr->generation == INTEL_HASWELL ? intel_encode_shortest_haswell(instr, bytes)
+                                              : intel_encode_shortest_gen12lp(instr, bytes);
 }
 
 static IntelOpcode find_opcode(IntelGeneration generation, unsigned code)

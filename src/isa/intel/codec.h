@@ -121,7 +121,8 @@ static inline IntelBits encoded_bits(const Codec *codec)
 }
 
 /* Returns the length, or 0 if a field has failed. */
-static inline unsigned store_shortest(const Codec *codec, IntelGeneration generation, IntelFormat format, uint8_t *bytes)
+static inline unsigned store_shortest(const Codec *codec, IntelGeneration generation,
+                                      IntelFormat format, uint8_t *bytes)
 {
     uint64_t low = codec->words[0], high = codec->words[1];
     IntelBits native = (IntelBits)high << 64 | low;

@@ -140,7 +140,8 @@ static void code_ternary(Codec *codec, IntelInstr *instr)
     DECODED(sources[2].type, sources[0].type);
     DECODED(dst->file, INTEL_GRF);
     DECODED(dst->horizontal, 1);
-    REQUIRE(instr->align16 && dst->file == INTEL_GRF && sources[1].type == sources[0].type && sources[2].type == sources[0].type);
+    REQUIRE(instr->align16 && dst->file == INTEL_GRF && sources[1].type == sources[0].type &&
+            sources[2].type == sources[0].type);
     CHOICE(45, 44, types, dst->type);
     FIELD(52, 49, dst->write_mask);
     code_offset(codec, 55, 53, 2, dst);
@@ -235,7 +236,8 @@ __attribute__((flatten)) IntelBits intel_encode_haswell(const IntelInstr *instr)
     return encoded_bits(&codec);
 }
 
-__attribute__((flatten, noinline)) unsigned intel_encode_shortest_haswell(const IntelInstr *instr, uint8_t *bytes)
+__attribute__((flatten, noinline)) unsigned intel_encode_shortest_haswell(const IntelInstr *instr,
+                                                                          uint8_t *bytes)
 {
     Codec codec = {.trusts = true};
     IntelFormat format = intel_format(instr);
