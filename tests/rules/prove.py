@@ -22,7 +22,7 @@ NOT_INTEGER = """accumulate byte-to-float compare-sum contract count-lanes float
     float-median float-round-trip
     merge-float-factors multiply-by-sign multiply-to-ldexp needless-rounding negate-producer
     negated-factors only-place own-lane reciprocal-root saturate
-    select-to-float-bound sign-chain subgroup-constant""".split()
+    select-to-float-bound sign-chain subgroup-constant zero-product zero-term""".split()
 
 
 class Unsupported(Exception):
