@@ -235,7 +235,7 @@ static inline MirOperand *mir_add_def(Mir *mir, MirInstr *instr, MirFile file, u
 static inline MirOperand *mir_add_use(Mir *mir, MirInstr *instr, const MirOperand *members,
                                       unsigned size)
 {
-    instr->traits |= size > 1 || members->flags & MIR_HIGH ? MIR_USES_TUPLES : 0;
+    instr->traits |= size != 1 || members->flags & MIR_HIGH ? MIR_USES_TUPLES : 0;
     for (unsigned i = 0; i < size; i++) {
         MirOperand *use = mir_add_operand(mir, instr, members[i]);
         use->size = i ? 0 : size;

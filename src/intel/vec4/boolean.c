@@ -8,13 +8,13 @@ typedef struct {
 } Comparison;
 
 static const Comparison comparisons[] = {
-    [IR_IEQ] = {INTEL_D, INTEL_EQ},        [IR_INE] = {INTEL_D, INTEL_NE},
-    [IR_ILT] = {INTEL_D, INTEL_LT},        [IR_IGE] = {INTEL_D, INTEL_GE},
-    [IR_ULT] = {INTEL_UD, INTEL_LT},       [IR_UGE] = {INTEL_UD, INTEL_GE},
-    [IR_FEQ] = {INTEL_F, INTEL_EQ},        [IR_FNEU] = {INTEL_F, INTEL_NE},
-    [IR_FLT] = {INTEL_F, INTEL_LT},        [IR_FGEU] = {INTEL_F, INTEL_LT, true},
-    [IR_FGE] = {INTEL_F, INTEL_GE},        [IR_FLTU] = {INTEL_F, INTEL_GE, true},
-    [IR_FNE] = {INTEL_F, INTEL_LT, false}, [IR_FEQU] = {INTEL_F, INTEL_LT, true},
+    [IR_IEQ] = {INTEL_D, INTEL_EQ, false},  [IR_INE] = {INTEL_D, INTEL_NE, false},
+    [IR_ILT] = {INTEL_D, INTEL_LT, false},  [IR_IGE] = {INTEL_D, INTEL_GE, false},
+    [IR_ULT] = {INTEL_UD, INTEL_LT, false}, [IR_UGE] = {INTEL_UD, INTEL_GE, false},
+    [IR_FEQ] = {INTEL_F, INTEL_EQ, false},  [IR_FNEU] = {INTEL_F, INTEL_NE, false},
+    [IR_FLT] = {INTEL_F, INTEL_LT, false},  [IR_FGEU] = {INTEL_F, INTEL_LT, true},
+    [IR_FGE] = {INTEL_F, INTEL_GE, false},  [IR_FLTU] = {INTEL_F, INTEL_GE, true},
+    [IR_FNE] = {INTEL_F, INTEL_LT, false},  [IR_FEQU] = {INTEL_F, INTEL_LT, true},
 };
 
 /* The flags take turns, so that `cmod` finds a compare's still there at its test. */
@@ -134,20 +134,20 @@ static IntelGuard test_constant(Vec4Selector *s, IrRef ref)
 
 static IntelGuard test(Vec4Selector *s, IrRef ref, Shape shape, bool is_branch)
 {
-    const IrInstr *def = absorbed(s, ref);
     IrId id = ir_id(ref);
     shape = shape_through(shape, ref);
     if (!id)
         return test_constant(s, ref);
-    if (def && def->op == IR_NOT)
-        return opposite_guard(test(s, def->src[0], shape, is_branch));
-    if (def && (def->op == IR_AND || def->op == IR_OR))
+    const IrInstr *maker = &s->instrs[id];
+    bool is_absorbed = s->values[id].is_absorbed;
+    if (is_absorbed && maker->op == IR_NOT)
+        return opposite_guard(test(s, maker->src[0], shape, is_branch));
+    if (is_absorbed && (maker->op == IR_AND || maker->op == IR_OR))
         return test_votes(s, id);
     if (!has_one_component(shape))
         return set_flag(s, id, shape);
     /* All selects make the same test of a lone compare, so that one setting of the flag serves. */
-    const IrInstr *maker = &s->instrs[id];
-    if (!is_branch && !def && maker->components == 1 && vec4_is_one_compare(maker->op))
+    if (!is_branch && !is_absorbed && maker->components == 1 && vec4_is_one_compare(maker->op))
         return set_flag(s, id, (Shape){INTEL_ALL_CHANNELS, 0});
     return test_component(s, id, swizzle_at(shape.components, lowest_bit(shape.mask)));
 }

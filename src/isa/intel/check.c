@@ -43,7 +43,8 @@ static const char *check_region(const IntelInstr *instr, const IntelOperand *sou
     RULE(instr->size > 1 || !source->vertical, "one channel needs a vertical stride of 0");
     RULE(source->vertical || source->horizontal || width == 1,
          "a scalar region needs a width of 1");
-    for (unsigned first = 0; first < instr->size && source->file == INTEL_GRF; first += width)
+    for (unsigned first = 0; width && first < instr->size && source->file == INTEL_GRF;
+         first += width)
         RULE((source->offset + intel_element(source, first)) / INTEL_REGISTER_SIZE ==
                  (source->offset + intel_element(source, first + width - 1)) / INTEL_REGISTER_SIZE,
              "a row of a region crosses into the next register");

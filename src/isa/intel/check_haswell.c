@@ -57,7 +57,8 @@ static const char *check_halves(const IntelInstr *instr, const IntelOperand *sou
     RULE(intel_element(source, source->width - 1) < INTEL_REGISTER_SIZE,
          "a row of a region is longer than a register");
     if (written == size) {
-        RULE(read == size || count_below(instr, dst, 16) % half == 0,
+        unsigned low = count_below(instr, dst, 16);
+        RULE(read == size || low == 0 || low == half || low == size,
              "from two registers, a destination must lie evenly in the halves of its own, or in "
              "one");
     } else if (read == size) {

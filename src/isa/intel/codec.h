@@ -22,7 +22,7 @@ typedef struct {
 
 /* For each meaning, one more than its code. */
 typedef uint8_t Codes[256];
-#define CODE(meaning, code) [meaning] = (code) + 1
+#define CODE(meaning, code) [meaning] = ((code) + 1)
 
 extern const Codes intel_size_codes, intel_width_codes, intel_stride_codes, intel_channel_codes;
 

@@ -30,17 +30,17 @@ enum { TYPE_SHIFT = 12, MODE_SHIFT = 17, HEADER_SHIFT = 19, HALVES_SHIFT = 29 };
 #define DUAL_SLOPES U, V, R, AI, DX, DY, DX + 1, DY + 1, DX + 2, DY + 2
 
 const IntelSamplerInfo intel_sampler_types[INTEL_SAMPLER_TYPE_COUNT] = {
-    [INTEL_SAMPLE] = {"sample", IMPLICIT, {U, V, R, AI, MLOD}},
-    [INTEL_SAMPLE_B] = {"sample_b", IMPLICIT, {BIAS, U, V, R, AI, MLOD}},
-    [INTEL_SAMPLE_C] = {"sample_c", IMPLICIT, {REF, U, V, R, AI, MLOD}},
-    [INTEL_SAMPLE_B_C] = {"sample_b_c", IMPLICIT, {REF, BIAS, U, V, R, AI}},
+    [INTEL_SAMPLE] = {"sample", IMPLICIT, .parameters = {U, V, R, AI, MLOD}},
+    [INTEL_SAMPLE_B] = {"sample_b", IMPLICIT, .parameters = {BIAS, U, V, R, AI, MLOD}},
+    [INTEL_SAMPLE_C] = {"sample_c", IMPLICIT, .parameters = {REF, U, V, R, AI, MLOD}},
+    [INTEL_SAMPLE_B_C] = {"sample_b_c", IMPLICIT, .parameters = {REF, BIAS, U, V, R, AI}},
     [INTEL_SAMPLE_L] = {"sample_l", INTEL_FILTERS, {LOD, U, V, R, AI}, {U, V, R, AI, LOD}},
     [INTEL_SAMPLE_L_C] = {"sample_l_c",
                           INTEL_FILTERS,
                           {REF, LOD, U, V, R, AI},
                           {U, V, R, AI, REF, LOD}},
-    [INTEL_SAMPLE_LZ] = {"sample_lz", INTEL_FILTERS, {U, V, R, AI}},
-    [INTEL_SAMPLE_C_LZ] = {"sample_c_lz", INTEL_FILTERS, {REF, U, V, R, AI}},
+    [INTEL_SAMPLE_LZ] = {"sample_lz", INTEL_FILTERS, .parameters = {U, V, R, AI}},
+    [INTEL_SAMPLE_C_LZ] = {"sample_c_lz", INTEL_FILTERS, .parameters = {REF, U, V, R, AI}},
     [INTEL_SAMPLE_D] = {"sample_d", GRADIENTS, {SLOPES, AI, MLOD}, {DUAL_SLOPES}},
     [INTEL_SAMPLE_D_C] = {"sample_d_c", GRADIENTS, {REF, SLOPES, AI}, {DUAL_SLOPES, REF}},
     [INTEL_GATHER4] = {"gather4", GATHER, {U, V, R, AI}, {U, V, R, AI}},
@@ -50,14 +50,14 @@ const IntelSamplerInfo intel_sampler_types[INTEL_SAMPLER_TYPE_COUNT] = {
                             GATHER,
                             {REF, U, V, OFFU, OFFV, R},
                             {U, V, R, REF, OFFU, OFFV}},
-    [INTEL_LOD] = {"lod", IMPLICIT, {U, V, R, AI}},
+    [INTEL_LOD] = {"lod", IMPLICIT, .parameters = {U, V, R, AI}},
     [INTEL_LD] = {"ld", INTEL_FETCHES, {U, V, LOD, R}, {U, V, R, LOD}},
-    [INTEL_LD_LZ] = {"ld_lz", INTEL_FETCHES, {U, V, R}},
+    [INTEL_LD_LZ] = {"ld_lz", INTEL_FETCHES, .parameters = {U, V, R}},
     [INTEL_LD_MCS] = {"ld_mcs", SAMPLES, {U, V, R, LOD}, {U, V, R, LOD}},
     [INTEL_LD2DMS] = {"ld2dms", SAMPLES, {SI, MCS, U, V, R, LOD}, {U, V, R, LOD, SI, MCS}},
-    [INTEL_LD2DMS_W] = {"ld2dms_w", SAMPLES, {SI, MCS, MCS + 1, U, V, R, LOD}},
+    [INTEL_LD2DMS_W] = {"ld2dms_w", SAMPLES, .parameters = {SI, MCS, MCS + 1, U, V, R, LOD}},
     [INTEL_RESINFO] = {"resinfo", 0, {LOD}, {LOD}},
-    [INTEL_SAMPLEINFO] = {"sampleinfo", 0, {0}},
+    [INTEL_SAMPLEINFO] = {"sampleinfo", 0, .parameters = {0}},
 };
 
 static unsigned length_of(const IntelSamplerMessage *message)
