@@ -41,14 +41,19 @@ def compare(target: str, peer: str, modules: list[Path]) -> Comparison:
     return Comparison(target, peer, run_lathe(target, theirs), theirs)
 
 
+def code_columns(c: Comparison) -> str:
+    if c.peer == "LLVM":  # RADV counts no instructions for it
+        return "| | |"
+    spilling = sum(bool(row["spills"]) and not c.theirs[m]["spills"] for m, row in c.ours.items())
+    return (f"| {geometric_mean(c.ratios('instructions')):.3f} "
+            f"| {max(c.ratios('instructions', SMALL), default=1):.2f} | {spilling}")
+
+
 def table_row(c: Comparison, stage: str) -> str:
     times = c.ratios("compile_us")
-    spilling = sum(bool(row["spills"]) and not c.theirs[m]["spills"] for m, row in c.ours.items())
     usual = median(row["compile_us"] for row in c.ours.values())
     return (f"| {c.target} | {c.peer} | {stage} | {len(c.ours)} | {1 / geometric_mean(times):.1f} "
-            f"| {1 / max(times):.1f} | {usual:.0f} µs "
-            f"| {geometric_mean(c.ratios('instructions')):.3f} "
-            f"| {max(c.ratios('instructions', SMALL), default=1):.2f} | {spilling} |")
+            f"| {1 / max(times):.1f} | {usual:.0f} µs {code_columns(c)} |")
 
 
 def plot(comparisons: list[Comparison], path: Path) -> None:

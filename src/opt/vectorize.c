@@ -136,10 +136,11 @@ static void grow_tree(IrBuilder *b, IrRef *scalars, unsigned count)
             lanes.items[lanes.count++] = scalars[i];
         }
     }
-    if (lanes.count < 2 || !should_grow(b, &lanes, TREE_DEPTH))
+    unsigned width = lanes.count;
+    if (width < 2 || !should_grow(b, &lanes, TREE_DEPTH))
         return;
     IrRef vector = gather(b, &lanes, TREE_DEPTH);
-    for (unsigned lane = 0; lane < lanes.count; lane++)
+    for (unsigned lane = 0; lane < width; lane++)
         *places[lane] = ir_component(b, vector, lane);
 }
 
