@@ -51,7 +51,7 @@ def arithmetic_rows(rng, dtype, components):
         row("-a", -a), row("abs(a)", abs(a)), row("-abs(a) * b", -abs(a) * b, 1),
         row("sign(a)", np.sign(a)),
         row("floor(a)", np.floor(a)), row("ceil(a)", np.ceil(a)), row("trunc(a)", np.trunc(a)),
-        row("roundEven(a)", np.rint(a)),
+        row("roundEven(a)", np.ma.masked_where((a % 1 == 0.5) & (dtype == "float64"), np.rint(a))),
         row("round(a)", np.ma.masked_where(a % 1 == 0.5, np.rint(a))),
         row("fract(a)", a - np.floor(a), 1), row("modf(a, whole)", a - np.trunc(a)),
         row("whole", np.trunc(a)),
@@ -72,6 +72,13 @@ def arithmetic_rows(rng, dtype, components):
 def float_arithmetic(rng, wave, dtype, shape):
     rows, inputs, declarations = arithmetic_rows(rng, dtype, 1)
     return table(rows, inputs, shape, declarations=declarations)
+
+
+@suite.case(shape=SHAPES)
+def ties_of_doubles(rng, wave, shape):
+    a = np.arange(COUNT) - COUNT / 2 + 0.5
+    return table([("roundEven(a)", np.rint(a))], dict(a=a), shape,
+                 beyond_lavapipe="without AVX-512 it rounds a double's ties toward zero")
 
 
 @suite.case(components=[2, 4])
@@ -133,8 +140,6 @@ def transcendentals(rng, wave, dtype, shape):
         row("exp(x)", np.exp(x), 3 + 2 * abs(x)), row("exp2(x)", np.exp2(x), 3 + 2 * abs(x)),
         row("log(p)", np.log(p), 3, absolute=logarithm),
         row("log2(p)", np.log2(p), 3, absolute=logarithm),
-        *(row(f"pow(x, {type_name(dtype)}({n}))", x ** n, 2 * n, absolute=2 ** -24)
-          for n in (3, 4, 5, 6, 8)),
         row("pow(p, u)", p ** u, 20, absolute=logarithm * p ** u),
         row("sinh(x)", np.sinh(x), 10, np.cosh(x)), row("cosh(x)", np.cosh(x), 10),
         row("tanh(x)", np.tanh(x), 24, 1),
@@ -143,6 +148,15 @@ def transcendentals(rng, wave, dtype, shape):
         row(f"acosh(p + {one})", np.arccosh(p + 1), 12, 4, logarithm),
     ]
     return table(rows, inputs, shape)
+
+
+@suite.case(dtype=FLOATS[:2], shape=SHAPES)
+def whole_powers(rng, wave, dtype, shape):
+    inputs = dict(x=signed_values(rng, dtype, 0.05, 3.1))
+    x, = widened(*inputs.values())
+    rows = [within_ulps(dtype)(f"pow(x, {type_name(dtype)}({n}))", x ** n, 2 * n, absolute=2 ** -24)
+            for n in (3, 4, 5, 6, 8)]
+    return table(rows, inputs, shape, beyond_lavapipe="Vulkan leaves a negative base undefined")
 
 
 @suite.case(dtype=FLOATS)
