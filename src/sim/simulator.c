@@ -27,40 +27,42 @@ uint64_t lathe_simulator_map(lathe_simulator *simulator, void *memory, size_t si
     return sim_map(&simulator->memory, region) ? region.address : 0;
 }
 
-static lathe_dispatch_statistics run_dispatch(lathe_simulator *simulator,
-                                              const lathe_dispatch *dispatch)
+typedef lathe_dispatch_statistics Runner(lathe_simulator *simulator, const void *job);
+
+static lathe_dispatch_statistics run_dispatch(lathe_simulator *simulator, const void *job)
 {
+    const lathe_dispatch *dispatch = job;
     bool is_intel = intel_is_zebin((Slice){dispatch->object, dispatch->object_size});
     SimMachine machine =
         (is_intel ? intel_launch : amd_launch)(&simulator->context, &simulator->memory, dispatch);
     return sim_schedule(&machine, dispatch);
 }
 
-static lathe_dispatch_statistics run_draw(lathe_simulator *simulator, const lathe_draw *draw)
+static lathe_dispatch_statistics run_draw(lathe_simulator *simulator, const void *job)
 {
+    const lathe_draw *draw = job;
     bool is_intel = intel_is_zebin((Slice){draw->vertex.object, draw->vertex.object_size});
     return (is_intel ? intel_draw : amd_draw)(&simulator->context, &simulator->memory, draw);
 }
 
-/* Of `dispatch` and `draw`, one is NULL. */
-static bool try_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
-                    const lathe_draw *draw, lathe_dispatch_statistics *statistics)
+static bool try_job(lathe_simulator *simulator, Runner *run, const void *job,
+                    lathe_dispatch_statistics *statistics)
 {
     if (setjmp(simulator->context.escape))
         return false;
-    *statistics = dispatch ? run_dispatch(simulator, dispatch) : run_draw(simulator, draw);
+    *statistics = run(simulator, job);
     return true;
 }
 
-static bool run_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
-                    const lathe_draw *draw, lathe_dispatch_statistics *statistics)
+static bool run_job(lathe_simulator *simulator, Runner *run, const void *job,
+                    lathe_dispatch_statistics *statistics)
 {
     lathe_dispatch_statistics counted = {0};
     size_t callers_regions = simulator->memory.count;
     context_reset(&simulator->context);
     HostState host;
     host_set_aside(&host);
-    bool ok = try_job(simulator, dispatch, draw, &counted);
+    bool ok = try_job(simulator, run, job, &counted);
     host_restore(&host);
     simulator->memory.count = callers_regions; /* unmaps the objects and their arguments */
     if (statistics)
@@ -71,13 +73,13 @@ static bool run_job(lathe_simulator *simulator, const lathe_dispatch *dispatch,
 bool lathe_simulator_run(lathe_simulator *simulator, const lathe_dispatch *dispatch,
                          lathe_dispatch_statistics *statistics)
 {
-    return run_job(simulator, dispatch, NULL, statistics);
+    return run_job(simulator, run_dispatch, dispatch, statistics);
 }
 
 bool lathe_simulator_draw(lathe_simulator *simulator, const lathe_draw *draw,
                           lathe_dispatch_statistics *statistics)
 {
-    return run_job(simulator, NULL, draw, statistics);
+    return run_job(simulator, run_draw, draw, statistics);
 }
 
 const char *lathe_simulator_error(const lathe_simulator *simulator)

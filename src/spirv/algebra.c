@@ -69,7 +69,7 @@ static IrRef dot_of_vectors(IrBuilder *b, const IrRef *x, const IrRef *y, unsign
 {
     if (b->flags & IR_EXACT || b->shader->float_mode.preserve_signed_zero)
         return dot(b, x, 1, y, count);
-    IrRef plain[2][4];
+    IrRef plain[2][4] = {0};
     bool negated = strip_negation(b, x, count, plain[0]) != strip_negation(b, y, count, plain[1]);
     IrRef sum = dot(b, plain[0], 1, plain[1], count);
     return negated ? ir_op1(b, IR_FNEG, sum) : sum;
