@@ -53,7 +53,7 @@ static bool draw(void)
         .count = 3,
         .width = SIDE,
         .height = SIDE,
-        .colors = {{.attachment = {picture_address, RGBA32}}},
+        .colors = {{.attachment = {.address = picture_address, .format = RGBA32}}},
         .max_steps = 1000};
     memset(picture, 0, sizeof picture);
     return lathe_simulator_draw(simulator, &call, NULL);
