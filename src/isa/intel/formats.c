@@ -2,7 +2,7 @@
 
 /* One more than each code; the second table is for those that have blue first. */
 // clang-format off
-#define ONE(number, code) [TEXEL_##number] = 1 + (code)
+#define ONE(number, code) [TEXEL_##number] = (1 + (code))
 #define NORMS(unorm, snorm) ONE(UNORM, unorm), ONE(SNORM, snorm)
 #define INTEGERS(sint, uint) ONE(SINT, sint), ONE(UINT, uint)
 #define SCALED(sscaled, uscaled) ONE(SSCALED, sscaled), ONE(USCALED, uscaled)
