@@ -95,7 +95,7 @@ if(LATHE_PROGRAM)
     endif()
     target_compile_definitions(lathe_cli PUBLIC _GNU_SOURCE)
     target_include_directories(lathe_cli PUBLIC src)
-    target_link_libraries(lathe_cli PUBLIC lathe lathe_sim jansson Threads::Threads m)
+    target_link_libraries(lathe_cli PUBLIC lathe_static lathe_sim_static jansson Threads::Threads)
     include(src/cli/report/embed.cmake)
 
     add_executable(lathe_program src/cli/main.c src/cli/device.c)

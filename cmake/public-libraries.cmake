@@ -8,21 +8,12 @@ function(lathe_public_library name internal)
     list(REMOVE_ITEM archives lathe_common)
     set(parts $<TARGET_OBJECTS:${internal}>)
 
-    add_library(${internal}_shared SHARED ${on_demand} ${parts})
-    set_target_properties(${internal}_shared PROPERTIES EXPORT_NAME ${name}
-                          VERSION ${LATHE_ABI_VERSION}.${PROJECT_VERSION_MINOR}
-                          SOVERSION ${LATHE_ABI_VERSION})
-    target_link_libraries(${internal}_shared PRIVATE lathe_common ${archives})
-    target_link_options(${internal}_shared PRIVATE
-                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/include/exports.map)
-    add_library(lathe::${name} ALIAS ${internal}_shared)
-
-    # An archive hides nothing, so its one member is linked already, and has its other names made
-    # local. That also lets any compiler link it, whatever it knows of link-time optimisation.
+    # Both libraries are this one object, so the slow optimisation at link time happens once. Its
+    # other names are made local, since an archive hides nothing, and any compiler can link it.
     if(LATHE_LTO)
         set(lto -O2 -flto -fPIC -ffp-contract=off)
         if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-            list(APPEND lto -flinker-output=nolto-rel)
+            list(APPEND lto -flto=auto -flinker-output=nolto-rel)
         endif()
     endif()
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${internal}.o)
@@ -32,14 +23,23 @@ function(lathe_public_library name internal)
                        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=!*.*
                                --keep-global-symbol=lathe_* ${object}
                        COMMAND_EXPAND_LISTS VERBATIM)
+
+    add_library(${internal}_shared SHARED ${on_demand} ${object})
+    set_target_properties(${internal}_shared PROPERTIES EXPORT_NAME ${name}
+                          VERSION ${LATHE_ABI_VERSION}.${PROJECT_VERSION_MINOR}
+                          SOVERSION ${LATHE_ABI_VERSION})
+    target_link_libraries(${internal}_shared PRIVATE m)
+    add_dependencies(${internal}_shared ${internal}_static) # so that only one makes the object
+    add_library(lathe::${name} ALIAS ${internal}_shared)
+
     add_library(${internal}_static STATIC ${on_demand} ${object})
     set_target_properties(${internal}_static PROPERTIES EXPORT_NAME ${name}_static
-                          LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY static)
+                          ARCHIVE_OUTPUT_DIRECTORY static)
     target_link_libraries(${internal}_static INTERFACE m)
     add_library(lathe::${name}_static ALIAS ${internal}_static)
 
     foreach(library IN ITEMS ${internal}_shared ${internal}_static)
-        set_target_properties(${library} PROPERTIES OUTPUT_NAME ${internal})
+        set_target_properties(${library} PROPERTIES OUTPUT_NAME ${internal} LINKER_LANGUAGE C)
         target_include_directories(${library} INTERFACE
                                    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     endforeach()

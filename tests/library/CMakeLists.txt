@@ -31,7 +31,7 @@ foreach(source IN ITEMS folds.comp ../spirv/everything.comp ../spirv/stages/attr
 endforeach()
 add_custom_command(OUTPUT tr_TR/LC_NUMERIC COMMAND localedef -i tr_TR -f ISO-8859-9 ./tr_TR)
 lathe_unit_test(library_host SOURCES host.c ${host_inputs} tr_TR/LC_NUMERIC
-                LIBRARIES lathe lathe_sim Threads::Threads)
+                LIBRARIES lathe_static lathe_sim_static Threads::Threads)
 target_compile_definitions(library_host PRIVATE _GNU_SOURCE)
 target_link_options(library_host PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)

@@ -1,5 +1,5 @@
-lathe_test_program(mutate_spirv SOURCES mutate.c LIBRARIES lathe)
-lathe_test_program(run_with_aliases SOURCES aliases.c LIBRARIES lathe lathe_sim)
+lathe_test_program(mutate_spirv SOURCES mutate.c LIBRARIES lathe_static lathe)
+lathe_test_program(run_with_aliases SOURCES aliases.c LIBRARIES lathe_static lathe_sim_static)
 lathe_python_test(spirv_shapes run.py shapes)
 lathe_python_test(spirv_stages run.py stages ${FILECHECK} $<TARGET_FILE:mutate_spirv>)
 lathe_python_test(spirv_aliases run.py aliases $<TARGET_FILE:run_with_aliases>)
