@@ -94,7 +94,7 @@ static inline IrRef ir_component(const IrBuilder *b, IrRef ref, unsigned lane)
     if (ir_is_constant(ref))
         return ref;
     const IrInstr *def = &b->code.instrs.items[ir_id(ref)];
-    unsigned component = ir_swizzle(ref, lane);
+    unsigned component = lane ? ir_swizzle(ref, lane) : ref & 15;
     return def->op == IR_VEC ? def->src[component] : (ref & ~IR_REF_SWIZZLE) | component;
 }
 

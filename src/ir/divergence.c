@@ -11,7 +11,7 @@ typedef struct {
     WordList unsealed; /* values that no divergent construct has closed over yet, in order */
     WordList exits;    /* whose targets are still open, in order */
     WordList loops;    /* in the outermost loop at hand */
-    bool changed;
+    bool changed, has_sealed;
 } Analysis;
 
 static bool divergent_at(Analysis *a, IrRef ref, IrId place)
@@ -81,6 +81,7 @@ static void close_construct(Analysis *a, IrId start, IrId end)
     if (!divergent)
         return;
     make_phis_divergent(a, end);
+    a->has_sealed = true;
     while (a->unsealed.count && LIST_LAST(a->unsealed) > start)
         a->sealed_at[a->unsealed.items[--a->unsealed.count]] = end;
 }
@@ -118,14 +119,19 @@ static void visit_control(Analysis *a, IrInstr *instr, IrId id)
     }
 }
 
-static void visit(Analysis *a, IrId id)
+static inline void visit(Analysis *a, IrId id)
 {
     IrInstr *instr = &a->instrs[id];
     if (ir_op_is(instr->op, IR_IS_CONTROL)) {
         visit_control(a, instr, id);
         return;
     }
-    if (instr->op != IR_PHI && is_divergent(a, instr, id))
+    const IrInstr *instrs = a->instrs;
+    if (!a->has_sealed && ir_op_is(instr->op, IR_IS_ALU))
+        instr->flags |= (instrs[ir_id(instr->src[0])].flags | instrs[ir_id(instr->src[1])].flags |
+                         instrs[ir_id(instr->src[2])].flags) &
+                        IR_DIVERGENT;
+    else if (instr->op != IR_PHI && is_divergent(a, instr, id))
         instr->flags |= IR_DIVERGENT;
     a->sealed_at[id] = UINT32_MAX;
     a->unsealed.items[a->unsealed.count] = id;

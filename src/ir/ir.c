@@ -17,6 +17,7 @@ enum {
     EFFECT = IR_IS_EFFECT,
     CONTROL = IR_IS_CONTROL,
     IMAGE = IR_IS_IMAGE,
+    DOT = IR_IS_DOT,
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {

@@ -45,6 +45,7 @@ enum {
     IR_IS_EFFECT = 1 << 8,
     IR_IS_CONTROL = 1 << 9,
     IR_IS_IMAGE = 1 << 10,
+    IR_IS_DOT = 1 << 11, /* of two vectors of floats */
 };
 
 typedef struct {
@@ -69,7 +70,7 @@ static inline bool ir_is_derivative(IrOp op)
 
 static inline bool ir_is_float_dot(IrOp op)
 {
-    return op >= IR_FDOT2 && op <= IR_FDOT_AFFINE;
+    return ir_op_is(op, IR_IS_DOT);
 }
 
 /* ---- References ---- */
@@ -287,6 +288,12 @@ static inline bool ir_same_value(const IrInstr *a, const IrInstr *b)
 static inline unsigned ir_image_source_count(const IrImage *image)
 {
     return 1 + divide_up(count_bits(image->operands >> 2), 4);
+}
+
+/* The common case, in which each source is one component. */
+static inline bool ir_is_scalar(const IrInstr *instr)
+{
+    return instr->components == 1 && !ir_op_is(instr->op, IR_IS_IMAGE | IR_IS_DOT);
 }
 
 /* How many components of a source the instruction reads. */

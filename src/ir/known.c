@@ -145,11 +145,8 @@ static IrKnown known_of_vector(const IrBuilder *b, const IrInstr *instr)
     return known;
 }
 
-IrKnown ir_compute_known(const IrBuilder *b, const IrInstr *instr)
+IrKnown ir_bound_integer(const IrBuilder *b, const IrInstr *instr)
 {
-    if (instr->bits == 1 || instr->bits > 32 || ir_op_is(instr->op, IR_IS_FLOAT) ||
-        instr->op >= IR_VIEW_INDEX)
-        return ir_nothing_known(instr->bits);
     IrKnown known = instr->op == IR_VEC        ? known_of_vector(b, instr)
                     : instr->source_count == 2 ? known_of_binary(b, instr)
                     : instr->source_count == 1 ? known_of_unary(b, instr)

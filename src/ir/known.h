@@ -30,7 +30,14 @@ static inline IrKnown ir_known(const IrBuilder *b, IrRef ref)
     return ir_known_of(ir_def(b, ref));
 }
 
+IrKnown ir_bound_integer(const IrBuilder *b, const IrInstr *instr);
+
 /* For a pure instruction whose sources are built. */
-IrKnown ir_compute_known(const IrBuilder *b, const IrInstr *instr);
+static inline IrKnown ir_compute_known(const IrBuilder *b, const IrInstr *instr)
+{
+    bool is_opaque = ir_op_is(instr->op, IR_IS_FLOAT) || instr->op >= IR_VIEW_INDEX ||
+                     instr->bits == 1 || instr->bits > 32;
+    return is_opaque ? ir_nothing_known(instr->bits) : ir_bound_integer(b, instr);
+}
 
 #endif

@@ -25,13 +25,14 @@ IrRef ir_rewrite_source(IrRewrite *r, IrRef old, unsigned components)
 static inline void map_instr(IrRewrite *r, IrId id, IrInstr *instr)
 {
     const IrInstr *old = ir_old(r, id);
-    bool is_scalar =
-        old->components == 1 && !ir_op_is(old->op, IR_IS_IMAGE) && !ir_is_float_dot(old->op);
     *instr = *old;
     instr->flags = (old->flags & (IR_EXACT | IR_NO_WRAP)) | (r->uses[id] == 1 ? IR_ONE_USE : 0);
-    for (uint32_t i = 0; i < old->source_count; i++)
-        instr->src[i] = is_scalar ? map_scalar(r, old->src[i])
-                                  : ir_rewrite_source(r, old->src[i], ir_source_components(old, i));
+    if (ir_is_scalar(old))
+        for (IrRef *source = instr->src; source < instr->src + old->source_count; source++)
+            *source = map_scalar(r, *source);
+    else
+        for (uint32_t i = 0; i < old->source_count; i++)
+            instr->src[i] = ir_rewrite_source(r, old->src[i], ir_source_components(old, i));
 }
 
 IrInstr ir_rewrite_instr(IrRewrite *r, IrId id)

@@ -52,6 +52,13 @@ static IrRef read_from(MemoryPass *m, IrId id, IrRef vector, const IrInstr *stor
     return ir_vec(b, lanes, load->components);
 }
 
+static void shape_as(IrInstr *access, const MemoryChunk *chunk)
+{
+    access->access.align = chunk->align;
+    access->bits = chunk->bits;
+    access->components = chunk->components;
+}
+
 /* The leader's access, moved and resized to be the whole chunk's. */
 static IrInstr access_of(MemoryPass *m, const MemoryChunk *chunk)
 {
@@ -62,9 +69,7 @@ static IrInstr access_of(MemoryPass *m, const MemoryChunk *chunk)
         offset = 0;
     }
     instr.access.offset = offset;
-    instr.access.align = chunk->align;
-    instr.bits = chunk->bits;
-    instr.components = chunk->components;
+    shape_as(&instr, chunk);
     return instr;
 }
 
@@ -121,6 +126,47 @@ static IrRef visit(IrRewrite *r, IrId id)
     return read_from(m, id, chunk->value, NULL);
 }
 
+/* ---- Without a rewrite, where loads of words only become wider ---- */
+
+static IrRef within_chunk(const MemoryPlan *plan, IrRef old, unsigned components)
+{
+    const MemoryStep *step = &plan->steps[ir_id(old)];
+    int first = step->position / 4;
+    IrRef ref = ir_ref(plan->chunks.items[step->source].leader) | ((old & 15) + first);
+    for (unsigned lane = 1; lane < components; lane++)
+        ref = ir_with_lane(ref, lane, ir_swizzle(old, lane) + first);
+    return ref;
+}
+
+static void widen_in_place(IrShader *shader, const MemoryPlan *plan)
+{
+    IrCode *code = &shader->code;
+    const MemoryStep *steps = plan->steps;
+    for (IrId id = 1; id < code->instrs.count; id++) {
+        IrInstr *instr = &code->instrs.items[id];
+        IrRef *sources = (IrRef *)ir_sources(code, instr);
+        for (uint32_t i = 0, count = instr->source_count; i < count; i++) {
+            if (steps[ir_id(sources[i])].fate == MEMORY_KEPT)
+                continue;
+            /* What is dead may read a component that is no longer loaded. */
+            sources[i] = !code->uses[id] ? ir_pool_undef(shader, 32)
+                         : ir_is_scalar(instr)
+                             ? within_chunk(plan, sources[i], 1)
+                             : within_chunk(plan, sources[i], ir_source_components(instr, i));
+        }
+        if (steps[id].fate == MEMORY_KEPT)
+            continue;
+        const MemoryChunk *chunk = &plan->chunks.items[steps[id].source];
+        instr->access.offset -= steps[id].position;
+        shape_as(instr, chunk);
+        if (id != chunk->leader)
+            *instr = (IrInstr){.op = IR_NOP};
+    }
+    code->uses = NULL;
+}
+
+/* ---- The whole ---- */
+
 static PushedBuffers find_pushed_buffers(IrShader *shader)
 {
     PushedBuffers pushed = {0};
@@ -168,6 +214,11 @@ void opt_memory(IrShader *shader)
     if (!m.plan.changes)
         return;
     shader->switches->fired[SWITCH_MEMORY] += m.plan.changes;
+    /* Unrolled code has branches that another sweep tidies. */
+    if (!m.plan.builds_values && !shader->switches->fired[SWITCH_UNROLL]) {
+        widen_in_place(shader, &m.plan);
+        return;
+    }
     ir_rewrite_begin(&m.r, shader);
     m.r.visit = visit;
     ir_rewrite_run(&m.r);

@@ -141,6 +141,9 @@ static void settle(Planner *p, Access *access, MemoryFate fate, uint32_t source,
     step->source = source;
     step->position = (int8_t)(access->start - access->skipped - base);
     access->settled = true;
+    /* A swizzle cannot leave its group of four. */
+    p->plan.builds_values |= fate != MEMORY_MERGED || access->writes || access->bits != 32 ||
+                             (access->start - base) / 16 != (access->end - base - 1) / 16;
 }
 
 /* Whether the components of `part` each lie within one of `bits`, or are made of whole ones. */
@@ -295,6 +298,9 @@ static void make_chunk(Planner *p, Access *const *members, unsigned count, unsig
         if (member->writes ? member->id > leader->id : member->id < leader->id)
             leader = member;
     }
+    p->plan.builds_values |=
+        (uint64_t)p->instrs[leader->id].access.offset - p->plan.steps[leader->id].position >
+        UINT32_MAX;
     chunk.leader = leader->id;
     chunk.components = (whole.end - whole.start) / (bits / 8);
     *LIST_ADD(p->shader->context, p->plan.chunks) = chunk;
@@ -374,9 +380,10 @@ static void find_used_components(Planner *p, const uint32_t *uses)
     for (IrId id = 1; id < code->instrs.count; id++) {
         const IrInstr *instr = &p->instrs[id];
         const IrRef *sources = ir_sources(code, instr);
-        for (uint32_t i = 0; uses[id] && i < instr->source_count; i++) {
+        bool is_scalar = ir_is_scalar(instr);
+        for (uint32_t i = 0, count = uses[id] ? instr->source_count : 0; i < count; i++) {
             unsigned used = 1U << (sources[i] & 15);
-            for (unsigned lane = 1; lane < ir_source_components(instr, i); lane++)
+            for (unsigned lane = is_scalar ? 1 : ir_source_components(instr, i); --lane;)
                 used |= 1U << ir_swizzle(sources[i], lane);
             p->plan.steps[ir_id(sources[i])].used |= used;
         }

@@ -27,9 +27,9 @@ typedef struct {
     MemoryStep *steps; /* by id */
     LIST(MemoryChunk) chunks;
     uint32_t changes;
+    bool builds_values; /* some change does more than widen a load of words */
 } MemoryPlan;
 
-/* Also raises the alignment of accesses, where they stand, to what it can prove. */
 /* The slots of the buffers whose starts are in registers; 0 for none. */
 typedef struct {
     IrRef slots[2];
@@ -49,6 +49,7 @@ static inline bool opt_reaches_memory(const IrShader *shader, PushedBuffers push
            shader->target->pushed_buffer_bytes;
 }
 
+/* Also raises the alignment of accesses, where they stand, to what it can prove. */
 MemoryPlan opt_plan_memory(IrShader *shader, const uint32_t *uses, PushedBuffers pushed);
 
 #endif

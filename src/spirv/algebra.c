@@ -49,7 +49,7 @@ static IrRef dot(IrBuilder *b, const IrRef *x, unsigned x_stride, const IrRef *y
 {
     IrRef sum = float_multiply(b, x[0], y[0]);
     for (unsigned i = 1; i < count; i++)
-        sum = float_add(b, sum, float_multiply(b, x[i * x_stride], y[i]));
+        sum = float_multiply_add(b, x[i * x_stride], y[i], sum);
     return sum;
 }
 

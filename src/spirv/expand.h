@@ -40,6 +40,19 @@ static inline IrRef float_multiply(IrBuilder *b, IrRef x, IrRef y)
     return ir_op2(b, IR_FMUL, x, y);
 }
 
+/* x * y + z. Where the combiner would only fuse the two later, they are never built apart. */
+static inline IrRef float_multiply_add(IrBuilder *b, IrRef x, IrRef y, IrRef z)
+{
+    Switches *switches = b->shader->switches;
+    IrOp addend = ir_def(b, z)->op;
+    bool meets_no_rule = !ir_is_constant(x | y) && (addend == IR_FMUL || addend == IR_FFMA) &&
+                         !ir_is_constant(ir_def(b, z)->src[1]);
+    if (!meets_no_rule || b->flags & IR_EXACT || switches->off[SWITCH_CONTRACT])
+        return float_add(b, z, float_multiply(b, x, y));
+    switches->fired[SWITCH_CONTRACT]++;
+    return ir_op(b, IR_FFMA, ir_bits(b, x), x, y, z);
+}
+
 static inline IrRef float_resize(IrBuilder *b, IrRef x, unsigned bits)
 {
     return ir_bits(b, x) == bits ? x : ir_convert(b, IR_F2F, bits, x);

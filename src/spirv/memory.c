@@ -143,7 +143,7 @@ static void load_leaf(Reader *r, const Pointer *pointer, IrRef *scalars)
     IrInstr load = leaf_access(r, pointer, IR_LOAD);
     if (pointer->table)
         load.access.offset += place_table(r, pointer->table);
-    IrRef loaded = ir_emit(b, &load);
+    IrRef loaded = ir_emit_draft(b, &load);
     for (unsigned i = 0; i < type->length; i++) {
         scalars[i] = ir_component(b, loaded, i);
         if (type->bits == 1)
@@ -177,6 +177,21 @@ static Pointer part_of(Reader *r, const Pointer *whole, uint32_t index)
     return part;
 }
 
+/* Its rows are what is contiguous. */
+static void load_row_major(Reader *r, const Pointer *matrix, IrRef *scalars)
+{
+    Pointer column = part_of(r, matrix, 0);
+    uint32_t rows = column.type->length;
+    for (uint32_t row = 0; row < rows; row++) {
+        Pointer first = part_of(r, &column, row);
+        IrInstr load = leaf_access(r, &first, IR_LOAD);
+        load.components = matrix->type->length;
+        IrRef loaded = ir_emit_draft(&r->builder, &load);
+        for (unsigned i = 0; i < matrix->type->length; i++)
+            scalars[i * rows + row] = ir_component(&r->builder, loaded, i);
+    }
+}
+
 void spirv_load(Reader *r, const Pointer *pointer, IrRef *scalars)
 {
     if (pointer->layout == LAYOUT_SCALARS) {
@@ -187,6 +202,8 @@ void spirv_load(Reader *r, const Pointer *pointer, IrRef *scalars)
         spirv_load_handle(r, pointer, scalars);
     } else if (is_leaf(pointer)) {
         load_leaf(r, pointer, scalars);
+    } else if (pointer->row_major && pointer->type->kind == TYPE_MATRIX) {
+        load_row_major(r, pointer, scalars);
     } else {
         for (uint32_t i = 0; i < pointer->type->length; i++) {
             Pointer part = part_of(r, pointer, i);

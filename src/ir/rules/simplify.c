@@ -81,8 +81,22 @@ static inline IrRef apply_table(const Match *m)
     return tables[m->op] ? tables[m->op](m) : 0;
 }
 
-static inline IrRef apply_rules(IrBuilder *b, IrInstr *instr)
+/* Products are most of a shader, and each of their rules needs a constant, a negation or a select.
+ */
+static inline bool is_plain_product(const IrBuilder *b, const IrInstr *instr)
 {
+    if ((instr->op != IR_FMUL && instr->op != IR_FFMA) ||
+        ir_is_constant(instr->src[0] | instr->src[1] | instr->src[2]))
+        return false;
+    IrOp first = ir_def(b, instr->src[0])->op;
+    IrOp second = ir_def(b, instr->src[1])->op;
+    return first != IR_FNEG && first != IR_SELECT && second != IR_SELECT;
+}
+
+static IrRef apply_rules(IrBuilder *b, IrInstr *instr)
+{
+    if (b->rule_depth == MAX_RULE_DEPTH || b->shader->switches->off[SWITCH_COMBINE])
+        return 0;
     const IrInstr *first = producer(b, instr->src[0]);
     if (!tables[instr->op] && first->op != IR_SELECT)
         return 0;
@@ -111,20 +125,21 @@ static inline IrRef apply_rules(IrBuilder *b, IrInstr *instr)
     return result;
 }
 
+static IrRef simplify_on_constant(IrBuilder *b, IrInstr *instr)
+{
+    if (instr->op == IR_SELECT)
+        return instr->src[ir_value(b, instr->src[0]) ? 1 : 2];
+    IrRef folded = fold(b, instr, instr->src[0]);
+    return folded || instr->components != 1 ? folded : apply_rules(b, instr);
+}
+
 IrRef ir_simplify(IrBuilder *b, IrInstr *instr)
 {
+    if (!ir_op_is(instr->op, IR_IS_ALU))
+        return tables[instr->op] ? apply_rules(b, instr) : 0;
     if (instr->op == IR_MOV)
         return instr->src[0];
-    bool is_alu = ir_op_is(instr->op, IR_IS_ALU);
-    if (is_alu && ir_is_constant(instr->src[0])) {
-        if (instr->op == IR_SELECT)
-            return instr->src[ir_value(b, instr->src[0]) ? 1 : 2];
-        IrRef folded = fold(b, instr, instr->src[0]);
-        if (folded)
-            return folded;
-    }
-    if ((is_alu && instr->components != 1) || b->rule_depth == MAX_RULE_DEPTH ||
-        b->shader->switches->off[SWITCH_COMBINE])
-        return 0;
-    return apply_rules(b, instr);
+    if (ir_is_constant(instr->src[0]))
+        return simplify_on_constant(b, instr);
+    return instr->components != 1 || is_plain_product(b, instr) ? 0 : apply_rules(b, instr);
 }
