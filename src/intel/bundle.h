@@ -50,32 +50,40 @@ static inline Operand intel_use_tuple(IntelProgram *program, const Operand *memb
     return tuple;
 }
 
-/* The caller fills it in, and binds its operands. */
-static inline IntelTemplate *intel_add_template(IntelProgram *program)
+/* All but its operands starts as zeros. The caller fills those in, and binds them. */
+static inline IntelTemplate *intel_add_template(IntelProgram *program, unsigned opcode)
 {
     intel_open_bundle(program)->fields += (IntelBundle){.count = 1}.all;
-    return LIST_ADD(program->context, program->templates);
+    IntelTemplate *template = LIST_ADD(program->context, program->templates);
+    memset(&template->instr, 0, offsetof(IntelInstr, operands));
+    template->instr.opcode = opcode;
+    template->piece = 0;
+    return template;
 }
 
-/* Has a temporary name an operand of the open bundle, which is added unless it is there. */
-static inline void intel_bind(IntelProgram *program, Operand *operand)
+/* Has each temporary name an operand of the open bundle, which is added unless it is there. */
+static inline void intel_bind(IntelProgram *program, Operand *operand, unsigned count)
 {
     MirInstr *bundle = intel_open_bundle(program);
-    if (operand->file == INTEL_PREPARED)
-        bundle->form |= INTEL_FORM_PREPARED;
-    if (!is_temporary(*operand) || operand->number)
-        return;
-    const MirOperand *operands = mir_operands(&program->mir, bundle);
-    unsigned index = 0;
-    while (index < bundle->operand_count &&
-           (operands[index].value != operand->immediate ||
-            (index >= bundle->def_count && operands[index].flags & MIR_TIED)))
-        index++;
-    if (index == bundle->operand_count) {
-        MirOperand use = intel_use_of(*operand, 0);
-        mir_add_use(&program->mir, bundle, &use, 1);
+    const MirOperand *bound = mir_operands(&program->mir, bundle);
+    for (; count--; operand++) {
+        if (operand->file < INTEL_SCALAR_TEMP)
+            continue;
+        if (operand->file == INTEL_PREPARED)
+            bundle->form |= INTEL_FORM_PREPARED;
+        if (!is_temporary(*operand) || operand->number)
+            continue;
+        unsigned index = 0;
+        while (index < bundle->operand_count &&
+               (bound[index].value != operand->immediate ||
+                (index >= bundle->def_count && bound[index].flags & MIR_TIED)))
+            index++;
+        if (index == bundle->operand_count) {
+            MirOperand use = intel_use_of(*operand, 0);
+            mir_add_use(&program->mir, bundle, &use, 1);
+        }
+        operand->number = index + 1;
     }
-    operand->number = index + 1;
 }
 
 #endif

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     IntelProgram *program;
     IntelInstrList out;
+    const IntelInstr *at, *uncopied; /* those in between have yet to go to `out` */
     Tokens tokens;
     Label *labels;
     uint32_t turn;
@@ -86,6 +87,7 @@ static inline Footprint footprint_of(const Walk *w, const IntelInstr *instr,
 static inline void find_operands(const Walk *w, const IntelInstr *instr, Access *access)
 {
     const IntelProgram *program = w->program;
+#pragma GCC unroll 3
     for (const IntelOperand *source = instr->src; source < instr->src + 3; source++) {
         if (source->file == INTEL_GRF && (source->number >= program->lasting_registers ||
                                           source->vertical || source->horizontal))
@@ -163,8 +165,18 @@ static void release(Tokens *tokens, unsigned token, IntelTokenUse use)
         tokens->busy &= ~(1U << token);
 }
 
+static void catch_up(Walk *w)
+{
+    uint32_t count = w->at - w->uncopied;
+    LIST_RESERVE(w->program->context, w->out, count);
+    memcpy(w->out.items + w->out.count, w->uncopied, count * sizeof *w->at);
+    w->out.count += count;
+    w->uncopied = w->at;
+}
+
 static void add_sync(Walk *w, unsigned token, IntelTokenUse use)
 {
+    catch_up(w);
     *LIST_ADD(w->program->context, w->out) = (IntelInstr){.opcode = INTEL_SYNC,
                                                           .size = 1,
                                                           .no_mask = true,
@@ -302,6 +314,7 @@ void xe_add_dependencies(IntelProgram *program)
 {
     Context *context = program->context;
     Walk w = {.program = program,
+              .uncopied = program->instrs.items,
               .labels = NEW_ZEROED(context, Label, program->label_count + 1),
               .shared = run_of(program->payload_registers,
                                program->first_vector - program->payload_registers)};
@@ -310,6 +323,7 @@ void xe_add_dependencies(IntelProgram *program)
     LIST_RESERVE(context, w.out, program->instrs.count + program->instrs.count / 4);
     for (IntelInstr *instr = program->instrs.items, *end = instr + program->instrs.count;
          instr < end; instr++) {
+        w.at = instr;
         if (instr->opcode == INTEL_PSEUDO_LABEL) {
             Label *label = &w.labels[instr->src->immediate];
             label->turn = w.turn;
@@ -322,8 +336,14 @@ void xe_add_dependencies(IntelProgram *program)
         } else {
             pass_instr(&w, instr);
         }
-        if (instr->opcode != INTEL_PSEUDO_SETTLE && instr->opcode != INTEL_PSEUDO_AWAIT)
-            *LIST_ADD(context, w.out) = *instr;
+        if (instr->opcode == INTEL_PSEUDO_SETTLE || instr->opcode == INTEL_PSEUDO_AWAIT) {
+            catch_up(&w);
+            w.uncopied++;
+        }
     }
+    if (w.uncopied == program->instrs.items && !w.out.count)
+        return;
+    w.at++;
+    catch_up(&w);
     program->instrs = w.out;
 }

@@ -45,9 +45,8 @@ static inline void fit_region(IntelOperand *operand, unsigned size, Role role)
     }
 }
 
-static void resolve_any(const IntelProgram *program, IntelOperand *operand,
-                        const MirOperand *operands, const IntelInstr *instr, bool moves_on,
-                        Role role)
+static void resolve(const IntelProgram *program, IntelOperand *operand, const MirOperand *operands,
+                    const IntelInstr *instr, bool moves_on, Role role)
 {
     if (operand->file == INTEL_RELOCATION || operand->file == INTEL_INDIRECT)
         return;
@@ -66,23 +65,28 @@ static void resolve_any(const IntelProgram *program, IntelOperand *operand,
 }
 
 /* Most operands are absent, immediate, one element of the payload, or a whole vector of dwords. */
-static inline void resolve(const IntelProgram *program, IntelOperand *operand,
-                           const MirOperand *operands, const IntelInstr *instr, bool moves_on,
-                           Role role)
+static inline void resolve_all(const IntelProgram *program, IntelInstr *instr,
+                               const MirOperand *operands, bool moves_on, const uint8_t roles[4])
 {
-    if (operand->file == INTEL_VECTOR_TEMP && type_size(operand->type) == 4 && !operand->width &&
-        !operand->offset && instr->size >= 8 && role != AS_PAYLOAD) {
-        operand->number = locate(program, operand, operands, instr->first_channel, moves_on) /
-                          INTEL_REGISTER_SIZE;
-        operand->file = INTEL_GRF;
-        operand->vertical = operand->width = role < AS_STRIDE ? 8 : 0;
-        operand->horizontal = 1;
-        operand->immediate = 0;
-    } else if (operand->file == INTEL_GRF && !is_per_channel(*operand) && role < AS_STRIDE &&
-               operand->offset < INTEL_REGISTER_SIZE) {
-        operand->width = 1;
-    } else if (!is_immediate(*operand) && is_given(*operand)) {
-        resolve_any(program, operand, operands, instr, moves_on, role);
+    unsigned unit = intel_unit(program);
+    unsigned step = instr->first_channel / 8 % 2 - (instr->first_channel < 16 ? program->bank : 0);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++) {
+        IntelOperand *operand = &instr->operands[i];
+        Role role = roles[i];
+        if (operand->file == INTEL_VECTOR_TEMP && type_size(operand->type) == 4 &&
+            !operand->width && !operand->offset && instr->size >= 8 && role != AS_PAYLOAD) {
+            operand->number = operands[operand->number - 1].reg * unit + step;
+            operand->file = INTEL_GRF;
+            operand->vertical = operand->width = role < AS_STRIDE ? 8 : 0;
+            operand->horizontal = 1;
+            operand->immediate = 0;
+        } else if (operand->file == INTEL_GRF && !is_per_channel(*operand) && role <= AS_STRIDE &&
+                   operand->offset < INTEL_REGISTER_SIZE) {
+            operand->width = role != AS_STRIDE;
+        } else if (!is_immediate(*operand) && is_given(*operand)) {
+            resolve(program, operand, operands, instr, moves_on, role);
+        }
     }
 }
 
@@ -115,8 +119,7 @@ static void issue_whole(IntelProgram *program, const IntelInstr *template,
 {
     IntelInstr *instr = LIST_ADD(program->context, program->instrs);
     *instr = *template;
-    for (unsigned i = 0; i < 4; i++) {
-        IntelOperand *operand = i ? &instr->src[i - 1] : &instr->dst;
+    for (IntelOperand *operand = instr->operands; operand < instr->operands + 4; operand++) {
         if (operand->file == INTEL_VECTOR_TEMP) {
             operand->file = INTEL_GRF;
             operand->number = operands[operand->number - 1].reg;
@@ -125,32 +128,37 @@ static void issue_whole(IntelProgram *program, const IntelInstr *template,
     }
 }
 
-void intel_issue(IntelProgram *program, const IntelTemplate *template, const MirOperand *operands)
+static void issue_pieces(IntelProgram *program, const IntelTemplate *template,
+                         const MirOperand *operands)
 {
     static const uint8_t roles[][4] = {
         [INTEL_FORMAT_UNARY] = {AS_DESTINATION},
         [INTEL_FORMAT_BINARY] = {AS_DESTINATION},
         [INTEL_FORMAT_TERNARY] = {AS_DESTINATION, AS_ONE_OF_THREE, AS_ONE_OF_THREE, AS_STRIDE},
         [INTEL_FORMAT_SEND] = {AS_PAYLOAD, AS_PAYLOAD, AS_PAYLOAD}};
-    if (program->generation == INTEL_HASWELL) {
-        issue_whole(program, &template->instr, operands);
-        return;
-    }
-    unsigned piece = template->piece;
-    const uint8_t *role =
-        roles[template->instr.opcode < INTEL_OPCODE_COUNT ? intel_format(&template->instr) : 0];
-    for (unsigned first = 0; first < (piece ? program->width : 1); first += max_u32(piece, 1)) {
+    IntelFormat format =
+        template->instr.opcode < INTEL_OPCODE_COUNT ? intel_format(&template->instr) : 0;
+    unsigned piece = template->piece, first = 0;
+    do {
         IntelInstr *instr = LIST_ADD(program->context, program->instrs);
         *instr = template->instr;
         if (piece) {
             instr->size = piece;
             instr->first_channel = first;
         }
-        resolve(program, &instr->dst, operands, instr, piece, role[0]);
-        for (unsigned i = 0; i < 3; i++)
-            resolve(program, &instr->src[i], operands, instr, piece, role[1 + i]);
+        resolve_all(program, instr, operands, piece, roles[format]);
         prefer_compact_types(instr);
-    }
+        first += piece;
+    } while (piece && first < program->width);
+}
+
+inline void intel_issue(IntelProgram *program, const IntelTemplate *template,
+                        const MirOperand *operands)
+{
+    if (program->generation == INTEL_HASWELL)
+        issue_whole(program, &template->instr, operands);
+    else
+        issue_pieces(program, template, operands);
 }
 
 /* Allocation may have moved the boundary between the two payloads. */

@@ -172,22 +172,23 @@ static void add_lock(Lowerer *l, IrShader *shader)
 
 void intel_lower_wide_atomics(IrShader *shader)
 {
-    Lowerer l = {0};
-    bool any = false;
+    bool any = false, needs_lock = false;
     for (IrId id = 1; id < shader->code.instrs.count; id++) {
         const IrInstr *instr = &shader->code.instrs.items[id];
+        if (instr->bits != 64)
+            continue;
         if (is_wide_atomic(instr, IR_SPACE_BUFFER)) {
             mark_addressed(shader, instr);
             any = true;
         }
-        l.needs_lock |= is_wide_atomic(instr, IR_SPACE_SHARED);
+        needs_lock |= is_wide_atomic(instr, IR_SPACE_SHARED);
     }
-    if (!any && !l.needs_lock)
+    if (!any && !needs_lock)
         return;
-    l.arguments = intel_lay_out_arguments(shader);
+    Lowerer l = {.arguments = intel_lay_out_arguments(shader), .needs_lock = needs_lock};
     ir_rewrite_begin(&l.r, shader);
     l.r.visit = visit;
-    if (l.needs_lock)
+    if (needs_lock)
         add_lock(&l, shader);
     ir_rewrite_run(&l.r);
 }

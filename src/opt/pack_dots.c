@@ -35,7 +35,7 @@ static unsigned score(const Packer *p, const Run *run, IrRef first, IrRef second
 
 static bool extend(const Packer *p, Run *run, IrId term)
 {
-    IrRef factors[2] = {packer_source(p, term, 0), packer_source(p, term, 1)};
+    IrRef factors[2] = {p->instrs[term].src[0], p->instrs[term].src[1]};
     bool swapped = false;
     if (run->count) {
         unsigned straight = score(p, run, factors[0], factors[1]);
@@ -90,7 +90,7 @@ static bool replace_run(Packer *p, Run *run, const IrId *links)
 {
     IrId top = links[0];
     IrId bottom = links[run->count - 1];
-    IrRef addend = p->instrs[bottom].op == IR_FFMA ? packer_source(p, bottom, 2) : 0;
+    IrRef addend = p->instrs[bottom].op == IR_FFMA ? p->instrs[bottom].src[2] : 0;
     unsigned kept = 1;
     if (run->count == 2 && (addend || !run->is_natural))
         return false;
@@ -100,8 +100,8 @@ static bool replace_run(Packer *p, Run *run, const IrId *links)
         make_dot(p, top, IR_FDOT_AFFINE, &run->dot);
     } else {
         /* The last link but one becomes the dot product, and the last an add. */
-        if (!packer_is_at_hand(p, packer_source(p, top, 0), links[1]) ||
-            !packer_is_at_hand(p, packer_source(p, top, 1), links[1]))
+        if (!packer_is_at_hand(p, p->instrs[top].src[0], links[1]) ||
+            !packer_is_at_hand(p, p->instrs[top].src[1], links[1]))
             return false;
         make_dot(p, links[kept++], IR_FDOT2 + run->count - 2, &run->dot);
         p->instrs[top] = (IrInstr){.op = IR_FADD,

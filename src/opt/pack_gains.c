@@ -47,15 +47,15 @@ static void weigh_pack(Packer *p, const Pack *pack)
         first->op == IR_PHI || (first->op == IR_FNEG && p->shader->target->has_source_modifiers);
     int32_t gain = is_free ? 0 : pack->count - 1;
     for (uint32_t i = 0; i < first->source_count; i++) {
-        IrRef source = packer_source(p, pack->members[0], i);
+        IrRef source = packer_sources(p, pack->members[0])[i];
         bool scattered = false;
         IrRef lanes = 0;
         for (unsigned lane = 0; lane < pack->count; lane++) {
-            IrRef own = packer_source(p, pack->members[lane], i);
+            IrRef own = packer_sources(p, pack->members[lane])[i];
             scattered |= packer_home(p, own) != packer_home(p, source);
             lanes = lanes * 31 + own;
             if (p->plan.pack_of[ir_id(own)])
-                unite(p, pack, packer_pack(p, ir_id(own)));
+                unite(p, pack, opt_pack_of(&p->plan, ir_id(own)));
         }
         gain -= scattered ? cost_of_gathering(p, pack, source, lanes) : 0;
     }
@@ -77,9 +77,9 @@ static void weigh_extracts(Packer *p)
             continue;
         for (uint32_t i = 0; i < user->source_count; i++) {
             IrId source = ir_id(ir_sources(p->code, user)[i]);
-            if (!p->plan.pack_of[source] || packer_pack(p, source)->members[0] == source)
+            if (!p->plan.pack_of[source] || opt_pack_of(&p->plan, source)->members[0] == source)
                 continue;
-            root_of(p, packer_pack(p, source))->gain -=
+            root_of(p, opt_pack_of(&p->plan, source))->gain -=
                 !paid[source] && p->instrs[source].bits < 32;
             paid[source] = true;
         }

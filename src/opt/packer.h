@@ -38,16 +38,9 @@ typedef struct {
 /* How values may come to share a register, from worst to best. */
 typedef enum { PACK_APART, PACK_BY_PLACING, PACK_TOGETHER } PackFit;
 
-static inline Pack *packer_pack(const Packer *p, IrId id)
+static inline const IrRef *packer_sources(const Packer *p, IrId id)
 {
-    return &p->plan.packs.items[p->plan.pack_of[id]];
-}
-
-static inline IrRef packer_source(const Packer *p, IrId id, uint32_t source)
-{
-    IrRef ref = ir_sources(p->code, &p->instrs[id])[source];
-    const IrInstr *def = &p->instrs[ir_id(ref)];
-    return def->op == IR_VEC ? def->src[ref & 3] : ref;
+    return ir_sources(p->code, &p->instrs[id]);
 }
 
 /* For what has no home of its own: a sign, or a lane of a vector. */

@@ -92,7 +92,7 @@ static inline bool phis_may_merge(const Packer *p, IrId x, IrId y)
 /* The members of a pack are computed where its leader stands. */
 static IrId place_of(const Packer *p, IrId id)
 {
-    return p->plan.pack_of[id] ? packer_pack(p, id)->leader : id;
+    return p->plan.pack_of[id] ? opt_pack_of(&p->plan, id)->leader : id;
 }
 
 static bool may_be_neighbours(const Packer *p, IrId x, IrId y)
@@ -154,15 +154,15 @@ static void merge(Packer *p, IrId earlier, IrId later, unsigned depth)
         *LIST_ADD(p->shader->context, plan->packs) =
             (Pack){.members = {earlier}, .leader = earlier, .count = 1, .cluster = index};
     }
-    Pack *pack = packer_pack(p, earlier);
+    Pack *pack = opt_pack_of(&p->plan, earlier);
     pack->members[pack->count++] = later;
     pack->leader = min_u32(pack->leader, later);
     plan->pack_of[later] = plan->pack_of[earlier];
     plan->merged += p->has_write_masks;
     rehouse(p, earlier, later);
-    for (uint32_t i = 0; depth && i < p->instrs[later].source_count; i++) {
-        IrRef x = packer_source(p, earlier, i);
-        IrRef y = packer_source(p, later, i);
+    const IrRef *hosts = packer_sources(p, earlier), *guests = packer_sources(p, later);
+    for (uint32_t i = depth ? p->instrs[later].source_count : 0; i--; hosts++, guests++) {
+        IrRef x = *hosts, y = *guests;
         if (ir_id(x) == ir_id(y))
             continue;
         if (phis_may_merge(p, ir_id(x), ir_id(y)))
@@ -195,9 +195,11 @@ static bool is_at_hand(const Packer *p, IrRef ref, IrId place, unsigned depth)
     return true;
 }
 
-bool packer_is_at_hand(const Packer *p, IrRef ref, IrId place)
+/* In straight-line code, all that stands earlier is. */
+inline bool packer_is_at_hand(const Packer *p, IrRef ref, IrId place)
 {
-    return !ir_id(ref) || is_at_hand(p, ref, place, EARLY_DEPTH + p->has_write_masks);
+    return ir_id(ref) < (p->dominance ? 1 : place) ||
+           is_at_hand(p, ref, place, EARLY_DEPTH + p->has_write_masks);
 }
 
 /* A source of one operation on vectors is the same in all lanes, or differs in all. A lane that
@@ -206,35 +208,44 @@ static bool continues_pattern(const Packer *p, const Pack *pack, uint32_t index,
 {
     if (pack->count < 2 || ir_is_constant(source))
         return true;
-    unsigned repeats = 0;
-    for (unsigned lane = 0; lane < pack->count; lane++)
-        repeats += packer_source(p, pack->members[lane], index) == source;
-    return repeats ? repeats == pack->count
-                   : packer_source(p, pack->members[0], index) !=
-                         packer_source(p, pack->members[1], index);
+    IrRef first = p->instrs[pack->members[0]].src[index];
+    IrRef second = p->instrs[pack->members[1]].src[index];
+    IrRef last = p->instrs[pack->members[pack->count - 1]].src[index];
+    return first == second ? source == first && source == last
+                           : source != first && source != second && source != last;
 }
 
-static bool sources_meet(const Packer *p, IrId earlier, uint32_t index, IrRef source, PackFit least)
+static inline bool sources_meet(const Packer *p, IrRef first, IrRef source, PackFit least)
 {
-    IrRef first = packer_source(p, earlier, index);
-    bool meet = packer_home(p, first) == packer_home(p, source) ||
-                phis_may_merge(p, ir_id(first), ir_id(source)) ||
-                (least == PACK_BY_PLACING && packer_fit(p, &first, 1, source));
-    if (!meet || !p->has_write_masks || p->instrs[earlier].op == IR_PHI)
-        return meet;
-    return continues_pattern(p, packer_pack(p, earlier), index, source) &&
-           (ir_id(source) == ir_id(first) || packer_is_at_hand(p, source, earlier));
+    return first == source || packer_home(p, first) == packer_home(p, source) ||
+           phis_may_merge(p, ir_id(first), ir_id(source)) ||
+           (least == PACK_BY_PLACING && packer_fit(p, &first, 1, source));
 }
 
-/* `swapped` crosses the first two. */
-static bool all_sources_meet(const Packer *p, IrId earlier, IrId later, bool swapped, PackFit least)
+/* With write masks, whether an ALU instruction with these sources can join `earlier`. */
+static bool may_join(const Packer *p, IrId earlier, const IrRef *sources, PackFit least)
 {
-    bool may_gather = p->may_gather && p->instrs[later].op == IR_FFMA;
-    for (uint32_t i = 0; i < p->instrs[later].source_count; i++) {
-        IrRef source = packer_source(p, later, i ^ (swapped && i < 2));
-        if (sources_meet(p, earlier, i, source, least))
+    const IrInstr *host = &p->instrs[earlier];
+    const Pack *pack = opt_pack_of(&p->plan, earlier);
+    for (uint32_t i = 0; i < host->source_count; i++) {
+        IrRef first = host->src[i], source = sources[i];
+        if (!sources_meet(p, first, source, least) || !continues_pattern(p, pack, i, source) ||
+            (ir_id(source) != ir_id(first) && !packer_is_at_hand(p, source, earlier)))
+            return false;
+    }
+    return true;
+}
+
+static bool all_sources_meet(const Packer *p, IrId earlier, const IrRef *sources, PackFit least)
+{
+    const IrInstr *host = &p->instrs[earlier];
+    if (p->has_write_masks && host->op != IR_PHI)
+        return may_join(p, earlier, sources, least);
+    bool may_gather = p->may_gather && host->op == IR_FFMA;
+    for (uint32_t i = 0; i < host->source_count; i++) {
+        if (sources_meet(p, ir_sources(p->code, host)[i], sources[i], least))
             continue;
-        if (!may_gather || i == 2 || !packer_is_at_hand(p, source, earlier))
+        if (!may_gather || i == 2 || !packer_is_at_hand(p, sources[i], earlier))
             return false;
         may_gather = false;
     }
@@ -249,12 +260,12 @@ static bool try_merge(Packer *p, IrId earlier, IrId later, PackFit least)
         !(x->op == IR_PHI ? p->nodes[earlier].marker == p->nodes[later].marker
                           : dominates(p, earlier, later)))
         return false;
-    if (!all_sources_meet(p, earlier, later, false, least)) {
-        if (!ir_op_is(y->op, IR_IS_COMMUTES) || !all_sources_meet(p, earlier, later, true, least))
+    if (!all_sources_meet(p, earlier, ir_sources(p->code, y), least)) {
+        const IrRef crossed[4] = {y->src[1], y->src[0], y->src[2], y->src[3]};
+        if (!ir_op_is(y->op, IR_IS_COMMUTES) || !all_sources_meet(p, earlier, crossed, least))
             return false;
-        IrRef first = y->src[0];
-        y->src[0] = y->src[1];
-        y->src[1] = first;
+        y->src[0] = crossed[0];
+        y->src[1] = crossed[1];
     }
     merge(p, earlier, later, PHI_DEPTH);
     return true;
@@ -263,9 +274,10 @@ static bool try_merge(Packer *p, IrId earlier, IrId later, PackFit least)
 static uint32_t hash_of(const Packer *p, IrId id)
 {
     const IrInstr *instr = &p->instrs[id];
+    const IrRef *sources = ir_sources(p->code, instr);
     uint32_t hash = instr->op + instr->bits * IR_OP_COUNT;
     for (uint32_t i = p->may_gather && instr->op == IR_FFMA ? 2 : 0; i < instr->source_count; i++) {
-        IrRef source = packer_source(p, id, i);
+        IrRef source = sources[i];
         uint32_t home = is_scalar_phi(p, ir_id(source)) ? p->nodes[ir_id(source)].marker
                                                         : packer_home(p, source);
         hash += (home ^ home >> IR_REF_ID_SHIFT) * 0x9e3779b1;
@@ -278,7 +290,7 @@ static bool merge_by_placing(Packer *p, IrId id)
     IrId *last = &p->last_alike[p->instrs[id].op];
     bool may_place = false;
     for (uint32_t i = 0; i < p->instrs[id].source_count; i++) {
-        IrId source = without_signs(p, packer_source(p, id, i));
+        IrId source = without_signs(p, packer_sources(p, id)[i]);
         may_place |= p->nodes[source].mates < 4 &&
                      (opt_is_placeable(&p->instrs[source]) || is_scalar_phi(p, source));
     }

@@ -29,6 +29,12 @@ typedef struct {
 
 PackPlan opt_plan_packs(const IrShader *shader, uint32_t *uses);
 
+/* An empty one if it is in none. */
+static inline Pack *opt_pack_of(const PackPlan *plan, IrId id)
+{
+    return &plan->packs.items[plan->pack_of[id]];
+}
+
 static inline const Dot *opt_planned_dot(const PackPlan *plan, const IrInstr *instr)
 {
     return ir_is_float_dot(instr->op) && !instr->source_count ? &plan->dots.items[instr->payload]

@@ -155,12 +155,25 @@ static IrRef grow_trees(IrBuilder *b, IrInstr *instr)
 
 /* ---- Packs ---- */
 
-static Pack *pack_of(const Vectorizer *v, IrId id)
+static IrRef build_early(Vectorizer *v, IrId id, IrId place);
+
+static IrRef member_value(const Vectorizer *v, IrId id)
 {
-    return &v->plan.packs.items[v->plan.pack_of[id]];
+    const Pack *pack = opt_pack_of(&v->plan, id);
+    return ir_component(&v->r.b, pack->built ? pack->built : v->r.map[pack->leader],
+                        opt_lane_in(pack, id));
 }
 
-static IrRef early_source(Vectorizer *v, IrRef old, IrId place);
+/* The new value of a member's source, which is computed now if it stands after `place`. */
+static inline IrRef early_source(Vectorizer *v, IrRef old, IrId place)
+{
+    IrId id = ir_id(old);
+    if (!id)
+        return old;
+    if (v->plan.pack_of[id])
+        return member_value(v, id);
+    return ir_component(&v->r.b, id < place ? v->r.map[id] : build_early(v, id, place), old & 15);
+}
 
 static IrRef early_vector(Vectorizer *v, const IrRef *old, unsigned count, IrId place)
 {
@@ -170,54 +183,44 @@ static IrRef early_vector(Vectorizer *v, const IrRef *old, unsigned count, IrId 
     return ir_vec(&v->r.b, lanes, count);
 }
 
-/* The new value of a member's source, which is computed now if it stands after `place`. */
-static IrRef early_source(Vectorizer *v, IrRef old, IrId place)
+static IrRef build_early(Vectorizer *v, IrId id, IrId place)
 {
-    IrRewrite *r = &v->r;
-    if (ir_old(r, ir_id(old))->op == IR_VEC)
-        old = ir_old(r, ir_id(old))->src[old & 3];
-    IrId id = ir_id(old);
-    const Pack *pack = pack_of(v, id);
-    if (v->plan.pack_of[id])
-        return ir_component(&r->b, pack->built ? pack->built : r->map[pack->leader],
-                            opt_lane_in(pack, id));
-    if (id < place)
-        return ir_rewrite_source(r, old, 1);
-    IrInstr instr = *ir_old(r, id);
+    IrInstr instr = *ir_old(&v->r, id);
     const Dot *dot = opt_planned_dot(&v->plan, &instr);
     instr.flags &= IR_EXACT | IR_NO_WRAP;
     instr.source_count = dot ? 2 : instr.source_count;
     for (uint32_t i = 0; i < instr.source_count; i++)
         instr.src[i] = dot ? early_vector(v, dot->sides[i], ir_source_components(&instr, i), place)
                            : early_source(v, instr.src[i], place);
-    return ir_component(&r->b, ir_emit_draft(&r->b, &instr), old & 15);
+    return ir_emit_draft(&v->r.b, &instr);
 }
 
 static IrRef build_pack(Vectorizer *v, Pack *pack)
 {
     IrRewrite *r = &v->r;
     IrInstr instr = *ir_old(r, pack->leader);
+    IrRef sources[4][4];
     instr.components = pack->count;
-    for (unsigned lane = 0; lane < pack->count; lane++)
-        instr.flags = merged_flags(instr.flags, ir_old(r, pack->members[lane])->flags);
-    instr.flags &= ~IR_ONE_USE;
-    for (unsigned i = 0; i < instr.source_count; i++) {
-        IrRef lanes[4];
-        for (unsigned lane = 0; lane < pack->count; lane++)
-            lanes[lane] = ir_old(r, pack->members[lane])->src[i];
-        instr.src[i] = early_vector(v, lanes, pack->count, pack->leader);
+    for (unsigned lane = 0; lane < pack->count; lane++) {
+        const IrInstr *member = ir_old(r, pack->members[lane]);
+        instr.flags = merged_flags(instr.flags, member->flags);
+        for (unsigned i = 0; i < instr.source_count; i++)
+            sources[i][lane] = member->src[i];
     }
+    instr.flags &= ~IR_ONE_USE;
+    for (unsigned i = 0; i < instr.source_count; i++)
+        instr.src[i] = early_vector(v, sources[i], pack->count, pack->leader);
     return pack->built = ir_emit_draft(&r->b, &instr);
 }
 
 static IrRef visit(IrRewrite *r, IrId id)
 {
     Vectorizer *v = (Vectorizer *)r;
-    if (v->plan.pack_of[id])
-        return id == pack_of(v, id)->leader ? build_pack(v, pack_of(v, id))
-                                            : early_source(v, ir_ref(id), id);
+    Pack *pack = opt_pack_of(&v->plan, id);
+    if (pack->count)
+        return id == pack->leader ? build_pack(v, pack) : member_value(v, id);
     if (opt_planned_dot(&v->plan, ir_old(r, id)))
-        return early_source(v, ir_ref(id), id);
+        return build_early(v, id, id);
     if (!gathers(r->b.shader->target, ir_old(r, id)))
         return ir_rewrite_copy(r, id);
     IrInstr instr = ir_rewrite_instr(r, id);
@@ -229,7 +232,7 @@ static IrRef phi_source(IrRewrite *r, IrId id, uint32_t edge)
     Vectorizer *v = (Vectorizer *)r;
     if (!v->plan.pack_of[id])
         return ir_rewrite_phi_source(r, id, edge);
-    const Pack *pack = pack_of(v, id);
+    const Pack *pack = opt_pack_of(&v->plan, id);
     Lanes lanes = {.count = pack->count};
     for (unsigned lane = 0; lane < pack->count; lane++)
         lanes.items[lane] =
@@ -256,39 +259,42 @@ static void widen_phis(Vectorizer *v)
     }
 }
 
-typedef struct {
-    uint32_t candidates, roots;
-} Prospects;
+static bool has_two_candidates(const IrShader *shader)
+{
+    const IrTarget *target = shader->target;
+    if (!target->packed_16_bit_width && !target->vector_32_bit_width)
+        return false;
+    unsigned found = 0;
+    for (IrId id = 1; id < shader->code.instrs.count && found < 2; id++) {
+        const IrInstr *instr = &shader->code.instrs.items[id];
+        found += opt_vector_width(target, instr) > 1 && instr->op != IR_PHI;
+    }
+    return found == 2;
+}
 
-static Prospects find_prospects(const IrShader *shader)
+/* Whether a tree might grow anywhere. */
+static bool has_root(const IrShader *shader)
 {
     const IrInstr *instrs = shader->code.instrs.items;
-    Prospects found = {0};
-    for (IrId id = 1; id < shader->code.instrs.count && !found.roots; id++) {
-        const IrInstr *instr = &instrs[id];
-        found.candidates += opt_vector_width(shader->target, instr) > 1 && instr->op != IR_PHI;
-        for (unsigned i = 1;
-             found.candidates > 1 && gathers(shader->target, instr) && i < instr->source_count;
-             i++) {
+    for (const IrInstr *instr = instrs + 1; instr < instrs + shader->code.instrs.count; instr++) {
+        for (unsigned i = 1; gathers(shader->target, instr) && i < instr->source_count; i++) {
             const IrInstr *def = &instrs[ir_id(instr->src[i])];
-            found.roots += def->op == instrs[ir_id(instr->src[i - 1])].op &&
-                           opt_vector_width(shader->target, def) > 1;
+            if (def->op == instrs[ir_id(instr->src[i - 1])].op &&
+                opt_vector_width(shader->target, def) > 1)
+                return true;
         }
     }
-    return found;
+    return false;
 }
 
 void opt_vectorize(IrShader *shader)
 {
-    if (shader->switches->off[SWITCH_VECTORIZE])
-        return;
-    Prospects prospects = find_prospects(shader);
-    if (prospects.candidates < 2)
+    if (shader->switches->off[SWITCH_VECTORIZE] || !has_two_candidates(shader))
         return;
     Vectorizer v;
     uint32_t *uses = ir_count_uses(shader);
     v.plan = opt_plan_packs(shader, uses);
-    if (!v.plan.merged && !prospects.roots)
+    if (!v.plan.merged && !has_root(shader))
         return;
     shader->switches->fired[SWITCH_VECTORIZE] += v.plan.merged;
     ir_rewrite_begin(&v.r, shader);

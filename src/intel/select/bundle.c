@@ -24,17 +24,38 @@ Operand xe_use_tuple(Selector *s, const Operand *members, unsigned size)
     return intel_use_tuple(s->program, members, size, 0);
 }
 
+static inline IntelTemplate *add(Selector *s, unsigned opcode, Operand dst,
+                                 const Operand sources[3], bool is_single)
+{
+    IntelTemplate *template = intel_add_template(s->program, opcode);
+    template->piece = is_single ? 0 : s->piece;
+    template->instr.size = 1;
+    template->instr.no_mask = is_single;
+    template->instr.dst = dst;
+    memcpy(template->instr.src, sources, sizeof template->instr.src);
+    return template;
+}
+
 IntelTemplate *xe_add(Selector *s, unsigned opcode, Operand dst, Operand a, Operand b, Operand c)
 {
-    bool is_single = is_given(dst) && !is_per_channel(dst);
-    IntelTemplate *template = intel_add_template(s->program);
-    *template = (IntelTemplate){
-        {.opcode = opcode, .size = 1, .no_mask = is_single, .dst = dst, .src = {a, b, c}},
-        is_single ? 0 : s->piece};
-    intel_bind(s->program, &template->instr.dst);
-    for (unsigned i = 0; i < 3; i++)
-        intel_bind(s->program, &template->instr.src[i]);
+    IntelTemplate *template =
+        add(s, opcode, dst, (Operand[]){a, b, c}, is_given(dst) && !is_per_channel(dst));
+    intel_bind(s->program, template->instr.operands, 4);
     return template;
+}
+
+Operand xe_add_bundle(Selector *s, MirFile file, IntelOpcode opcode, IntelType type,
+                      const Operand sources[3])
+{
+    xe_begin(s, 0);
+    /* With three sources, a destination starts at a multiple of 8 bytes. */
+    Operand result = file == MIR_SCALAR && intel_opcodes[opcode].format == INTEL_FORMAT_TERNARY
+                         ? xe_define(s, MIR_SCALAR, 2, 0, type)
+                         : intel_define(s->program, file, 1, 0, type);
+    IntelInstr *instr = &add(s, opcode, result, sources, file == MIR_SCALAR)->instr;
+    instr->dst.number = 1;
+    intel_bind(s->program, instr->src, 3);
+    return result;
 }
 
 IntelInstr *xe_once(IntelTemplate *template, unsigned size, unsigned first_channel)

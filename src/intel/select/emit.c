@@ -3,24 +3,13 @@
 
 /* ---- Copies ---- */
 
-static Operand emit(Selector *s, MirFile file, IntelOpcode opcode, IntelType type,
-                    const Operand sources[3])
-{
-    /* With three sources, a destination starts at a multiple of 8 bytes. */
-    bool needs_pair = file == MIR_SCALAR && intel_opcodes[opcode].format == INTEL_FORMAT_TERNARY;
-    xe_begin(s, 0);
-    Operand result = xe_define(s, file, 1 + needs_pair, 0, type);
-    xe_add(s, opcode, result, sources[0], sources[1], sources[2]);
-    return result;
-}
-
 Operand xe_copy(Selector *s, MirFile file, Operand operand)
 {
     bool is_narrow = type_size(operand.type) < 4 && operand.type != INTEL_HF;
     IntelType type = !is_narrow                            ? operand.type
                      : intel_types[operand.type].is_signed ? INTEL_D
                                                            : INTEL_UD;
-    Operand copy = emit(s, file, INTEL_MOV, type, (Operand[3]){operand});
+    Operand copy = xe_add_bundle(s, file, INTEL_MOV, type, (Operand[3]){operand});
     if (is_immediate(operand) && !is_narrow && file == MIR_VECTOR) {
         MirTempInfo *info = &s->mir->temps.items[copy.immediate];
         info->is_constant = true;
@@ -41,8 +30,8 @@ static Operand recent_sum(Selector *s, MirFile file, Operand input, uint32_t add
                     recent->result.file == INTEL_SCALAR_TEMP + file &&
                     !memcmp(&recent->input, &input, sizeof input);
     if (!is_found) {
-        Operand result = addend ? emit(s, file, INTEL_ADD, INTEL_D,
-                                       (Operand[3]){input, immediate(INTEL_D, addend)})
+        Operand result = addend ? xe_add_bundle(s, file, INTEL_ADD, INTEL_D,
+                                                (Operand[3]){input, immediate(INTEL_D, addend)})
                                 : xe_copy(s, file, input);
         *recent = (Recent){input, result, addend, 0};
     }
@@ -109,15 +98,16 @@ static Operand widened(Selector *s, Operand operand)
 
 /* Only the first source may be bytes, and only the second an immediate. Two narrow sources would
  * make the arithmetic narrow, which only sums and products can bear. */
-static void make_pair_legal(Selector *s, IntelOpcode opcode, bool commutes, Operand pair[2])
+static void make_pair_legal(Selector *s, IntelOpcode opcode, bool may_swap, Operand pair[2])
 {
     bool prefers_swap = is_immediate(pair[0]) || type_size(pair[1].type) == 1;
-    if (commutes && prefers_swap && !is_immediate(pair[1])) {
+    if (may_swap && prefers_swap && !is_immediate(pair[1])) {
         Operand first = pair[0];
         pair[0] = pair[1];
         pair[1] = first;
     }
-    pair[0] = xe_in_register(s, pair[0]);
+    if (is_immediate(pair[0]))
+        pair[0] = xe_in_register(s, pair[0]);
     if (type_size(pair[1].type) == 1 || (is_narrow_integer(pair[0]) && is_narrow_integer(pair[1]) &&
                                          opcode != INTEL_ADD && opcode != INTEL_MUL))
         pair[1] = widened(s, pair[1]);
@@ -135,36 +125,38 @@ static void make_triple_legal(Selector *s, IntelOpcode opcode, Operand triple[3]
 {
     bool has_room = opcode == INTEL_MAD;
     for (unsigned i = 3; i--;) {
-        if (has_room && i != 1 && is_immediate(triple[i]) && type_size(triple[i].type) == 2)
+        if (!is_immediate(triple[i]))
+            continue;
+        if (has_room && i != 1 && type_size(triple[i].type) == 2)
             has_room = false;
         else
             triple[i] = xe_in_register(s, triple[i]);
     }
 }
 
-MirFile xe_file_for(const Selector *s, Operand a, Operand b, Operand c)
+static bool commutes(IntelOpcode opcode, IntelType type)
 {
-    return s->wants_vector || is_per_channel(a) || is_per_channel(b) || is_per_channel(c);
+    return opcode == INTEL_ADD || opcode == INTEL_SEL || opcode == INTEL_AND ||
+           opcode == INTEL_OR || opcode == INTEL_XOR ||
+           (opcode == INTEL_MUL && intel_types[type].is_float);
 }
 
-Operand xe_alu3(Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b, Operand c)
+Operand xe_alu(Selector *s, IntelOpcode opcode, IntelType type, Operand sources[3])
 {
-    Operand sources[3] = {a, b, c};
+    MirFile file = xe_file_for(s, sources[0], sources[1], sources[2]);
     IntelFormat format = intel_opcodes[opcode].format;
-    bool commutes = opcode == INTEL_ADD || opcode == INTEL_SEL || opcode == INTEL_AND ||
-                    opcode == INTEL_OR || opcode == INTEL_XOR ||
-                    (opcode == INTEL_MUL && intel_types[type].is_float);
     if (format == INTEL_FORMAT_TERNARY)
         make_triple_legal(s, opcode, sources);
     else if (format == INTEL_FORMAT_BINARY)
-        make_pair_legal(s, opcode, commutes, sources);
-    return emit(s, xe_file_for(s, a, b, c), opcode, type, sources);
+        make_pair_legal(s, opcode, commutes(opcode, type), sources);
+    return xe_add_bundle(s, file, opcode, type, sources);
 }
 
 Operand xe_math(Selector *s, unsigned function, Operand a, Operand b)
 {
     Operand sources[3] = {xe_in_register(s, a), xe_in_register(s, b)};
-    Operand result = emit(s, xe_file_for(s, a, b, no_operand()), INTEL_MATH, a.type, sources);
+    Operand result =
+        xe_add_bundle(s, xe_file_for(s, a, b, no_operand()), INTEL_MATH, a.type, sources);
     IntelTemplate *template = last_template(s);
     template->instr.function = function;
     if (template->piece && a.type != INTEL_F)

@@ -47,9 +47,17 @@ static Operand round_with(Selector *s, IntelOpcode opcode, Operand x)
     return xe_alu1(s, INTEL_MOV, INTEL_HF, xe_alu1(s, opcode, INTEL_F, wide));
 }
 
-static Operand multiply_add(Selector *s, IntelType type, Operand a, Operand b, Operand addend)
+/* The addend is first, and an immediate factor last. */
+static Operand multiply_add(Selector *s, IntelType type, const IrRef src[3])
 {
-    return xe_alu3(s, INTEL_MAD, type, addend, is_immediate(a) ? b : a, is_immediate(a) ? a : b);
+    Operand sources[3] = {xe_get_float(s, src[2]), xe_get_float(s, src[0]),
+                          xe_get_float(s, src[1])};
+    if (is_immediate(sources[1])) {
+        Operand factor = sources[1];
+        sources[1] = sources[2];
+        sources[2] = factor;
+    }
+    return xe_alu(s, INTEL_MAD, type, sources);
 }
 
 static Operand compute(Selector *s, const IrInstr *instr, IntelType type)
@@ -57,21 +65,22 @@ static Operand compute(Selector *s, const IrInstr *instr, IntelType type)
     static const uint8_t roundings[] = {INTEL_RNDD, INTEL_RNDU, INTEL_RNDZ, INTEL_RNDE, INTEL_FRC};
     static const uint8_t functions[] = {INTEL_INV, INTEL_SQRT, INTEL_RSQRT, INTEL_EXP,
                                         INTEL_LOG, INTEL_SIN,  INTEL_COS};
-    Operand a = xe_get_float(s, instr->src[0]);
-    Operand b = instr->source_count > 1 ? xe_get_float(s, instr->src[1]) : no_operand();
+    if (instr->op == IR_FFMA)
+        return multiply_add(s, type, instr->src);
+    Operand sources[3] = {xe_get_float(s, instr->src[0]),
+                          instr->source_count > 1 ? xe_get_float(s, instr->src[1]) : no_operand()};
     switch (instr->op) {
-    case IR_FADD: return xe_alu2(s, INTEL_ADD, type, a, b);
-    case IR_FMUL: return xe_alu2(s, INTEL_MUL, type, a, b);
-    case IR_FFMA: return multiply_add(s, type, a, b, xe_get_float(s, instr->src[2]));
+    case IR_FADD: return xe_alu(s, INTEL_ADD, type, sources);
+    case IR_FMUL: return xe_alu(s, INTEL_MUL, type, sources);
     case IR_FMIN:
     case IR_FMAX: {
-        Operand result = xe_alu2(s, INTEL_SEL, type, a, b);
+        Operand result = xe_alu(s, INTEL_SEL, type, sources);
         last_template(s)->instr.condition = instr->op == IR_FMIN ? INTEL_LT : INTEL_GE;
         return result;
     }
     case IR_FSAT: return saturate(s, instr->src[0], type);
-    case IR_FFLOOR ... IR_FFRACT: return round_with(s, roundings[instr->op - IR_FFLOOR], a);
-    default: return xe_math(s, functions[instr->op - IR_FRCP], a, no_operand());
+    case IR_FFLOOR ... IR_FFRACT: return round_with(s, roundings[instr->op - IR_FFLOOR], *sources);
+    default: return xe_math(s, functions[instr->op - IR_FRCP], *sources, no_operand());
     }
 }
 

@@ -106,6 +106,9 @@ Operand xe_use_tuple(Selector *s, const Operand *members, unsigned size);
 /* A template for all the shader's channels, or for one with no mask if `dst` is a scalar temporary
  * or one element of a register. The pointer lasts until the next template. */
 IntelTemplate *xe_add(Selector *s, unsigned opcode, Operand dst, Operand a, Operand b, Operand c);
+/* A whole bundle: one template with legal sources, and the new temporary that it returns. */
+Operand xe_add_bundle(Selector *s, MirFile file, IntelOpcode opcode, IntelType type,
+                      const Operand sources[3]);
 /* Has a template issued once, for these channels. */
 IntelInstr *xe_once(IntelTemplate *template, unsigned size, unsigned first_channel);
 /* A template of so many channels that ignores the mask. */
@@ -122,7 +125,13 @@ static inline IntelTemplate *last_template(const Selector *s)
 /* ---- emit.c: single instructions, with their operands made legal ---- */
 
 /* The result is a scalar if every source is uniform, unless `wants_vector`. */
-Operand xe_alu3(Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b, Operand c);
+Operand xe_alu(Selector *s, IntelOpcode opcode, IntelType type, Operand sources[3]);
+
+static inline Operand xe_alu3(Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b,
+                              Operand c)
+{
+    return xe_alu(s, opcode, type, (Operand[]){a, b, c});
+}
 
 static inline Operand xe_alu2(Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b)
 {
@@ -134,7 +143,11 @@ static inline Operand xe_alu1(Selector *s, IntelOpcode opcode, IntelType type, O
     return xe_alu3(s, opcode, type, a, no_operand(), no_operand());
 }
 
-MirFile xe_file_for(const Selector *s, Operand a, Operand b, Operand c);
+static inline MirFile xe_file_for(const Selector *s, Operand a, Operand b, Operand c)
+{
+    return s->wants_vector || is_per_channel(a) || is_per_channel(b) || is_per_channel(c);
+}
+
 /* Makes two sides legal for a compare, and mirrors the condition if they change places. */
 void xe_make_comparable(Selector *s, Operand pair[2], IntelCondition *condition);
 Operand xe_math(Selector *s, unsigned function, Operand a, Operand b);

@@ -90,14 +90,16 @@ Operand xe_get_part(const Selector *s, IrRef ref, unsigned byte, IntelType type)
 
 Operand xe_get_float(const Selector *s, IrRef ref)
 {
-    IntelType type = definition(s, ref)->bits == 16 ? INTEL_HF : INTEL_F;
-    const Operand *view = &s->values[ir_id(ref)].view;
-    if (view->type == type)
-        return *view;
-    if (type == INTEL_HF)
-        return xe_get_part(s, ref, 0, type);
-    Operand word = xe_get(s, ref);
-    word.type = type;
+    const Value *value = &s->values[ir_id(ref)];
+    const IrInstr *def = definition(s, ref);
+    if (def->bits == 16)
+        return value->view.type == INTEL_HF ? value->view : xe_get_part(s, ref, 0, INTEL_HF);
+    if (ir_is_constant(ref))
+        return immediate(INTEL_F, (uint32_t)def->constant);
+    if (value->view.type == INTEL_F)
+        return value->view;
+    Operand word = s->units.items[value->first_unit + (ref & 15)];
+    word.type = INTEL_F;
     return word;
 }
 
@@ -127,26 +129,28 @@ static bool must_be_vector(const Selector *s, IrId id)
     return s->values[id].escapes || s->program->avoids_scalars;
 }
 
+static inline void add_unit(Selector *s, IrId id, Operand word)
+{
+    word.type = INTEL_UD;
+    if (word.file == INTEL_SCALAR_TEMP && must_be_vector(s, id))
+        word = xe_copy(s, MIR_VECTOR, word);
+    *LIST_ADD(s->program->context, s->units) = word;
+}
+
 void xe_set_words(Selector *s, IrId id, const Operand *words)
 {
     const IrInstr *instr = &s->instrs[id];
-    unsigned count = instr->components << (instr->bits == 64);
-    LIST_RESERVE(s->program->context, s->units, count);
     s->values[id].first_unit = s->units.count;
-    for (unsigned i = 0; i < count; i++) {
-        Operand word = words[i];
-        word.type = INTEL_UD;
-        if (word.file == INTEL_SCALAR_TEMP && must_be_vector(s, id))
-            word = xe_copy(s, MIR_VECTOR, word);
-        s->units.items[s->units.count++] = word;
-    }
+    for (unsigned left = instr->components << (instr->bits == 64); left--;)
+        add_unit(s, id, *words++);
 }
 
 void xe_set(Selector *s, Operand value)
 {
     bool is_fresh = is_temporary(value) && s->mir->instrs.count > s->first_instr &&
                     last_template(s)->instr.dst.immediate == value.immediate;
-    xe_set_words(s, s->id, &value);
+    s->values[s->id].first_unit = s->units.count;
+    add_unit(s, s->id, value);
     s->values[s->id].maker = is_fresh ? s->mir->instrs.count : 0;
 }
 

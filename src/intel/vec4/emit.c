@@ -18,14 +18,22 @@ Operand vec4_define_result(Vec4Selector *s, IntelType type)
     return dst;
 }
 
+static inline IntelInstr *add(Vec4Selector *s, unsigned opcode, Operand dst,
+                              const Operand sources[3])
+{
+    IntelInstr *instr = &intel_add_template(s->program, opcode)->instr;
+    instr->generation = INTEL_HASWELL;
+    instr->size = 8;
+    instr->align16 = true;
+    instr->dst = dst;
+    memcpy(instr->src, sources, sizeof instr->src);
+    intel_bind(s->program, instr->operands, 4);
+    return instr;
+}
+
 IntelInstr *vec4_add(Vec4Selector *s, unsigned opcode, Operand dst, Operand a, Operand b)
 {
-    IntelTemplate *template = intel_add_template(s->program);
-    *template = (IntelTemplate){vec4_instr(opcode, dst, a, b), 0};
-    intel_bind(s->program, &template->instr.dst);
-    intel_bind(s->program, &template->instr.src[0]);
-    intel_bind(s->program, &template->instr.src[1]);
-    return &template->instr;
+    return add(s, opcode, dst, (Operand[3]){a, b});
 }
 
 unsigned vec4_staging(Vec4Selector *s, unsigned count)
@@ -78,55 +86,54 @@ static bool commutes(IntelOpcode opcode)
 }
 
 /* Only the last source may be an immediate, and for math not even that. */
-static inline void legalise(Vec4Selector *s, IntelOpcode opcode, Operand *a, Operand *b)
+static inline void legalise(Vec4Selector *s, IntelOpcode opcode, Operand pair[2])
 {
-    if (is_immediate(*a) && commutes(opcode)) {
-        Operand first = *a;
-        *a = *b;
-        *b = first;
+    if (is_immediate(pair[0]) && commutes(opcode)) {
+        Operand first = pair[0];
+        pair[0] = pair[1];
+        pair[1] = first;
     }
-    if (is_immediate(*a) && opcode != INTEL_MOV)
-        *a = vec4_in_temporary(s, *a);
-    if (is_immediate(*b) && opcode == INTEL_MATH)
-        *b = vec4_in_temporary(s, *b);
+    if (is_immediate(pair[0]) && opcode != INTEL_MOV)
+        pair[0] = vec4_in_temporary(s, pair[0]);
+    if (is_immediate(pair[1]) && opcode == INTEL_MATH)
+        pair[1] = vec4_in_temporary(s, pair[1]);
+}
+
+/* Each of three is a temporary, or one dword of a uniform. */
+static void legalise_ternary(Vec4Selector *s, Operand sources[3])
+{
+    for (Operand *source = sources; source < sources + 3; source++) {
+        unsigned channel = swizzle_at(source->swizzle, 0);
+        if (source->file == INTEL_GRF && source->swizzle == replicated(channel)) {
+            source->offset = (int16_t)(source->offset + 4 * (int)channel);
+            source->swizzle = source->horizontal = 0;
+        } else if (!is_temporary(*source)) {
+            *source = vec4_in_temporary(s, *source);
+        }
+    }
 }
 
 Operand vec4_step(Vec4Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b)
 {
-    legalise(s, opcode, &a, &b);
+    Operand sources[3] = {a, b};
+    legalise(s, opcode, sources);
     vec4_begin(s, 0);
     Operand dst = vec4_define(s, 0, s->shape.mask, type);
-    vec4_add(s, opcode, dst, a, b);
+    add(s, opcode, dst, sources);
     return vec4_temporary(dst.immediate, type);
 }
 
-IntelInstr *vec4_finish(Vec4Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b)
+IntelInstr *vec4_finish_from(Vec4Selector *s, IntelOpcode opcode, IntelType type,
+                             Operand sources[3])
 {
-    legalise(s, opcode, &a, &b);
+    if (intel_opcodes[opcode].format == INTEL_FORMAT_TERNARY)
+        legalise_ternary(s, sources);
+    else
+        legalise(s, opcode, sources);
     vec4_begin(s, 0);
-    IntelInstr *instr = vec4_add(s, opcode, vec4_define_result(s, type), a, b);
+    IntelInstr *instr = add(s, opcode, vec4_define_result(s, type), sources);
     instr->saturate = s->saturates;
     return instr;
-}
-
-static Operand for_ternary(Vec4Selector *s, Operand source)
-{
-    unsigned channel = swizzle_at(source.swizzle, 0);
-    if (source.file != INTEL_GRF || source.swizzle != replicated(channel))
-        return vec4_in_temporary(s, source);
-    source.offset = (int16_t)(source.offset + 4 * (int)channel);
-    source.swizzle = source.horizontal = 0;
-    return source;
-}
-
-void vec4_finish_ternary(Vec4Selector *s, IntelOpcode opcode, const Operand sources[3])
-{
-    Operand legal[3];
-    for (unsigned i = 0; i < 3; i++)
-        legal[i] = for_ternary(s, sources[i]);
-    IntelInstr *instr = vec4_finish(s, opcode, legal[0].type, legal[0], legal[1]);
-    instr->src[2] = legal[2];
-    intel_bind(s->program, &instr->src[2]);
 }
 
 /* ---- Align1 ---- */

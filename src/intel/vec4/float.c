@@ -17,6 +17,7 @@ typedef struct {
 static const Form forms[] = {
     [IR_FADD] = {.opcode = INTEL_ADD},
     [IR_FMUL] = {.opcode = INTEL_MUL},
+    [IR_FFMA] = {.opcode = INTEL_MAD},
     [IR_FMIN] = {INTEL_SEL, .condition = INTEL_LT},
     [IR_FMAX] = {INTEL_SEL, .condition = INTEL_GE},
     [IR_FSAT] = {INTEL_MOV, .saturates = true},
@@ -45,9 +46,12 @@ static void apply_form(IntelInstr *instr, const Form *form)
     instr->saturate |= form->saturates;
 }
 
-static void select_half(Vec4Selector *s, const IrInstr *instr, const Operand sources[3])
+static void select_half(Vec4Selector *s, const IrInstr *instr)
 {
     enum { JUST_BELOW_ONE = 0x3f7fe000 };
+    Operand sources[3] = {0};
+    for (unsigned i = 0; i < instr->source_count; i++)
+        sources[i] = vec4_float_source(s, instr->src[i]);
     const Form *form = &forms[instr->op == IR_FFMA ? IR_FMUL : instr->op];
     Operand wide = vec4_step(s, form->opcode, INTEL_F, sources[0], sources[1]);
     apply_form(last_added(s), form);
@@ -60,21 +64,18 @@ static void select_half(Vec4Selector *s, const IrInstr *instr, const Operand sou
     vec4_finish(s, INTEL_F32TO16, INTEL_UD, wide, no_operand());
 }
 
+/* `mad` has its addend first. */
 static void select_arithmetic(Vec4Selector *s, const IrInstr *instr)
 {
     Operand sources[3] = {0};
-    for (unsigned i = 0; i < instr->source_count; i++)
-        sources[i] = ir_is_float_dot(instr->op)
-                         ? vec4_source_in(s, instr->src[i],
-                                          plain_shape(ir_source_components(instr, i)), INTEL_F)
-                         : vec4_float_source(s, instr->src[i]);
+    for (unsigned i = 0; i < instr->source_count; i++) {
+        Shape shape =
+            ir_is_float_dot(instr->op) ? plain_shape(ir_source_components(instr, i)) : s->shape;
+        sources[instr->op == IR_FFMA ? (i + 1) % 3 : i] =
+            vec4_source_in(s, instr->src[i], shape, INTEL_F);
+    }
     const Form *form = &forms[instr->op];
-    if (instr->bits == 16)
-        select_half(s, instr, sources);
-    else if (instr->op == IR_FFMA)
-        vec4_finish_ternary(s, INTEL_MAD, (Operand[]){sources[2], sources[0], sources[1]});
-    else
-        apply_form(vec4_finish(s, form->opcode, INTEL_F, sources[0], sources[1]), form);
+    apply_form(vec4_finish_from(s, form->opcode, INTEL_F, sources), form);
 }
 
 static void convert(Vec4Selector *s, IntelOpcode opcode, IntelType to, IrRef ref, IntelType from)
@@ -111,6 +112,6 @@ void vec4_select_float(Vec4Selector *s, const IrInstr *instr)
                 vec4_step(s, INTEL_AND, INTEL_UD, vec4_source(s, x, INTEL_UD), dword(0xffff)),
                 no_operand());
         break;
-    default: select_arithmetic(s, instr); break;
+    default: (instr->bits == 16 ? select_half : select_arithmetic)(s, instr); break;
     }
 }

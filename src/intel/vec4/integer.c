@@ -70,7 +70,7 @@ static void select_field(Vec4Selector *s, const IrInstr *instr)
     Operand sources[3];
     for (unsigned i = 0; i < 3; i++)
         sources[2 - i] = vec4_source(s, src[i], instr->op == IR_IBFE ? INTEL_D : INTEL_UD);
-    vec4_finish_ternary(s, INTEL_BFE, sources);
+    vec4_finish_from(s, INTEL_BFE, sources->type, sources);
 }
 
 static void select_bits(Vec4Selector *s, const IrInstr *instr)

@@ -187,6 +187,23 @@ Operand vec4_join(Vec4Selector *s, const Lane lanes[4], IntelType type)
     return vec4_temporary(vec4_gather(s, lanes), type);
 }
 
+/* A channel outside the shape reads what the last one in it does. */
+static unsigned swizzle_for(const Value *value, IrRef ref, Shape shape)
+{
+    if (shape.mask == 1 || !shape.components)
+        return replicated(swizzle_at(value->channels, ir_swizzle(ref, shape.components & 3)));
+    if (shape.mask == INTEL_ALL_CHANNELS && shape.components == INTEL_XYZW &&
+        !(ref & IR_REF_SWIZZLE))
+        return value->channels;
+    unsigned swizzle = 0;
+    for (unsigned channel = 0, used = lowest_bit(shape.mask); channel < 4; channel++) {
+        used = shape.mask >> channel & 1 ? channel : used;
+        unsigned component = ir_swizzle(ref, swizzle_at(shape.components, used));
+        swizzle |= swizzle_at(value->channels, component) << 2 * channel;
+    }
+    return swizzle;
+}
+
 Operand vec4_source_in(Vec4Selector *s, IrRef ref, Shape shape, IntelType type)
 {
     const Value *value = &s->values[ir_id(ref)];
@@ -194,12 +211,7 @@ Operand vec4_source_in(Vec4Selector *s, IrRef ref, Shape shape, IntelType type)
     if (value->storage == IS_COMPUTED || value->storage == IS_INPUT || is_uniform) {
         Operand operand = is_uniform ? uniform_at(value->at, type)
                                      : vec4_temporary(s->values[value->leader].at, type);
-        operand.swizzle = 0;
-        for (unsigned channel = 0, used = lowest_bit(shape.mask); channel < 4; channel++) {
-            used = shape.mask >> channel & 1 ? channel : used;
-            unsigned component = ir_swizzle(ref, swizzle_at(shape.components, used));
-            operand.swizzle |= swizzle_at(value->channels, component) << 2 * channel;
-        }
+        operand.swizzle = swizzle_for(value, ref, shape);
         return operand;
     }
     Lane lanes[4] = {0};

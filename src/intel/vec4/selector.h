@@ -192,8 +192,14 @@ Operand vec4_in_temporary(Vec4Selector *s, Operand operand);
 /* These make their sources legal, and write the channels of `s->shape`: a step to a new temporary,
  * and the last one to the place of the value at hand. */
 Operand vec4_step(Vec4Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b);
-IntelInstr *vec4_finish(Vec4Selector *s, IntelOpcode opcode, IntelType type, Operand a, Operand b);
-void vec4_finish_ternary(Vec4Selector *s, IntelOpcode opcode, const Operand sources[3]);
+IntelInstr *vec4_finish_from(Vec4Selector *s, IntelOpcode opcode, IntelType type,
+                             Operand sources[3]);
+
+static inline IntelInstr *vec4_finish(Vec4Selector *s, IntelOpcode opcode, IntelType type,
+                                      Operand a, Operand b)
+{
+    return vec4_finish_from(s, opcode, type, (Operand[3]){a, b});
+}
 
 static inline IntelInstr *last_added(const Vec4Selector *s)
 {

@@ -204,8 +204,13 @@ typedef struct {
      * of a0. Neither's other bits are encoded. */
     bool indirect_descriptor, indirect_extended;
     uint32_t descriptor, extended;
-    IntelOperand dst, src[3];
     uint32_t mark; /* the compiler's note for a listing, which no encoding holds */
+    union {
+        struct {
+            IntelOperand dst, src[3];
+        };
+        IntelOperand operands[4];
+    };
 } IntelInstr;
 
 static inline IntelFormat intel_format(const IntelInstr *instr)
