@@ -47,7 +47,7 @@ peer: all
 
 conformance: peer
 	@$(call configure,build,ON)
-	@cmake --build $(BUILD) --target hasvk hunt-lavapipe intel_verify haswell_listing
+	@cmake --build $(BUILD) --target hasvk hunt-lavapipe intel_verify haswell_listing translator
 	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/run.py $(SUITES)
 
 fuzz: all

@@ -4,6 +4,7 @@ A suite maps names to functions. Each takes a seeded random generator and the su
 returns a Case. Every runner is held to the same reference, under the same tolerance.
 """
 import argparse
+import ctypes
 import fnmatch
 import functools
 import itertools
@@ -25,6 +26,7 @@ import numpy as np
 LATHE = Path(os.environ.get("LATHE", "build/lathe")).absolute()
 PEER = LATHE.with_name("peer")
 HASVK = [LATHE.with_name("hasvk"), "-t", "tgl"]  # `lathe run` with Mesa's code for Haswell
+GLSLANG_STAGES = {"vert": 0, "geom": 3, "frag": 4, "comp": 5}
 LAVAPIPE_SUBGROUP_SIZE = 8
 REGISTER_CAP = 16
 SECONDS = 300
@@ -164,13 +166,19 @@ def check_buffer(slot, buffer, data):
 
 
 @functools.cache
-def translate(text, suffix):
-    """Many cases share a shader, and the translator is slow to start."""
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "shader").with_suffix(suffix)
-        source.write_text(text)
-        call("glslangValidator", "--target-env", "vulkan1.2", source, "-o", f"{source}.spv")
-        return Path(f"{source}.spv").read_bytes()
+def translator():
+    return ctypes.CDLL(str(LATHE.with_name("libtranslator.so")))
+
+
+@functools.cache
+def translate(text, stage, vulkan_minor=2):
+    """Return the bytes that glslangValidator makes of GLSL text."""
+    made = []
+    receive = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)(
+        lambda address, size: made.append(ctypes.string_at(address, size)))
+    if translator().translate(text.encode(), GLSLANG_STAGES[stage], vulkan_minor, receive):
+        return made[0]
+    raise Failure(made[0].decode())
 
 
 def compile_glsl(shader, source):
@@ -179,7 +187,7 @@ def compile_glsl(shader, source):
         return shader
     source.write_text(shader)
     module = Path(f"{source}.spv")
-    module.write_bytes(translate(shader, source.suffix))
+    module.write_bytes(translate(shader, source.suffix[1:]))
     return module
 
 

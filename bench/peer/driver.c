@@ -57,7 +57,8 @@ static void select_driver(const char *driver)
         fail("no %s: install mesa-vulkan-drivers", pattern);
     setenv("VK_DRIVER_FILES", manifests.gl_pathv[0], true);
     setenv("VK_LOADER_LAYERS_DISABLE", "~implicit~", true);
-    setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
+    /* Only lavapipe, which is never timed, may be given a cache. */
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", strcmp(driver, "lvp") != 0);
 }
 
 static VkPhysicalDevice first_physical_device(void)

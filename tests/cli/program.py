@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from dispatch import LATHE
+from dispatch import LATHE, translate
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TARGET = ["-t", "gfx1100"]
@@ -36,11 +36,7 @@ class ProgramTest(unittest.TestCase):
                 for path in self.folder.rglob("*") if path.is_file()}
 
     def spirv(self, name, source=SHADER, stage="comp"):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        subprocess.run(["glslangValidator", "--quiet", "-V", "--stdin", "-S", stage, "-o",
-                        self.folder / name],
-                       input=source, text=True, check=True)
-        return name
+        return self.write(name, translate(source, stage, vulkan_minor=0))
 
     def lathe(self, *arguments, status=0, message=None, **options):
         """Return the standard output. Without a `message` to match, there must be none."""

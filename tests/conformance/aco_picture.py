@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import aco
-from dispatch import LATHE, Failure, call, summarise
+from dispatch import LATHE, Failure, call, summarise, translate
 
 TARGETS, SIDE, STRIP, RGBA32 = ("gfx1030", "gfx1100", "gfx1200"), 16, 4, 109
 FLAT_SHADE, KILL_ENABLE, WAVE32, FOUR_WORDS = 1 << 10, 1 << 6, 1 << 15, 9
@@ -136,7 +136,6 @@ def run(_):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for stage, text in (("vert", VERTEX), ("frag", FRAGMENT)):
-            (folder / f"wall.{stage}").write_text(text)
-            call("glslangValidator", "-V", folder / f"wall.{stage}", "-o", folder / f"{stage}.spv")
+            (folder / f"{stage}.spv").write_bytes(translate(text, stage, vulkan_minor=0))
         return summarise("ACO's fragment code",
                          [check(folder, target, wave) for target in TARGETS for wave in (32, 64)])

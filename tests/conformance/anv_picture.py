@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from conformance.aco_picture import FRAGMENT, SIDE, draw, expected_picture
-from dispatch import PEER, Failure, call, summarise
+from dispatch import PEER, Failure, call, summarise, translate
 
 VERTEX = """#version 450
 layout(location = 0) in vec2 corner;
@@ -95,8 +95,7 @@ def width_of(code):
 
 def compile_with_anv(folder, name, text):
     """The files of ANV's code, by width."""
-    (folder / name).write_text(text)
-    call("glslangValidator", "-V", folder / name, "-o", folder / "stage.spv")
+    (folder / "stage.spv").write_bytes(translate(text, Path(name).suffix[1:], vulkan_minor=0))
     dump = Path(tempfile.mkdtemp(dir=folder))
     call("env", "INTEL_DEBUG=do32", f"INTEL_SHADER_BIN_DUMP_PATH={dump}", PEER, "binary", "tgl", 0,
          folder / "stage.spv", folder / "cache")

@@ -1,9 +1,11 @@
 """Runs the outside suites: piglit, the corpus, and lavapipe as a witness for our references."""
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import corpus
 import dispatch
 import machine_code
 from conformance import aco_picture, anv_picture, intel_code, kernels, shaded, textured
+from conformance.piglit import translated
 from conformance.witness import witnessed
 from draw import run as draw
 from execute.run import cases
@@ -84,8 +87,19 @@ def scripts_of(stage, settings):
     return sorted(settings.folder.glob(f"piglit/{stage}/{settings.only}.vk_shader_test"))
 
 
+def translated_scripts_of(stage, settings):
+    return list(map(translated, scripts_of(stage, settings)))
+
+
 def piglit(settings):
-    return check_each("piglit", lathe("run"), scripts_of("*", settings), everywhere(settings))
+    """The first machine gets the scripts as they are."""
+    machines = everywhere(settings)
+    originals = {translated(script): script for script in scripts_of("*", settings)}
+
+    def check(scripts, each):
+        lathe("run")(map(originals.get, scripts) if each is machines[0] else scripts, each)
+
+    return check_each("piglit", check, originals, machines)
 
 
 def weakened_piglit(settings):
@@ -95,7 +109,7 @@ def weakened_piglit(settings):
         stage = "compute" if "compute" in each.machine.stages else "vertex"
         by_stage.setdefault(stage, []).append(each)
     return all([check_weakened(f"piglit's {stage} scripts with passes off", ["run"],
-                               scripts_of(stage, settings), machines)
+                               translated_scripts_of(stage, settings), machines)
                 for stage, machines in by_stage.items()])
 
 
@@ -165,7 +179,8 @@ def hasvk_piglit(settings):
         dispatch.call(*dispatch.HASVK, *(each for each in scripts if HASVK_FAULT not in each.name))
 
     haswell = dispatch.on(*dispatch.machines_of("hsw"), settings)
-    return check_each("piglit with hasvk's code", check, scripts_of("vertex", settings), [haswell])
+    return check_each("piglit with hasvk's code", check, translated_scripts_of("vertex", settings),
+                      [haswell])
 
 
 def random_programs(_):
@@ -199,4 +214,8 @@ if __name__ == "__main__":
                  for stage in corpus.STAGES.values()):
         if not (settings.folder / name).is_dir():
             parser.error(f"there is no folder {settings.folder / name}")
-    sys.exit(not all([run_part(part, settings) for part in settings.parts]))
+    with tempfile.TemporaryDirectory() as cache:
+        # lavapipe spends nearly all its time in LLVM, much of it on the same sampling functions.
+        os.environ.update(GALLIVM_PERF="nopt", MESA_SHADER_CACHE_DISABLE="false",
+                          MESA_SHADER_CACHE_DIR=cache)
+        sys.exit(not all([run_part(part, settings) for part in settings.parts]))

@@ -23,6 +23,7 @@ def glsl(declarations, body):
 
 
 PASSTHROUGH = glsl("layout(location = 0) in vec4 position;", "gl_Position = position;")
+NO_COLOURS = glsl("", "")
 
 
 @dataclass
@@ -48,6 +49,11 @@ def vertex_data(*columns):
     rows = zip(*(np.reshape(values, (len(values), -1)).tolist() for _, values in columns))
     return "\n".join(["[vertex data]", " ".join(heading for heading, _ in columns),
                       *(" ".join(repr(x) for values in row for x in values) for row in rows), ""])
+
+
+def binary_section(stage, module):
+    words = np.frombuffer(module, np.uint32).byteswap().tobytes().hex(" ", 4)
+    return f"[{STAGES[stage]} shader binary]\n{words}"
 
 
 class Uniforms(Buffer):
@@ -100,7 +106,8 @@ class SceneLaunch(Launch):
     def __init__(self, scene, folder):
         folder.mkdir(parents=True, exist_ok=True)
         self.case, self.folder, self.options = scene, folder, []
-        shaders = ({"vert": PASSTHROUGH} if "frag" in scene.shaders else {}) | scene.shaders
+        partners = {} if "comp" in scene.shaders else {"vert": PASSTHROUGH, "frag": NO_COLOURS}
+        shaders = partners | scene.shaders
         self.modules = {stage: compile_glsl(shader, folder / f"shader.{stage}")
                         for stage, shader in shaders.items()}
         self.module = self.write_script("scene", self.modules)
@@ -111,8 +118,7 @@ class SceneLaunch(Launch):
     def write_script(self, name, modules):
         lines = ["[require]", *self.case.requirements()]
         for stage, module in modules.items():
-            lines += [f"[{STAGES[stage]} shader binary]",
-                      " ".join(f"{word:x}" for word in np.fromfile(module, np.uint32))]
+            lines.append(binary_section(stage, module.read_bytes()))
         lines += [self.case.sections, "[test]", *self.case.declarations(), self.case.commands, ""]
         script = self.folder / f"{name}.vk_shader_test"
         script.write_text("\n".join(lines))

@@ -10,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from dispatch import LATHE, call
+from dispatch import LATHE, call, translate
 
 SHADERS = {
     "vert": """layout(location = 0) in vec4 position;
@@ -76,10 +76,10 @@ def steps(listing):
 class Sequences(unittest.TestCase):
     def compile(self, target, name, text=None):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        source, result = folder / f"shader.{name}", folder / "shader.elf"
-        source.write_text(f"#version 450\n{text or SHADERS[name]}\n")
-        call("glslangValidator", "-V", source, "-o", folder / "shader.spv")
-        call(LATHE, "compile", "-t", target, "--validate", "-o", result, folder / "shader.spv")
+        module, result = folder / "shader.spv", folder / "shader.elf"
+        module.write_bytes(translate(f"#version 450\n{text or SHADERS[name]}\n",
+                                     name.rpartition(".")[2], vulkan_minor=0))
+        call(LATHE, "compile", "-t", target, "--validate", "-o", result, module)
         return result
 
     def test_steps_are_those_of_aco(self):
