@@ -14,10 +14,5 @@ add_executable(peer EXCLUDE_FROM_ALL peer/main.c peer/measure.c peer/partner.c)
 set_target_properties(peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(peer PRIVATE peer_device peer_compilers)
 
-# The simulator for Python's ctypes, which launches ACO's code.
-lathe_sources(simulator_sources base isa sim)
-add_library(simulator MODULE EXCLUDE_FROM_ALL ${simulator_sources})
-set_target_properties(simulator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(simulator PRIVATE ../include ../src)
-target_link_libraries(simulator PRIVATE msgpackc ${YAML_ARCHIVE} m)
-add_dependencies(peer simulator)
+# Python's ctypes launches ACO's code on it.
+add_dependencies(peer lathe_sim_shared)

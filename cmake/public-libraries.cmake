@@ -1,5 +1,6 @@
 # lathe_public_library(NAME INTERNAL) makes lathe::NAME, which is shared, and lathe::NAME_static from
 # an internal library. Each holds all that it needs but libc and libm, and shows only lathe_* names.
+# INTERNAL_whole is the same code with every name showing, for the tests.
 function(lathe_public_library name internal)
     if(NOT LATHE_INSTALL)
         set(on_demand EXCLUDE_FROM_ALL)
@@ -17,11 +18,12 @@ function(lathe_public_library name internal)
         endif()
     endif()
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${internal}.o)
-    add_custom_command(OUTPUT ${object} DEPENDS ${internal} ${parts} lathe_common
-                       COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto} -o ${object} ${parts}
+    set(whole ${CMAKE_CURRENT_BINARY_DIR}/${internal}_whole.o)
+    add_custom_command(OUTPUT ${object} ${whole} DEPENDS ${internal} ${parts} lathe_common
+                       COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto} -o ${whole} ${parts}
                                $<TARGET_FILE:lathe_common> ${archives}
                        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=!*.*
-                               --keep-global-symbol=lathe_* ${object}
+                               --keep-global-symbol=lathe_* ${whole} ${object}
                        COMMAND_EXPAND_LISTS VERBATIM)
 
     add_library(${internal}_shared SHARED ${on_demand} ${object})
@@ -37,6 +39,10 @@ function(lathe_public_library name internal)
                           ARCHIVE_OUTPUT_DIRECTORY static)
     target_link_libraries(${internal}_static INTERFACE m)
     add_library(lathe::${name}_static ALIAS ${internal}_static)
+
+    add_library(${internal}_whole INTERFACE)
+    target_sources(${internal}_whole INTERFACE ${whole})
+    add_dependencies(${internal}_whole ${internal}_static)
 
     foreach(library IN ITEMS ${internal}_shared ${internal}_static)
         set_target_properties(${library} PROPERTIES OUTPUT_NAME ${internal} LINKER_LANGUAGE C)

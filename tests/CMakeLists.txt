@@ -14,6 +14,7 @@ find_program(SPIRV_AS spirv-as REQUIRED)
 set(LATHE ${PROJECT_BINARY_DIR}/lathe)
 
 # lathe_test_program(NAME SOURCES file... [LIBRARIES library...]): a program that sees src/.
+# It takes at most one of lathe_whole and lathe_sim_whole, which are already optimised.
 function(lathe_test_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})

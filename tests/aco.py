@@ -90,7 +90,7 @@ class Statistics(ctypes.Structure):
 
 @functools.cache
 def library():
-    loaded = ctypes.CDLL(LATHE.with_name("libsimulator.so"))
+    loaded = ctypes.CDLL(LATHE.with_name("liblathe_sim.so"))
     for name, result, *arguments in [("create", c_void_p), ("destroy", None, c_void_p),
                                      ("map", c_uint64, c_void_p, c_void_p, c_size_t),
                                      ("run", ctypes.c_bool, c_void_p, c_void_p, c_void_p),

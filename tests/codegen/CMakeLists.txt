@@ -1,5 +1,5 @@
 foreach(name IN ITEMS allocation payloads)
-    lathe_unit_test(codegen_${name} SOURCES ${name}.c ../sim/tools.c LIBRARIES lathe)
+    lathe_unit_test(codegen_${name} SOURCES ${name}.c ../sim/tools.c LIBRARIES lathe_whole)
     target_include_directories(codegen_${name} PRIVATE ..)
 endforeach()
 lathe_python_test(codegen_kernels kernels.py)

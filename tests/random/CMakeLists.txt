@@ -1,6 +1,6 @@
 add_library(random_programs OBJECT access.c emit.c expand.c forms.c generate.c inputs.c module.c
             reduce.c reference.c trial.c values.c)
-target_link_libraries(random_programs PUBLIC lathe_cli lathe)
+target_link_libraries(random_programs PUBLIC lathe_cli lathe_whole)
 # Rows of tables leave their last fields at zero.
 target_compile_options(random_programs PUBLIC -Wno-missing-field-initializers)
 

@@ -1,7 +1,7 @@
 file(GLOB cases CONFIGURE_DEPENDS *.rules)
 lathe_test_program(check_rules SOURCES check.c expression.c mutate.c run.c trial.c wrong_rules.c
-                   LIBRARIES lathe)
-lathe_unit_test(rules_evaluator SOURCES evaluator.c run.c LIBRARIES lathe)
+                   LIBRARIES lathe_whole)
+lathe_unit_test(rules_evaluator SOURCES evaluator.c run.c LIBRARIES lathe_whole)
 add_test(NAME rules_text COMMAND check_rules text ${cases})
 add_test(NAME rules_machine COMMAND check_rules machine ${cases})
 lathe_python_test(rules_proofs prove.py $<TARGET_FILE:check_rules> ${cases})

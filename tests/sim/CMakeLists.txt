@@ -2,13 +2,11 @@ find_program(LLVM_MCA llvm-mca-22 REQUIRED)
 
 foreach(name clang_kernels semantics alarms objects cycles images drawing drawing_alarms)
     lathe_unit_test(sim_${name} SOURCES ${name}.c harness.c stages.c tools.c
-                    LIBRARIES lathe_sim_static ${CMAKE_DL_LIBS})
+                    LIBRARIES lathe_sim_whole ${CMAKE_DL_LIBS})
     target_compile_definitions(sim_${name} PRIVATE NAME="${name}" CLANG="${CLANG}" LLD="${LLD}"
                                LLVM_MC="${LLVM_MC}" LLVM_MCA="${LLVM_MCA}"
                                KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 endforeach()
-
-target_link_libraries(sim_cycles PRIVATE lathe_sim)
 
 # msgpack-c asks for as much memory as a damaged note claims, and handles the refusal.
 set_tests_properties(sim_objects sim_drawing_alarms
@@ -16,16 +14,16 @@ set_tests_properties(sim_objects sim_drawing_alarms
 
 find_program(OCLOC ocloc REQUIRED)
 lathe_unit_test(sim_intel SOURCES intel_kernels.c intel_code.c iga.c harness.c tools.c
-                LIBRARIES lathe_sim_static lathe_sim ${CMAKE_DL_LIBS})
+                LIBRARIES lathe_sim_whole ${CMAKE_DL_LIBS})
 target_compile_definitions(sim_intel PRIVATE NAME="intel" CLANG="${CLANG}" LLD="${LLD}"
                            LLVM_MC="${LLVM_MC}" IGA="${IGA}" OCLOC="${OCLOC}"
                            KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 lathe_test_program(intel_verify SOURCES intel_verify.c intel_code.c tools.c
-                   LIBRARIES lathe_sim cmocka)
+                   LIBRARIES lathe_sim_whole cmocka)
 lathe_unit_test(sim_intel_images SOURCES intel_images.c tools.c LIBRARIES lathe_sim_static)
 target_compile_definitions(sim_intel_images PRIVATE OCLOC="${OCLOC}")
 
-lathe_unit_test(sim_haswell SOURCES haswell.c tools.c LIBRARIES lathe_sim)
+lathe_unit_test(sim_haswell SOURCES haswell.c tools.c LIBRARIES lathe_sim_whole)
 
 foreach(shader IN ITEMS wall.vert wall.frag)
     add_custom_command(OUTPUT ${shader}.spv DEPENDS kernels/${shader}

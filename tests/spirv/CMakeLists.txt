@@ -1,4 +1,4 @@
-lathe_test_program(mutate_spirv SOURCES mutate.c LIBRARIES lathe_static lathe)
+lathe_test_program(mutate_spirv SOURCES mutate.c LIBRARIES lathe_whole)
 lathe_test_program(run_with_aliases SOURCES aliases.c LIBRARIES lathe_static lathe_sim_static)
 lathe_python_test(spirv_shapes run.py shapes)
 lathe_python_test(spirv_stages run.py stages ${FILECHECK} $<TARGET_FILE:mutate_spirv>)
