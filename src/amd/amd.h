@@ -68,10 +68,21 @@ typedef enum {
     AMD_COUNTER_COUNT
 } AmdCounter;
 
-/* The registers of a finished instruction: see operands.h. */
+/* What runs an instruction. The last two are the vector unit. */
+typedef enum {
+    AMD_UNIT_NONE, /* a pseudo-instruction */
+    AMD_UNIT_MEMORY,
+    AMD_UNIT_SALU,
+    AMD_UNIT_VALU,
+    AMD_UNIT_TRANS,
+} AmdUnit;
+
+/* What the last passes ask of a finished instruction: see operands.h. */
 typedef struct {
-    const AmdOperand *reads, *writes;
-    unsigned read_count, write_count;
+    const AmdOperand *reads; /* and then the writes */
+    uint8_t read_count, write_count;
+    uint8_t unit;
+    uint16_t latency; /* cycles until the result can be used, in wave32 */
 } AmdAccess;
 
 /* What must come before an instruction; zeros for nothing. */
@@ -80,10 +91,15 @@ typedef struct {
     uint8_t counts[AMD_COUNTER_COUNT]; /* how many may stay outstanding, or AMD_NO_WAIT */
     bool idles_vector_unit;            /* with a move of its first source onto itself */
     uint16_t dependencies;             /* the fields of s_waitcnt_depctr to wait on */
-    uint8_t nops;                      /* wait states */
+    uint16_t nops;                     /* wait states */
     uint16_t delay;                    /* the immediate of s_delay_alu */
-    uint8_t clause;                    /* the length of a clause that starts here */
+    uint16_t clause;                   /* the length of a clause that starts here */
 } AmdPrefix;
+
+static inline bool amd_is_empty(const AmdPrefix *prefix)
+{
+    return !memcmp(prefix, &(AmdPrefix){0}, sizeof *prefix);
+}
 
 typedef struct {
     Context *context;
@@ -117,6 +133,7 @@ typedef struct {
     /* From lowering on */
     AmdInstrList instrs;
     uint32_t label_count;
+    bool is_loop_free;
     AmdAccess *accesses; /* these two by instruction, once no operand changes */
     AmdPrefix *prefixes;
 

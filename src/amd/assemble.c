@@ -144,7 +144,8 @@ static void put_all(Assembler *a)
         if (starts)
             starts[i] = program->words.count;
         LIST_RESERVE(program->context, program->words, LONGEST_WORDS);
-        put_prefix(program, &program->prefixes[i], instr);
+        if (!amd_is_empty(&program->prefixes[i]))
+            put_prefix(program, &program->prefixes[i], instr);
         if (instr->opcode >= AMD_OPCODE_COUNT) {
             if (instr->opcode == AMD_PSEUDO_LABEL)
                 a->labels[instr->literal] = program->words.count;

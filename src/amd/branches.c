@@ -121,9 +121,14 @@ void amd_tidy_branches(AmdProgram *program)
         if (is_label(t.next))
             t.labels[t.next->literal] = t.next;
     }
-    AmdInstr *kept = first;
-    for (const AmdInstr *instr = t.next; instr < end; instr++)
-        if (!is_label(instr) || t.references[instr->literal])
-            *kept++ = *instr;
-    program->instrs.count = (uint32_t)(kept - first);
+    AmdInstr *kept = t.next;
+    for (const AmdInstr *instr = t.next; instr < end; instr++) {
+        if (is_label(instr) && !t.references[instr->literal])
+            continue;
+        if (kept != instr)
+            *kept = *instr;
+        kept++;
+    }
+    uint32_t count = (uint32_t)(kept - t.next);
+    program->instrs = (AmdInstrList){t.next, count, count};
 }

@@ -13,8 +13,6 @@ enum { LONGEST_CLAUSE = 32 };
 enum { ON_VALU = 0, ON_TRANS = 4, ON_SALU = 9 };
 enum { VALU_REACH = 4, TRANS_REACH = 3, SKIP_SHIFT = 4, SECOND_SHIFT = 7, LONGEST_SKIP = 5 };
 
-typedef enum { BY_OTHER, BY_SALU, BY_VALU, BY_TRANS } Unit;
-
 typedef struct {
     uint32_t ready;
     uint16_t serial; /* among the instructions of its unit */
@@ -25,15 +23,10 @@ typedef struct {
     AmdProgram *program;
     Result results[AMD_REGISTER_NUMBERS];
     uint32_t now;
-    uint16_t issued[BY_TRANS + 1];
+    uint16_t issued[AMD_UNIT_TRANS + 1];
     uint16_t *open_hint; /* the last one, while it has room for a second delay */
     unsigned since_hint;
 } Delays;
-
-static bool has_waits(const AmdPrefix *prefix)
-{
-    return prefix->waits || prefix->dependencies || prefix->nops || prefix->idles_vector_unit;
-}
 
 /* ---- Clauses ---- */
 
@@ -56,10 +49,10 @@ static void form_clauses(AmdProgram *program)
     const AmdInstr *instrs = program->instrs.items;
     for (uint32_t first = 0, end; first < program->instrs.count; first = end) {
         end = first + 1;
-        if (!is_clause_load(&instrs[first]))
+        if (program->accesses[first].unit != AMD_UNIT_MEMORY || !is_clause_load(&instrs[first]))
             continue;
         while (end - first < LONGEST_CLAUSE && continues_clause(&instrs[first], &instrs[end]) &&
-               !has_waits(&program->prefixes[end]))
+               amd_is_empty(&program->prefixes[end]))
             end++;
         if (end - first > 1) {
             program->prefixes[first].clause = end - first;
@@ -70,19 +63,16 @@ static void form_clauses(AmdProgram *program)
 
 /* ---- Delays ---- */
 
-/* Of the results that an instruction reads, the one that comes last. */
-static void find_stall(const Delays *d, const AmdInstr *instr, Result *latest)
+/* Of the results that a vector instruction reads, the one that comes last. */
+static inline void find_stall(const Delays *d, const AmdInstr *instr, const AmdAccess *access,
+                              Result *latest)
 {
-    const AmdAccess *access = amd_access_of(d->program, instr);
-    bool is_valu = amd_runs_on_valu(&amd_opcodes[instr->opcode]);
-    for (unsigned i = 0; i < access->read_count; i++) {
-        const Result *result = &d->results[access->reads[i]];
-        /* A mask goes straight from a compare to a select or a carry, and the scalar unit
-         * interlocks with the vector unit by itself. */
-        bool forwarded = result->unit == BY_VALU && !amd_is_vgpr(access->reads[i]) &&
-                         (!is_valu || access->reads[i] == instr->src[2]);
-        if (result->ready > latest->ready && result->unit != BY_OTHER && !forwarded &&
-            (is_valu || result->unit != BY_SALU))
+    for (const AmdOperand *reg = access->reads; reg < amd_writes_of(access); reg++) {
+        const Result *result = &d->results[*reg];
+        if (result->ready <= latest->ready || result->unit == AMD_UNIT_MEMORY)
+            continue;
+        /* A mask goes straight from a compare to a select or a carry. */
+        if (result->unit != AMD_UNIT_VALU || amd_is_vgpr(*reg) || *reg != instr->src[2])
             *latest = *result;
     }
 }
@@ -90,9 +80,9 @@ static void find_stall(const Delays *d, const AmdInstr *instr, Result *latest)
 static unsigned delay_for(const Delays *d, const Result *result)
 {
     unsigned back = (uint16_t)(d->issued[result->unit] - result->serial) + 1;
-    if (result->unit == BY_SALU)
+    if (result->unit == AMD_UNIT_SALU)
         return ON_SALU;
-    if (result->unit == BY_TRANS)
+    if (result->unit == AMD_UNIT_TRANS)
         return back <= TRANS_REACH ? ON_TRANS + back : 0;
     return back <= VALU_REACH ? ON_VALU + back : 0;
 }
@@ -110,52 +100,55 @@ static void place_delay(Delays *d, AmdPrefix *prefix, unsigned delay)
     d->program->shader->switches->fired[SWITCH_HINTS]++;
 }
 
-static void record(Delays *d, const AmdInstr *instr, Unit unit)
+static inline void record(Delays *d, const AmdAccess *access, AmdUnit unit)
 {
-    const AmdAccess *access = amd_access_of(d->program, instr);
-    Result result = {d->now + amd_latency(instr), d->issued[unit], unit};
-    for (unsigned i = 0; i < access->write_count; i++)
-        d->results[access->writes[i]] = result;
+    Result result = {d->now + access->latency, d->issued[unit], unit};
+    const AmdOperand *reg = amd_writes_of(access);
+    for (const AmdOperand *end = reg + access->write_count; reg < end; reg++)
+        d->results[*reg] = result;
 }
 
-static void visit(Delays *d, const AmdInstr *instr, AmdPrefix *prefix)
+/* The scalar unit interlocks with the vector unit by itself. */
+static void visit(Delays *d, const AmdInstr *instr, const AmdAccess *access, AmdPrefix *prefix)
 {
     enum { LONG_ENOUGH = 40 };
-    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    Unit unit = amd_is_salu(info)                  ? BY_SALU
-                : !amd_runs_on_valu(info)          ? BY_OTHER
-                : info->flags & AMD_TRANSCENDENTAL ? BY_TRANS
-                                                   : BY_VALU;
-    if (has_waits(prefix) || prefix->clause)
+    const AmdUnit unit = access->unit;
+    const bool is_pair = instr->is_first_of_pair;
+    if (!amd_is_empty(prefix)) {
         d->open_hint = NULL;
-    if (prefix->waits || prefix->dependencies & AMD_DEPCTR_VA_VDST)
-        d->now += LONG_ENOUGH;
-    Result latest = {.ready = d->now};
-    for (unsigned i = 0; i <= instr->is_first_of_pair && unit >= BY_VALU; i++)
-        find_stall(d, instr + i, &latest);
-    unsigned delay = latest.ready > d->now ? delay_for(d, &latest) : 0;
-    if (delay)
-        place_delay(d, prefix, delay);
-    d->now = latest.ready;
+        if (prefix->waits || prefix->dependencies & AMD_DEPCTR_VA_VDST)
+            d->now += LONG_ENOUGH;
+    }
+    if (unit >= AMD_UNIT_VALU) {
+        Result latest = {.ready = d->now};
+        find_stall(d, instr, access, &latest);
+        if (is_pair)
+            find_stall(d, instr + 1, access + 1, &latest);
+        unsigned delay = latest.ready > d->now ? delay_for(d, &latest) : 0;
+        if (delay)
+            place_delay(d, prefix, delay);
+        d->now = latest.ready;
+        d->issued[AMD_UNIT_VALU] += unit == AMD_UNIT_TRANS;
+    }
     d->issued[unit]++;
-    d->issued[BY_VALU] += unit == BY_TRANS;
-    for (unsigned i = 0; i <= instr->is_first_of_pair; i++)
-        record(d, instr + i, unit);
+    record(d, access, unit);
+    if (is_pair)
+        record(d, access + 1, unit);
     d->now++;
     d->since_hint++;
 }
 
 static void add_delays(AmdProgram *program)
 {
-    Delays *d = NEW_ZEROED(program->context, Delays, 1);
-    d->program = program;
-    for (uint32_t i = 0; i < program->instrs.count; i++) {
-        const AmdInstr *instr = &program->instrs.items[i];
-        if (instr->opcode >= AMD_OPCODE_COUNT || amd_is_branch(instr))
-            d->open_hint = NULL;
+    Delays d = {.program = program};
+    const AmdInstr *instrs = program->instrs.items;
+    const AmdAccess *accesses = program->accesses;
+    for (size_t i = 0, count = program->instrs.count; i < count;
+         i += 1 + instrs[i].is_first_of_pair) {
+        if (accesses[i].unit < AMD_UNIT_VALU && (!accesses[i].unit || amd_is_branch(&instrs[i])))
+            d.open_hint = NULL;
         else
-            visit(d, instr, &program->prefixes[i]);
-        i += instr->is_first_of_pair;
+            visit(&d, &instrs[i], &accesses[i], &program->prefixes[i]);
     }
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     AmdProgram *program;
     const Mir *mir;
-    uint32_t next_move[MIR_FILE_COUNT];
+    uint32_t next_move[MIR_FILE_COUNT], next_with_moves;
     uint32_t narrowed_end; /* the place after the last narrowed instruction, plus one */
     uint32_t marked;
     bool has_spills, has_origins;
@@ -162,13 +162,16 @@ static void lower_instr(Lowering *l, uint32_t index)
             store_if_spilled(l, operands[i].kind, operands[i].value, operands[i].reg);
 }
 
-static inline void lower_moves_before(Lowering *l, uint32_t index)
+static void lower_moves_before(Lowering *l, uint32_t index)
 {
+    l->next_with_moves = UINT32_MAX;
     for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
         const MirGraph *graph = &l->mir->graphs[file];
         uint32_t *next = &l->next_move[file];
         for (; *next < graph->moves.count && graph->moves.items[*next].before == index; ++*next)
             amd_lower_move(l->program, file, &graph->moves.items[*next]);
+        if (*next < graph->moves.count)
+            l->next_with_moves = min_u32(l->next_with_moves, graph->moves.items[*next].before);
     }
 }
 
@@ -245,6 +248,7 @@ static void lower_block(Lowering *l, uint32_t index)
 {
     const MirBlock *block = &l->mir->blocks.items[index];
     l->marked = l->program->instrs.count;
+    l->program->is_loop_free &= !block->loop;
     add_label(l->program, index);
     for (MirFile file = 0; l->has_spills && file < MIR_FILE_COUNT; file++) {
         const MirPhi *phis = l->mir->graphs[file].phis.items + block->nodes[file].first_phi;
@@ -252,7 +256,8 @@ static void lower_block(Lowering *l, uint32_t index)
             store_if_spilled(l, file, phis[i].temp, phis[i].reg);
     }
     for (uint32_t i = block->first; i < block->end; i++) {
-        lower_moves_before(l, i);
+        if (i >= l->next_with_moves)
+            lower_moves_before(l, i);
         if (block->splits_lanes && i == block->end - 1)
             lower_split(l, block);
         else
@@ -299,6 +304,7 @@ void amd_lower(AmdProgram *program)
                   .mir = mir,
                   .has_origins = program->shader->has_origins,
                   .has_spills = mir->graphs[MIR_SCALAR].spills || mir->graphs[MIR_VECTOR].spills};
+    program->is_loop_free = true;
     program->label_count = mir->blocks.count + program->skip_count;
     LIST_RESERVE(program->context, program->instrs,
                  mir->instrs.count + 3 * (size_t)mir->blocks.count + 16);

@@ -76,19 +76,9 @@ static inline const AmdAccess *amd_access_of(const AmdProgram *program, const Am
     return &program->accesses[instr - program->instrs.items];
 }
 
-/* Cycles until the result can be used, in wave32. */
-static inline unsigned amd_latency(const AmdInstr *instr)
+static inline const AmdOperand *amd_writes_of(const AmdAccess *access)
 {
-    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    if (amd_is_salu(info))
-        return 2;
-    if (!amd_runs_on_valu(info))
-        return amd_is_vmem(info) ? 320 : 20;
-    if (info->src[0] == AMD_TYPE_F64 || info->dst == AMD_TYPE_F64)
-        return 38;
-    bool quarter_rate = (instr->opcode >= AMD_V_MUL_LO_U32 && instr->opcode <= AMD_V_MUL_HI_I32) ||
-                        instr->opcode == AMD_V_MAD_U64_U32;
-    return info->flags & AMD_TRANSCENDENTAL ? 10 : quarter_rate ? 8 : 5;
+    return access->reads + access->read_count;
 }
 
 #endif

@@ -58,7 +58,7 @@ static bool fits(const AmdProgram *program, const AmdInstr *x, const AmdInstr *y
 {
     return amd_dual_code(x->opcode) < AMD_DUAL_Y_ONLY &&
            !(program->isa.generation >= AMD_GFX12 && overwrites_source(x, y)) &&
-           !amd_check_dual(program->isa, x, y);
+           !amd_check_pairing(program->isa, x, y);
 }
 
 bool amd_make_pair(const AmdProgram *program, const AmdInstr *first, const AmdInstr *second,

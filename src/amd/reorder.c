@@ -10,85 +10,85 @@
 enum { WINDOW = 16, NONE = WINDOW };
 
 typedef struct {
-    AmdInstr instr;
+    const AmdInstr *instr;
     AmdAccess access;
-    uint32_t ready; /* 0 until all of those have gone */
-    bool is_masked, is_memory;
+    uint32_t ready;         /* 0 until all that it follows have gone */
+    uint16_t after, before; /* what it must follow, and what must follow it */
 } Candidate;
 
 typedef struct {
-    uint32_t writer; /* a position plus one */
     uint32_t ready;
-    uint16_t readers;
+    uint16_t writer, readers;
 } RegisterState;
 
 typedef struct {
     AmdProgram *program;
     Candidate window[WINDOW];
-    uint16_t after[WINDOW], before[WINDOW]; /* what each must follow, and what must follow it */
     RegisterState registers[AMD_REGISTER_NUMBERS], memory;
     uint32_t oldest, next; /* positions in the old order */
-    uint32_t out;
-    unsigned waiting, pairable;
-    unsigned unblocked; /* waiting, but for no other instruction */
-    uint32_t now;
+    AmdInstr *out;
+    AmdAccess *accesses_out;
+    unsigned waiting, pairable, masked; /* the last: those that read exec */
+    unsigned unblocked;                 /* waiting, but for no other instruction */
+    uint32_t now, moved;
     bool pairs, reorders, in_clause;
 } Reorderer;
 
-static unsigned bit_of(uint32_t position)
+/* These two return the instructions that the one at `bit` must follow. */
+static inline unsigned note_read(RegisterState *state, unsigned bit)
 {
-    return 1U << position % WINDOW;
+    state->readers |= bit;
+    return state->writer;
 }
 
-/* These two return the instructions that the next one must follow. */
-static unsigned note_read(const Reorderer *r, RegisterState *state)
+static inline unsigned note_write(RegisterState *state, unsigned bit)
 {
-    state->readers |= bit_of(r->next);
-    return state->writer > r->oldest ? bit_of(state->writer - 1) : 0;
-}
-
-static unsigned note_write(const Reorderer *r, RegisterState *state)
-{
-    unsigned after = state->readers | note_read(r, state);
-    state->writer = r->next + 1;
+    unsigned after = state->readers | state->writer;
+    state->writer = bit;
     state->readers = 0;
     return after;
 }
 
-static void admit(Reorderer *r)
+static void admit(Reorderer *r, const AmdInstr *instr)
 {
+    const unsigned bit = 1U << r->next % WINDOW;
     Candidate *c = &r->window[r->next % WINDOW];
-    c->instr = r->program->instrs.items[r->next];
-    c->access = r->program->accesses[r->next];
-    const AmdOpcodeInfo *info = &amd_opcodes[c->instr.opcode];
-    c->is_masked = !amd_is_salu(info) && info->format != AMD_FORMAT_SMEM;
-    c->is_memory = info->format >= AMD_FORMAT_SMEM && !amd_runs_on_valu(info);
-    unsigned after = c->is_masked ? note_read(r, &r->registers[AMD_EXEC]) : 0;
-    for (unsigned i = 0; i < c->access.read_count; i++)
-        after |= note_read(r, &r->registers[c->access.reads[i]]);
-    for (unsigned i = 0; i < c->access.write_count; i++)
-        after |= note_write(r, &r->registers[c->access.writes[i]]);
-    if (c->is_memory || info->format == AMD_FORMAT_SOPP || c->instr.opcode == AMD_S_BARRIER_SIGNAL)
-        after |= note_write(r, &r->memory);
-    r->after[r->next % WINDOW] = after &= r->waiting;
-    r->before[r->next % WINDOW] = 0;
-    r->unblocked |= after ? 0 : bit_of(r->next);
+    const AmdAccess access = r->program->accesses[r->next++];
+    unsigned after = 0;
+    r->pairable &= ~bit;
+    r->masked &= ~bit;
+    AmdFormat format = amd_opcodes[instr->opcode].format;
+    if (access.unit != AMD_UNIT_SALU && format != AMD_FORMAT_SMEM) {
+        after = note_read(&r->registers[AMD_EXEC], bit);
+        r->masked |= bit;
+    }
+    const AmdOperand *reg = access.reads;
+    for (const AmdOperand *end = reg + access.read_count; reg < end; reg++)
+        after |= note_read(&r->registers[*reg], bit);
+    for (const AmdOperand *end = reg + access.write_count; reg < end; reg++)
+        after |= note_write(&r->registers[*reg], bit);
+    if (access.unit >= AMD_UNIT_VALU)
+        r->pairable |= r->pairs && amd_may_pair(r->program, instr) ? bit : 0;
+    else if (access.unit == AMD_UNIT_MEMORY || format == AMD_FORMAT_SOPP ||
+             instr->opcode == AMD_S_BARRIER_SIGNAL)
+        after |= note_write(&r->memory, bit);
+    after &= r->waiting;
+    *c = (Candidate){instr, access, .after = after};
+    r->unblocked |= after ? 0 : bit;
+    r->waiting |= bit;
     for (; after; after &= after - 1)
-        r->before[lowest_bit(after)] |= bit_of(r->next);
-    c->ready = 0;
-    r->pairable &= ~bit_of(r->next);
-    r->pairable |= r->pairs && amd_may_pair(r->program, &c->instr) ? bit_of(r->next) : 0;
-    r->waiting |= bit_of(r->next++);
+        r->window[lowest_bit(after)].before |= bit;
 }
 
-static uint32_t ready_time(const Reorderer *r, Candidate *c)
+static inline uint32_t ready_time(Reorderer *r, unsigned slot)
 {
-    if (!c->ready) {
-        c->ready = c->is_masked ? max_u32(r->registers[AMD_EXEC].ready, 1) : 1;
-        for (unsigned i = 0; i < c->access.read_count; i++)
-            c->ready = max_u32(c->ready, r->registers[c->access.reads[i]].ready);
-    }
-    return c->ready;
+    Candidate *c = &r->window[slot];
+    if (c->ready)
+        return c->ready;
+    uint32_t ready = r->masked >> slot & 1 ? max_u32(r->registers[AMD_EXEC].ready, 1) : 1;
+    for (const AmdOperand *reg = c->access.reads; reg < amd_writes_of(&c->access); reg++)
+        ready = max_u32(ready, r->registers[*reg].ready);
+    return c->ready = ready;
 }
 
 /* A set as a mask by age, oldest lowest. */
@@ -103,10 +103,10 @@ static unsigned choose(Reorderer *r)
     uint32_t best_ready = UINT32_MAX;
     for (unsigned ages = r->reorders ? by_age(r, r->unblocked) : 0; ages; ages &= ages - 1) {
         unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
-        Candidate *c = &r->window[slot];
+        uint32_t ready = ready_time(r, slot);
         /* Nothing comes between the members of a clause. */
-        uint32_t ready = ready_time(r, c);
-        if (ready <= r->now + (r->in_clause && c->is_memory ? 8 : 0))
+        if (ready <= r->now ||
+            (r->in_clause && r->window[slot].access.unit == AMD_UNIT_MEMORY && ready <= r->now + 8))
             return slot;
         if (ready < best_ready) {
             best = slot;
@@ -119,7 +119,7 @@ static unsigned choose(Reorderer *r)
 static bool reads_result(const Candidate *reader, const Candidate *writer)
 {
     for (unsigned i = 0; i < reader->access.read_count; i++)
-        if (reader->access.reads[i] == writer->instr.dst)
+        if (reader->access.reads[i] == writer->instr->dst)
             return true;
     return false;
 }
@@ -129,54 +129,60 @@ static unsigned find_partner(Reorderer *r, const Candidate *first, AmdInstr pair
     for (unsigned ages = by_age(r, r->unblocked & r->pairable); ages; ages &= ages - 1) {
         unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
         Candidate *c = &r->window[slot];
-        if ((c->instr.dst ^ first->instr.dst) & 1 && !reads_result(c, first) &&
-            ready_time(r, c) <= r->now + 1 &&
-            amd_make_pair(r->program, &first->instr, &c->instr, pair))
+        if ((c->instr->dst ^ first->instr->dst) & 1 && !reads_result(c, first) &&
+            ready_time(r, slot) <= r->now + 1 &&
+            amd_make_pair(r->program, first->instr, c->instr, pair))
             return slot;
     }
     return NONE;
 }
 
-static void complete(Reorderer *r, unsigned slot)
+static inline void complete(Reorderer *r, unsigned slot)
 {
-    const Candidate *c = &r->window[slot];
-    uint32_t ready = r->now + amd_latency(&c->instr);
-    for (unsigned i = 0; i < c->access.write_count; i++)
-        r->registers[c->access.writes[i]].ready = ready;
+    const AmdAccess *access = &r->window[slot].access;
+    uint32_t ready = r->now + access->latency;
+    const uint16_t others = ~(1U << slot);
+    const AmdOperand *reg = amd_writes_of(access);
+    for (const AmdOperand *end = reg + access->write_count; reg < end; reg++) {
+        r->registers[*reg].ready = ready;
+        r->registers[*reg].writer &= others;
+    }
+    r->memory.writer &= others;
 }
 
-static void take(Reorderer *r, unsigned slot)
+static inline void take(Reorderer *r, unsigned slot)
 {
-    r->waiting &= ~(1U << slot);
-    r->unblocked &= ~(1U << slot);
-    for (unsigned later = r->before[slot]; later; later &= later - 1)
-        if (!(r->after[lowest_bit(later)] &= ~(1U << slot)))
-            r->unblocked |= later & -later;
+    const unsigned others = ~(1U << slot);
+    unsigned unblocked = r->unblocked & others;
+    for (unsigned later = r->window[slot].before; later; later &= later - 1)
+        if (!(r->window[lowest_bit(later)].after &= others))
+            unblocked |= later & -later;
+    r->unblocked = unblocked;
+    r->waiting &= others;
 }
 
 static void issue_one(Reorderer *r)
 {
-    AmdInstr *out = r->program->instrs.items + r->out;
-    AmdAccess *accesses = r->program->accesses + r->out;
     unsigned slot = choose(r);
-    Candidate *c = &r->window[slot];
-    r->program->shader->switches->fired[SWITCH_REORDER] += slot != r->oldest % WINDOW;
-    r->now = max_u32(r->now, ready_time(r, c));
+    const Candidate *c = &r->window[slot];
+    r->moved += slot != r->oldest % WINDOW;
+    r->now = max_u32(r->now, ready_time(r, slot));
     take(r, slot);
-    r->in_clause = c->is_memory;
-    unsigned partner = r->pairable >> slot & 1 ? find_partner(r, c, out) : NONE;
+    r->in_clause = c->access.unit == AMD_UNIT_MEMORY;
+    unsigned partner = r->pairable >> slot & 1 ? find_partner(r, c, r->out) : NONE;
     if (partner == NONE) {
-        *out = c->instr;
-        accesses[0] = c->access;
+        *r->out++ = *c->instr;
+        *r->accesses_out++ = c->access;
     } else {
-        bool leads = out->dst == c->instr.dst;
-        accesses[!leads] = c->access;
-        accesses[leads] = r->window[partner].access;
+        bool leads = r->out->dst == c->instr->dst;
+        r->accesses_out[!leads] = c->access;
+        r->accesses_out[leads] = r->window[partner].access;
+        r->out += 2;
+        r->accesses_out += 2;
         take(r, partner);
         complete(r, partner);
     }
     complete(r, slot);
-    r->out += partner == NONE ? 1 : 2;
     r->now++;
     r->oldest = r->waiting ? r->oldest + lowest_bit(by_age(r, r->waiting)) : r->next;
 }
@@ -189,22 +195,40 @@ static bool ends_run(const AmdInstr *instr)
            instr->opcode == AMD_EXP;
 }
 
+static void reorder_run(Reorderer *r, const AmdInstr *instrs)
+{
+    uint32_t end = r->next;
+    while (!ends_run(&instrs[end]))
+        end++;
+    while (r->oldest < end) {
+        for (uint32_t limit = min_u32(r->oldest + WINDOW, end); r->next < limit;)
+            admit(r, &instrs[r->next]);
+        issue_one(r);
+    }
+    *r->out++ = instrs[end];
+    *r->accesses_out++ = r->program->accesses[end];
+    r->oldest = ++r->next;
+}
+
 void amd_fill_stalls(AmdProgram *program)
 {
-    const bool *off = program->shader->switches->off;
-    Reorderer *r = NEW_ZEROED(program->context, Reorderer, 1);
-    r->program = program;
-    r->pairs = !off[SWITCH_DUAL_ISSUE] && amd_limits_of(program)->has_dual_issue &&
-               program->isa.wave_size == 32;
+    Switches *switches = program->shader->switches;
+    bool pairs = !switches->off[SWITCH_DUAL_ISSUE] && amd_limits_of(program)->has_dual_issue &&
+                 program->isa.wave_size == 32;
     /* gfx9 gives each wave every fourth cycle, by when any result is ready. */
-    r->reorders = !off[SWITCH_REORDER] && program->isa.generation > AMD_GFX9;
-    r->now = 1;
-    while (r->out < program->instrs.count && (r->pairs || r->reorders)) {
-        while (r->next < r->oldest + WINDOW && !ends_run(&program->instrs.items[r->next]))
-            admit(r);
-        if (r->waiting)
-            issue_one(r);
-        else
-            r->oldest = r->out = ++r->next;
-    }
+    bool reorders = !switches->off[SWITCH_REORDER] && program->isa.generation > AMD_GFX9;
+    if (!pairs && !reorders)
+        return;
+    uint32_t count = program->instrs.count;
+    AmdInstr *instrs = NEW_ARRAY(program->context, AmdInstr, count);
+    Reorderer r = {.program = program,
+                   .out = instrs,
+                   .accesses_out = program->accesses,
+                   .now = 1,
+                   .pairs = pairs,
+                   .reorders = reorders};
+    while (r.next < count)
+        reorder_run(&r, program->instrs.items);
+    program->instrs = (AmdInstrList){instrs, count, count};
+    switches->fired[SWITCH_REORDER] += r.moved;
 }

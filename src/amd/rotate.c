@@ -56,7 +56,9 @@ void amd_rotate_loops(AmdProgram *program)
 {
     uint32_t count = 0;
     const AmdInstr **marks =
-        program->shader->switches->off[SWITCH_ROTATE_LOOPS] ? NULL : find_loops(program, &count);
+        program->is_loop_free || program->shader->switches->off[SWITCH_ROTATE_LOOPS]
+            ? NULL
+            : find_loops(program, &count);
     if (!marks)
         return;
     const AmdInstr *old = program->instrs.items;

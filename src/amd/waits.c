@@ -40,18 +40,14 @@ typedef struct {
     uint32_t serials[KIND_COUNT][REGISTER_COUNT];
     uint8_t kinds[REGISTER_COUNT]; /* a bit for each kind of load that may still write it */
     uint32_t issued[KIND_COUNT];
-    unsigned busy; /* a bit for each kind, and for stores, that may be outstanding */
+    uint8_t largest[KIND_COUNT]; /* count that a wait can name */
+    unsigned busy;               /* a bit for each kind, and for stores, that may be outstanding */
     LabelState *labels;
 } Waits;
 
 static unsigned younger_than(const Waits *w, AmdCounter kind, AmdOperand reg)
 {
-    const AmdLimits *limits = amd_limits_of(w->program);
-    unsigned largest = kind == AMD_COUNT_SCALAR    ? 0
-                       : kind == AMD_COUNT_LDS     ? limits->max_lgkm_count
-                       : kind == AMD_COUNT_EXPORTS ? AMD_NO_WAIT_EXP - 1
-                                                   : limits->max_vm_count;
-    return min_u32(w->issued[kind] - w->serials[kind][reg], largest);
+    return min_u32(w->issued[kind] - w->serials[kind][reg], w->largest[kind]);
 }
 
 static Counts no_wait(void)
@@ -61,7 +57,7 @@ static Counts no_wait(void)
     return counts;
 }
 
-static void add_pending(Waits *w, Pending load)
+static inline void add_pending(Waits *w, Pending load)
 {
     if (w->kinds[load.reg] >> load.kind & 1) {
         if (younger_than(w, load.kind, load.reg) < load.younger)
@@ -96,15 +92,14 @@ static void retire(Waits *w, Counts counts)
     if (w->program->isa.generation < AMD_GFX12)
         counts.of[AMD_COUNT_LDS] = counts.of[AMD_COUNT_SCALAR] =
             min_u32(counts.of[AMD_COUNT_LDS], counts.of[AMD_COUNT_SCALAR]);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < w->pending.count; i++) {
-        Pending load = w->pending.items[i];
-        if (younger_than(w, load.kind, load.reg) >= counts.of[load.kind])
-            w->kinds[load.reg] &= ~(1U << load.kind);
+    Pending *kept = w->pending.items;
+    for (const Pending *load = kept, *end = load + w->pending.count; load < end; load++) {
+        if (younger_than(w, load->kind, load->reg) >= counts.of[load->kind])
+            w->kinds[load->reg] &= ~(1U << load->kind);
         else
-            w->pending.items[kept++] = load;
+            *kept++ = *load;
     }
-    w->pending.count = kept;
+    w->pending.count = (uint32_t)(kept - w->pending.items);
     for (AmdCounter kind = 0; kind < AMD_COUNTER_COUNT; kind++)
         w->busy &= ~((unsigned)!counts.of[kind] << kind);
 }
@@ -202,7 +197,7 @@ static inline void need_operands(const Waits *w, Counts *counts, const AmdInstr 
     bool in_order =
         kind == AMD_COUNT_LDS ||
         (kind == AMD_COUNT_VECTOR && isa.generation < AMD_GFX12 && !w->program->uses_images);
-    need_all(w, counts, access->writes, access->write_count, in_order ? ~(1U << kind) : ~0U);
+    need_all(w, counts, amd_writes_of(access), access->write_count, in_order ? ~(1U << kind) : ~0U);
 }
 
 /* An interpolation has a field in which to wait for its parameter. */
@@ -243,11 +238,23 @@ static void visit_instr(Waits *w, AmdInstr *instr, uint32_t index)
         retire(w, (Counts){0});
 }
 
+/* The common case: vector arithmetic on registers that nothing is loading or exporting. */
+static inline bool is_undisturbed(const Waits *w, const AmdAccess *access)
+{
+    if (access->unit < AMD_UNIT_VALU || w->busy & EXPORTING)
+        return false;
+    const AmdOperand *end = amd_writes_of(access) + access->write_count;
+    for (const AmdOperand *reg = access->reads; w->pending.count && reg < end; reg++)
+        if (w->kinds[*reg])
+            return false;
+    return true;
+}
+
 static bool *find_loop_headers(const AmdProgram *program)
 {
     bool *heads_loop = NEW_ZEROED(program->context, bool, program->label_count);
     bool *passed = NEW_ZEROED(program->context, bool, program->label_count);
-    for (uint32_t i = 0; i < program->instrs.count; i++) {
+    for (uint32_t i = 0; !program->is_loop_free && i < program->instrs.count; i++) {
         const AmdInstr *instr = &program->instrs.items[i];
         if (instr->opcode == AMD_PSEUDO_LABEL)
             passed[instr->literal] = true;
@@ -261,15 +268,21 @@ void amd_insert_waits(AmdProgram *program)
 {
     Waits *w = NEW_ARRAY(program->context, Waits, 1);
     w->program = program;
-    w->pending.items = NULL;
     w->pending.count = w->pending.capacity = w->busy = 0;
+    LIST_RESERVE(program->context, w->pending, 128);
     memset(w->kinds, 0, sizeof w->kinds);
     memset(w->issued, 0, sizeof w->issued);
+    memset(w->largest, amd_limits_of(program)->max_vm_count, sizeof w->largest);
+    w->largest[AMD_COUNT_SCALAR] = 0;
+    w->largest[AMD_COUNT_LDS] = amd_limits_of(program)->max_lgkm_count;
+    w->largest[AMD_COUNT_EXPORTS] = AMD_NO_WAIT_EXP - 1;
     w->labels = NEW_ZEROED(program->context, LabelState, program->label_count);
     program->prefixes = NEW_ZEROED(program->context, AmdPrefix, program->instrs.count);
     const bool *heads_loop = find_loop_headers(program);
     for (uint32_t i = 0; i < program->instrs.count; i++) {
         AmdInstr *instr = &program->instrs.items[i];
+        if (is_undisturbed(w, &program->accesses[i]))
+            continue;
         if (instr->opcode == AMD_PSEUDO_LABEL)
             visit_label(w, &w->labels[instr->literal], i, heads_loop[instr->literal]);
         else if (instr->opcode == AMD_PSEUDO_FENCE)

@@ -11,95 +11,107 @@
 
 enum { MOST_LIVE_ON_ENTRY = 2 * MIR_MAX_REGISTERS };
 
+/* A temporary joins `members` at most once in a block, and stays listed when it dies. */
 typedef struct {
     Mir *mir;
     MirFile file;
     MirGraph *graph;
-    MirTemp *members; /* the live set */
-    uint32_t *index;  /* by temporary: its place in `members`, plus one */
+    MirTemp *members;
+    bool *is_live; /* by temporary */
     uint32_t count, pressure;
 } Liveness;
 
-/* These two return whether the set changed. */
-static inline bool add(Liveness *l, MirTemp temp)
+static inline void add_all(Liveness *l, const MirTemp *temps, uint32_t count)
 {
-    if (l->index[temp])
-        return false;
-    l->members[l->count++] = temp;
-    l->index[temp] = l->count;
-    return true;
-}
-
-static inline bool drop(Liveness *l, MirTemp temp)
-{
-    uint32_t at = l->index[temp];
-    if (!at)
-        return false;
-    MirTemp last = l->members[--l->count];
-    l->members[at - 1] = last;
-    l->index[last] = at;
-    l->index[temp] = 0;
-    return true;
+    bool *is_live = l->is_live;
+    MirTemp *next = l->members + l->count;
+    for (const MirTemp *temp = temps; temp < temps + count; temp++) {
+        *next = *temp;
+        next += !is_live[*temp];
+        is_live[*temp] = true;
+    }
+    l->count = (uint32_t)(next - l->members);
 }
 
 static void add_live_in(Liveness *l, uint32_t block)
 {
     const MirNode *node = mir_node(l->mir, l->file, block);
-    const MirTemp *live = l->graph->live.items + node->first_live;
-    Liveness set = *l;
-    for (const MirTemp *end = live + node->live_count; live < end; live++)
-        add(&set, *live);
-    l->count = set.count;
+    add_all(l, l->graph->live.items + node->first_live, node->live_count);
 }
 
 static void add_edge(Liveness *l, const MirEdge *edge)
 {
     add_live_in(l, edge->to);
-    uint32_t phi_count = mir_node(l->mir, l->file, edge->to)->phi_count;
-    for (uint32_t i = 0; i < phi_count; i++)
-        add(l, l->graph->sources.items[edge->first_source + i]);
+    add_all(l, l->graph->sources.items + edge->first_source,
+            mir_node(l->mir, l->file, edge->to)->phi_count);
 }
 
-/* Both files go in one walk, as most of the cost is in visiting the operands. */
-static inline void step_back(Liveness sets[MIR_FILE_COUNT], MirInstr *instr, uint32_t position,
-                             uint32_t block_end)
+/* Both files go in one walk, as most of the cost is in visiting the operands. Their two counts
+ * share a word, so that neither has to be looked up. */
+typedef uint64_t Counts;
+
+static inline Counts one_of(MirFile file)
+{
+    return (Counts)1 << 32 * file;
+}
+
+static inline uint32_t count_of(Counts counts, MirFile file)
+{
+    return (uint32_t)(counts >> 32 * file);
+}
+
+static void walk_instrs(Liveness sets[MIR_FILE_COUNT], const MirBlock *block)
 {
     const Mir *mir = sets->mir;
     MirSpan *spans = mir->spans;
-    MirOperand *operand = mir_operands(mir, instr);
-    const MirOperand *uses = operand + instr->def_count;
-    const MirOperand *end = operand + instr->operand_count;
-    uint32_t after[MIR_FILE_COUNT] = {sets[0].count, sets[1].count};
-    for (; operand < uses; operand++) {
-        if (operand->kind == MIR_RAW)
-            continue;
-        MirTemp temp = operand->value;
-        spans[temp].born = position;
-        if (drop(&sets[operand->kind], temp) || mir->temps.items[temp].is_banished) {
+    bool *is_live = sets->is_live;
+    MirTemp *joining[MIR_FILE_COUNT] = {sets[0].members + sets[0].count,
+                                        sets[1].members + sets[1].count};
+    Counts live = sets[0].count * one_of(0) + sets[1].count * one_of(1);
+    const uint32_t block_end = block->end;
+    MirInstr *instr = mir->instrs.items + block_end;
+    for (uint32_t position = block_end; position-- > block->first;) {
+        MirOperand *operand = mir_operands(mir, --instr);
+        const MirOperand *uses = operand + instr->def_count;
+        const MirOperand *end = operand + instr->operand_count;
+        Counts after = live;
+        for (; operand < uses; operand++) {
+            if (operand->kind == MIR_RAW)
+                continue;
+            MirTemp temp = operand->value;
+            spans[temp].born = position;
             operand->flags &= ~MIR_LAST_USE;
-            continue;
+            if (is_live[temp]) {
+                is_live[temp] = false;
+                live -= one_of(operand->kind);
+            } else if (!mir->temps.items[temp].is_banished) {
+                operand->flags |= MIR_LAST_USE;
+                after += one_of(operand->kind);
+                spans[temp].dies = position + 1;
+            }
         }
-        operand->flags |= MIR_LAST_USE;
-        after[operand->kind]++;
-        spans[temp].dies = position + 1;
-    }
-    for (; operand < end; operand++) {
-        if (operand->kind == MIR_RAW)
-            continue;
-        MirTemp temp = operand->value;
-        if (!add(&sets[operand->kind], temp)) {
-            operand->flags &= ~MIR_LAST_USE;
-            continue;
+        for (; operand < end; operand++) {
+            MirTemp temp = operand->value;
+            MirFile file = operand->kind;
+            if (operand->kind == MIR_RAW || is_live[temp]) {
+                operand->flags &= ~MIR_LAST_USE;
+                continue;
+            }
+            operand->flags |= MIR_LAST_USE;
+            is_live[temp] = true;
+            *joining[file]++ = temp;
+            live += one_of(file);
+            if (spans[temp].dies < block_end)
+                spans[temp].dies = position;
         }
-        operand->flags |= MIR_LAST_USE;
-        if (spans[temp].dies < block_end)
-            spans[temp].dies = position;
+        for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
+            uint32_t pressure = max_u32(count_of(after, file), count_of(live, file));
+            instr->pressure[file] = min_u32(pressure, UINT16_MAX);
+            sets[file].pressure = max_u32(sets[file].pressure, pressure);
+        }
     }
-    for (MirFile file = 0; file < MIR_FILE_COUNT; file++) {
-        uint32_t pressure = max_u32(after[file], sets[file].count);
-        instr->pressure[file] = min_u32(pressure, UINT16_MAX);
-        sets[file].pressure = max_u32(sets[file].pressure, pressure);
-    }
+    for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
+        sets[file].count = (uint32_t)(joining[file] - sets[file].members);
 }
 
 static void leave_block(Liveness *l, const MirBlock *block)
@@ -118,7 +130,7 @@ static void enter_block(Liveness *l, MirBlock *block)
     MirNode *node = &block->nodes[l->file];
     for (uint32_t i = 0; i < node->phi_count; i++) {
         MirTemp phi = l->graph->phis.items[node->first_phi + i].temp;
-        drop(l, phi);
+        l->is_live[phi] = false;
         l->mir->spans[phi].born = block->first;
     }
     node->pressure = l->pressure;
@@ -129,26 +141,35 @@ static void enter_block(Liveness *l, MirBlock *block)
 static void walk_block(Liveness sets[MIR_FILE_COUNT], uint32_t index)
 {
     MirBlock *block = &sets->mir->blocks.items[index];
-    MirInstr *instrs = sets->mir->instrs.items;
     for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
         leave_block(&sets[file], block);
-    for (uint32_t first = block->first, end = block->end, i = end; i-- > first;)
-        step_back(sets, &instrs[i], i, end);
+    walk_instrs(sets, block);
     for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
         enter_block(&sets[file], block);
 }
 
 static void clear(Liveness *l)
 {
-    while (l->count)
-        l->index[l->members[--l->count]] = 0;
+    bool *is_live = l->is_live;
+    for (const MirTemp *temp = l->members, *end = temp + l->count; temp < end; temp++)
+        is_live[*temp] = false;
+    l->count = 0;
+}
+
+static void forget_dead(Liveness *l)
+{
+    MirTemp *kept = l->members;
+    for (const MirTemp *temp = l->members, *end = temp + l->count; temp < end; temp++)
+        if (l->is_live[*temp])
+            *kept++ = *temp;
+    l->count = (uint32_t)(kept - l->members);
 }
 
 static void drop_banished(Liveness *l)
 {
-    for (uint32_t i = l->count; i--;)
-        if (l->mir->temps.items[l->members[i]].is_banished)
-            drop(l, l->members[i]);
+    for (uint32_t i = 0; i < l->count; i++)
+        l->is_live[l->members[i]] = !l->mir->temps.items[l->members[i]].is_banished;
+    forget_dead(l);
 }
 
 /* The first members joined the set first, so their uses tend to be the furthest off. */
@@ -167,6 +188,7 @@ static void bound_set(Liveness *l)
 static void record_live_in(Liveness *l, uint32_t index)
 {
     MirNode *node = &l->mir->blocks.items[index].nodes[l->file];
+    forget_dead(l);
     if (l->count > MOST_LIVE_ON_ENTRY || l->graph->has_banished)
         bound_set(l);
     WordList *live = &l->graph->live;
@@ -213,16 +235,15 @@ static uint32_t survey_loop(Liveness sets[MIR_FILE_COUNT], uint32_t last)
 static Liveness liveness_of(Mir *mir, MirFile file)
 {
     return (Liveness){mir, file, &mir->graphs[file],
-                      mir->live_members + (size_t)file * mir->temps.count,
-                      .index = mir->live_index};
+                      mir->live_members + (size_t)file * mir->temps.count, .is_live = mir->is_live};
 }
 
 void mir_find_liveness(Mir *mir)
 {
     mir->spans = NEW_ZEROED(mir->context, MirSpan, mir->temps.count);
     mir->live_members = NEW_ARRAY(mir->context, MirTemp, (size_t)MIR_FILE_COUNT * mir->temps.count);
-    mir->live_index = NEW_ZEROED(mir->context, uint32_t, mir->temps.count);
-    mir->live_index[0] = UINT32_MAX; /* the undefined value never joins a set */
+    mir->is_live = NEW_ZEROED(mir->context, bool, mir->temps.count);
+    mir->is_live[0] = true; /* the undefined value never joins a set */
     Liveness sets[] = {liveness_of(mir, MIR_SCALAR), liveness_of(mir, MIR_VECTOR)};
     for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
         LIST_RESERVE(mir->context, mir->graphs[file].live, 16 * (size_t)mir->blocks.count);

@@ -152,9 +152,10 @@ typedef struct {
     LIST(MirTempInfo) temps;
     LIST(MirBlock) blocks;
     MirGraph graphs[MIR_FILE_COUNT];
-    MirSpan *spans;                      /* by temporary, from liveness */
-    uint32_t *live_members, *live_index; /* liveness's own */
-    MirTrail trail;                      /* empty unless the shader `has_origins` */
+    MirSpan *spans;        /* by temporary, from liveness */
+    MirTemp *live_members; /* these two are liveness's own */
+    bool *is_live;
+    MirTrail trail; /* empty unless the shader `has_origins` */
 } Mir;
 
 static inline MirOperand *mir_operands(const Mir *mir, const MirInstr *instr)
@@ -195,9 +196,12 @@ void mir_set_origin(Mir *mir, uint32_t origin);
 static inline MirTemp mir_new_temps(Mir *mir, uint32_t count)
 {
     LIST_RESERVE(mir->context, mir->temps, count);
+    MirTemp first = mir->temps.count;
+    mir->temps.count += count;
+    MirTempInfo *added = mir->temps.items + first;
     for (uint32_t i = 0; i < count; i++)
-        mir->temps.items[mir->temps.count++] = (MirTempInfo){0};
-    return mir->temps.count - count;
+        added[i] = (MirTempInfo){0};
+    return first;
 }
 
 /* Starts an instruction, which takes the operands that are added next. */
@@ -235,14 +239,47 @@ static inline MirOperand *mir_add_def(Mir *mir, MirInstr *instr, MirFile file, u
 static inline MirOperand *mir_add_use(Mir *mir, MirInstr *instr, const MirOperand *members,
                                       unsigned size)
 {
-    instr->traits |= size != 1 || members->flags & MIR_HIGH ? MIR_USES_TUPLES : 0;
+    MirOperand *added = mir->operands.items + mir->operands.count;
+    MirTempInfo *temps = mir->temps.items;
+    unsigned kinds = 0;
     for (unsigned i = 0; i < size; i++) {
-        MirOperand *use = mir_add_operand(mir, instr, members[i]);
-        use->size = i ? 0 : size;
-        if (use->kind != MIR_RAW)
-            mir->temps.items[use->value].uses++;
+        added[i] = members[i];
+        added[i].size = i ? 0 : size;
+        kinds |= 1U << members[i].kind;
+        if (members[i].kind != MIR_RAW)
+            temps[members[i].value].uses++;
     }
-    return &mir->operands.items[mir->operands.count - size];
+    mir->operands.count += size;
+    instr->operand_count += size;
+    instr->traits |= (kinds & (MIR_USES_SCALARS | MIR_USES_VECTORS)) |
+                     (size != 1 || members->flags & MIR_HIGH ? MIR_USES_TUPLES : 0);
+    return added;
+}
+
+/* The common case in one go: a whole instruction with one result, from single registers. */
+static inline MirTemp mir_add_simple(Mir *mir, MirInstr instr, MirFile file, const MirOperand *uses,
+                                     unsigned count)
+{
+    LIST_RESERVE(mir->context, mir->operands, MIR_MAX_OPERANDS);
+    MirTemp result = mir_new_temps(mir, 1);
+    MirTempInfo *temps = mir->temps.items;
+    instr.first_operand = mir->operands.count;
+    instr.def_count = 1;
+    instr.operand_count = 1 + count;
+    mir->operands.count += 1 + count;
+    MirOperand *next = mir_operands(mir, &instr);
+    *next++ = (MirOperand){.value = result, .kind = file, .size = 1};
+    unsigned kinds = 1U << file;
+    for (const MirOperand *use = uses; use < uses + count; use++, next++) {
+        *next = *use;
+        next->size = 1;
+        kinds |= 1U << use->kind;
+        if (use->kind != MIR_RAW)
+            temps[use->value].uses++;
+    }
+    instr.traits |= kinds & (MIR_USES_SCALARS | MIR_USES_VECTORS);
+    *LIST_ADD(mir->context, mir->instrs) = instr;
+    return result;
 }
 
 /* Adds an edge from the open block to those in `*waiting`, whose target is still to come. */

@@ -24,7 +24,8 @@ static uint64_t pairs_of(const AmdOperand *registers, unsigned count)
 {
     uint64_t pairs = 0;
     for (unsigned i = 0; i < count; i++)
-        pairs |= registers[i] < 2 * PAIR_COUNT ? (uint64_t)1 << registers[i] / 2 : 0;
+        if (registers[i] < 2 * PAIR_COUNT)
+            pairs |= (uint64_t)1 << registers[i] / 2;
     return pairs;
 }
 
@@ -89,9 +90,10 @@ static void visit_instr(Hazards *h, const AmdInstr *instr, uint32_t index)
     }
     const AmdAccess *access = amd_access_of(h->program, instr);
     uint64_t read = pairs_of(access->reads, access->read_count);
-    land(h, index, read, is_valu || h->masks_only ? read : 0);
-    h->exposed |= exposed_by(h, instr, access);
-    uint64_t written = pairs_of(access->writes, access->write_count) & h->exposed;
+    if (h->now.by_scalar | h->now.by_vector)
+        land(h, index, read, is_valu || h->masks_only ? read : 0);
+    h->exposed |= h->masks_only ? exposed_by(h, instr, access) : is_valu ? read : 0;
+    uint64_t written = pairs_of(amd_writes_of(access), access->write_count) & h->exposed;
     if (is_valu) {
         h->now.by_vector |= written;
     } else {
@@ -105,9 +107,10 @@ void amd_avoid_sgpr_hazards(AmdProgram *program)
     Hazards h = {.program = program,
                  .masks_only = !(program->processor->hazards & AMD_HAZARD_SGPR_READ),
                  .labels = NEW_ZEROED(program->context, Unlanded, program->label_count),
-                 .loop_reads = NEW_ARRAY(program->context, uint64_t, program->label_count)};
+                 .loop_reads = NEW_ZEROED(program->context, uint64_t, program->label_count)};
     bool *passed = NEW_ZEROED(program->context, bool, program->label_count);
-    survey_loops(&h);
+    if (!program->is_loop_free)
+        survey_loops(&h);
     for (uint32_t i = 0; i < program->instrs.count; i++) {
         const AmdInstr *instr = &program->instrs.items[i];
         if (instr->opcode == AMD_PSEUDO_LABEL) {

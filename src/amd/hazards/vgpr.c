@@ -69,10 +69,11 @@ static bool is_permlane(AmdOpcode opcode)
            opcode == AMD_V_PERMLANE64_B32;
 }
 
-static void visit_vector(Hazards *h, const AmdInstr *instr, AmdPrefix *prefix)
+static void visit_vector(Hazards *h, const AmdInstr *instr, uint32_t index)
 {
     unsigned flags = amd_opcodes[instr->opcode].flags;
-    prefix->idles_vector_unit |= h->after_cmpx && is_permlane(instr->opcode);
+    if (h->after_cmpx && is_permlane(instr->opcode))
+        amd_prefix_of(h->program, index)->idles_vector_unit = true;
     h->after_cmpx = flags & AMD_WRITES_EXEC;
     if (h->checks_forwarding || (flags & AMD_TRANSCENDENTAL && h->checks_trans)) {
         Result result = {instr->dst, instr->dst + amd_dst_registers(h->program->isa, instr), h->now,
@@ -106,10 +107,9 @@ void amd_avoid_vgpr_hazards(AmdProgram *program)
             amd_prefix_of(program, i)->dependencies |= AMD_DEPCTR_VA_VDST;
             h.settled = h.now - 1;
         }
-        const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-        if (amd_runs_on_valu(info))
-            visit_vector(&h, instr, amd_prefix_of(program, i));
+        if (program->accesses[i].unit >= AMD_UNIT_VALU)
+            visit_vector(&h, instr, i);
         else
-            h.epoch += instr->dst == AMD_EXEC || info->flags & AMD_WRITES_EXEC;
+            h.epoch += instr->dst == AMD_EXEC || amd_flags_of(instr) & AMD_WRITES_EXEC;
     }
 }

@@ -36,7 +36,7 @@ static uint32_t earliest(const WaitStates *w, const AmdInstr *instr)
         time = max_u32(time, max_u32(w->written[AMD_VCC], w->written[AMD_VCC + 1]) + DIVIDE);
     if (is_valu && w->last_store + STORE_DATA > w->now) {
         for (unsigned i = 0; i < access->write_count; i++)
-            time = max_u32(time, w->stored[access->writes[i]] + STORE_DATA);
+            time = max_u32(time, w->stored[amd_writes_of(access)[i]] + STORE_DATA);
     }
     return time;
 }
@@ -63,7 +63,7 @@ static void record(WaitStates *w, const AmdInstr *instr)
     if (amd_is_valu(info)) {
         const AmdAccess *access = amd_access_of(w->program, instr);
         for (unsigned i = 0; i < access->write_count; i++)
-            w->written[access->writes[i]] = w->now;
+            w->written[amd_writes_of(access)[i]] = w->now;
     } else if (info->format > AMD_FORMAT_DS && amd_src_registers(w->program->isa, instr, 1) > 2) {
         for (unsigned i = 0; i < amd_src_registers(w->program->isa, instr, 1); i++)
             w->stored[instr->src[1] + i] = w->last_store = w->now;

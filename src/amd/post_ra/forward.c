@@ -51,7 +51,7 @@ static bool fold_into_first(const PostRa *p, const AmdInstr *move, AmdInstr *use
  */
 bool post_ra_fold_dpp(PostRa *p, AmdInstr *instr)
 {
-    for (unsigned i = 0; i < 2 && p->program->has_dpp_moves; i++) {
+    for (unsigned i = 0; i < 2; i++) {
         AmdInstr *move = amd_is_vgpr(instr->src[i]) ? post_ra_writer(p, instr->src[i], 1) : NULL;
         if (!move || instr->form || amd_opcodes[instr->opcode].flags & AMD_WRITES_EXEC ||
             !can_fold(p, move, instr))

@@ -143,6 +143,13 @@ void post_ra_append(PostRa *p, const AmdInstr *instr)
     p->scc_source[position] = p->written_at[AMD_SCC];
     if (instr->opcode >= AMD_OPCODE_COUNT)
         return;
+    p->has_splits |= (instr->opcode == AMD_V_MOV_B32 && amd_is_vgpr(instr->src[0])) ||
+                     instr->opcode == AMD_V_LSHRREV_B32;
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    if (info->dst == AMD_TYPE_F32 && amd_is_vgpr(instr->dst) && !(info->flags & AMD_HAS_CARRY)) {
+        note_write(p, instr->dst, position, false);
+        return;
+    }
     AmdOperand writes[AMD_MOST_WRITES];
     unsigned count = amd_find_writes(p->isa, instr, writes);
     bool low_half_only = keeps_high_half(p, instr);
@@ -225,8 +232,10 @@ static void apply_rules(PostRa *p, AmdInstr *instr)
         /* Its sources' writers do not know of it, and it may run for other lanes than they did. */
         if (instr->is_inserted)
             return;
-        try_rule(p, SWITCH_READ_THROUGH_SPLIT, post_ra_read_through_split, instr);
-        try_rule(p, SWITCH_FOLD_DPP, post_ra_fold_dpp, instr);
+        if (p->has_splits)
+            try_rule(p, SWITCH_READ_THROUGH_SPLIT, post_ra_read_through_split, instr);
+        if (p->program->has_dpp_moves)
+            try_rule(p, SWITCH_FOLD_DPP, post_ra_fold_dpp, instr);
     } else if (info->format == AMD_FORMAT_SOPC) {
         if (!try_rule(p, SWITCH_SCC_REMATERIALISE, post_ra_scc_rematerialise, instr))
             try_rule(p, SWITCH_SCC_NO_COMPARE, post_ra_scc_no_compare, instr);
@@ -268,7 +277,8 @@ void amd_optimise_post_ra(AmdProgram *program)
 
     Label *labels = NEW_ZEROED(context, Label, program->label_count);
     WordList skippable = {0};
-    find_loop_writes(p, labels);
+    if (!program->is_loop_free)
+        find_loop_writes(p, labels);
     while (p->next < p->end) {
         AmdInstr instr = *p->next++;
         if (instr.opcode == AMD_PSEUDO_LABEL) {

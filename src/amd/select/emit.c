@@ -328,24 +328,20 @@ static void add_implied(Selector *s, MirInstr *instr, const Source *implied)
     }
 }
 
-Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
+static Source emit_any(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
     unsigned count = (info->src[0] != 0) + (info->src[1] != 0) + (info->src[2] != 0);
     AluOptions with_parts;
     bool has_parts = false;
-    bool is_legal = !amd_is_salu(info) && !(info->flags & AMD_SCALAR_SRCS);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < count; i++)
         has_parts |= sources[i].high_half || sources[i].part;
-        is_legal &= sources[i].lo.kind == MIR_VECTOR && amd_is_one_register(info->src[i]);
-    }
     if (has_parts) {
         with_parts = *options;
         options = &with_parts;
         reach_parts(s, opcode, sources, count, &with_parts);
     }
-    if (!is_legal)
-        make_legal(s, opcode, options, sources, count);
+    make_legal(s, opcode, options, sources, count);
 
     MirInstr *instr = begin_instr(s, opcode);
     Source result = add_defs(s, instr, options);
@@ -361,4 +357,60 @@ Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions
     instr->form = options->form;
     instr->fields = fields.all;
     return result;
+}
+
+/* Most instructions are vector arithmetic on single registers, with few enough scalar sources to be
+ * legal as they stand. Returns 0 for any other. */
+static inline MirTemp emit_plain(Selector *s, AmdOpcode opcode, const Source *sources)
+{
+    enum { SPECIAL = AMD_SCALAR_DST | AMD_SCALAR_SRCS | AMD_VECTOR_SRC | AMD_HAS_CARRY };
+    const AmdOpcodeInfo *info = &amd_opcodes[opcode];
+    if (!amd_is_valu(info) || !amd_is_one_register(info->dst) ||
+        info->flags & (SPECIAL | AMD_MIXED | AMD_READS_VCC | AMD_ACCUMULATES))
+        return 0;
+    Unit units[3];
+    unsigned count = 0;
+    unsigned negated = 0;
+    unsigned absolute = 0;
+    int ports = s->scalar_ports;
+    bool takes_literal = s->takes_literals;
+    for (; count < 3 && info->src[count]; count++) {
+        const Source *source = &sources[count];
+        Unit *unit = &units[count];
+        if (!amd_is_one_register(info->src[count]) || source->high_half || source->part)
+            return 0;
+        *unit = source->lo;
+        negated |= source->neg << count;
+        absolute |= source->abs << count;
+        if (unit->kind == MIR_VECTOR)
+            continue;
+        if (is_constant(*unit)) {
+            unit->reg = amd_inline_constant(unit->value, info->src[count]);
+            if (unit->reg != AMD_LITERAL) {
+                unit->value = 0;
+                continue;
+            }
+            if (!takes_literal)
+                return 0;
+            takes_literal = false;
+        }
+        if (--ports < 0)
+            return 0;
+    }
+    MirInstr instr = {.opcode = opcode};
+    if (negated | absolute) {
+        AmdFields fields = {.all = 0};
+        fields.alu.neg = negated;
+        fields.alu.abs = absolute;
+        instr.fields = fields.all;
+    }
+    return mir_add_simple(s->mir, instr, MIR_VECTOR, units, count);
+}
+
+Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
+{
+    MirTemp plain = options ? 0 : emit_plain(s, opcode, sources);
+    static const AluOptions none;
+    return plain ? from_unit(temp_unit(MIR_VECTOR, plain))
+                 : emit_any(s, opcode, sources, options ? options : &none);
 }

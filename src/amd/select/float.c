@@ -58,7 +58,7 @@ static Source get_flipped(const Selector *s, IrRef ref)
     return from_unit(s->units.items[s->values[ir_id(ref)].first_unit + 1]);
 }
 
-Source get_float(Selector *s, IrRef ref)
+static Source get_modified(Selector *s, IrRef ref)
 {
     Source modifiers = {0};
     ref = strip_signs(s, ref, &modifiers);
@@ -67,6 +67,23 @@ Source get_float(Selector *s, IrRef ref)
         return with_modifiers(get_flipped(s, ref), &modifiers);
     }
     return with_modifiers(get_half(s, ref), &modifiers);
+}
+
+static inline void read_float(Selector *s, IrRef ref, Source *source)
+{
+    const Unit *word = plain_word(s, ref);
+    IrOp op = s->instrs[ir_id(ref)].op;
+    if (word && op != IR_FNEG && op != IR_FABS && !s->values[ir_id(ref)].is_flipped)
+        *source = from_unit(*word);
+    else
+        *source = get_modified(s, ref);
+}
+
+Source get_float(Selector *s, IrRef ref)
+{
+    Source source;
+    read_float(s, ref, &source);
+    return source;
 }
 
 static Source change_sign(Selector *s, const IrInstr *instr)
@@ -107,21 +124,29 @@ void select_flipped(Selector *s, const IrInstr *instr)
         sources[i] = get_float(s, instr->src[i]);
         sources[i].neg ^= i || instr->op == IR_FADD;
     }
-    Source flipped = alu_with(s, opcodes[instr->op][1], sources, &(AluOptions){0});
+    Source flipped = alu_with(s, opcodes[instr->op][1], sources, NULL);
     set_value(s, s->id, alu2(s, AMD_V_XOR_B32, constant(1U << 31), flipped));
     *LIST_ADD(s->program->context, s->units) = flipped.lo;
 }
 
+static bool has_literal(const Mir *mir, const MirInstr *instr)
+{
+    const MirOperand *operands = mir_operands(mir, instr);
+    for (unsigned i = instr->def_count; i < instr->operand_count; i++)
+        if (is_constant(operands[i]))
+            return true;
+    return false;
+}
+
 /* Emits the one instruction of a value, which a saturation may then claim. */
-static Source emit_result(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options)
+static inline Source emit_result(Selector *s, AmdOpcode opcode, Source *sources,
+                                 const AluOptions *options)
 {
     Source result = alu_with(s, opcode, sources, options);
     if (opcode == AMD_V_FMA_F32 || opcode == AMD_V_FMA_F16)
         mir_operands(s->mir, &LIST_LAST(s->mir->instrs))->flags |= MIR_LIKES_LAST;
     /* On gfx9 a literal needs the short encoding, which cannot clamp. */
-    bool has_literal = sources[0].lo.reg == AMD_LITERAL ||
-                       (amd_opcodes[opcode].src[1] && sources[1].lo.reg == AMD_LITERAL);
-    if (!has_literal || amd_limits_of(s->program)->has_vop3_literal)
+    if (s->takes_literals || !has_literal(s->mir, &LIST_LAST(s->mir->instrs)))
         s->values[s->id].instr = s->mir->instrs.count;
     return result;
 }
@@ -203,7 +228,7 @@ static bool select_three_way(Selector *s, const IrInstr *instr, Source *result)
         sources[0] = get_float(s, inner->src[0]);
         sources[1] = get_float(s, inner->src[1]);
         sources[2] = get_float(s, instr->src[1 - i]);
-        *result = emit_result(s, opcode, sources, &(AluOptions){0});
+        *result = emit_result(s, opcode, sources, NULL);
         return true;
     }
     s->values[s->id].absorbs_nothing = true;
@@ -230,18 +255,21 @@ Source select_float(Selector *s, const IrInstr *instr)
         break;
     default: break;
     }
-    AmdOpcode opcode = opcodes[instr->op][definition(s, instr->src[0])->bits / 32];
+    unsigned bits =
+        instr->op == IR_FREXP_EXPONENT ? definition(s, instr->src[0])->bits : instr->bits;
+    AmdOpcode opcode = opcodes[instr->op][bits / 32];
     if (!opcode)
         return select_double(s, instr);
     Source sources[3];
-    for (unsigned i = 0; i < instr->source_count; i++)
-        sources[i] =
-            instr->op == IR_FLDEXP && i ? get(s, instr->src[i]) : get_float(s, instr->src[i]);
+    for (unsigned i = 0, count = instr->source_count - (instr->op == IR_FLDEXP); i < count; i++)
+        read_float(s, instr->src[i], &sources[i]);
+    if (instr->op == IR_FLDEXP)
+        sources[1] = get(s, instr->src[1]);
     /* gfx9 only takes angles of a few hundred turns. */
     if ((instr->op == IR_FSIN || instr->op == IR_FCOS) && s->program->isa.generation == AMD_GFX9)
         sources[0] = alu1(s, opcodes[IR_FFRACT][instr->bits / 32], sources[0]);
     return instr->op == IR_FREXP_EXPONENT ? alu1(s, opcode, sources[0])
-                                          : emit_result(s, opcode, sources, &(AluOptions){0});
+                                          : emit_result(s, opcode, sources, NULL);
 }
 
 static AmdOpcode conversion_opcode(IrOp op, unsigned from, unsigned to)

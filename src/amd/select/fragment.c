@@ -84,24 +84,22 @@ void begin_fragment_shader(Selector *s)
 /* ---- Varyings ---- */
 
 /* With the accumulator, if there is one, last among the sources. */
-static Unit emit_interpolation(Selector *s, AmdOpcode opcode, AmdInterpolationFields fields,
-                               const Unit *sources, unsigned count)
+static inline Unit emit_interpolation(Selector *s, AmdOpcode opcode, AmdInterpolationFields fields,
+                                      const Unit *sources, unsigned count)
 {
-    MirInstr *instr =
-        mir_add_instr(s->mir, opcode, opcode == AMD_LDS_PARAM_LOAD ? MIR_IS_NEAR_LOAD : 0);
     AmdFields all = {.all = 0};
     all.interpolation = fields;
-    instr->fields = all.all;
-    MirOperand *def = mir_add_def(s->mir, instr, MIR_VECTOR, 1);
-    MirOperand *last = def;
-    for (unsigned i = 0; i < count; i++)
-        last = mir_add_use(s->mir, instr, &sources[i], 1);
+    MirInstr instr = {.opcode = opcode,
+                      .traits = opcode == AMD_LDS_PARAM_LOAD ? MIR_IS_NEAR_LOAD : 0,
+                      .fields = all.all};
+    MirTemp result = mir_add_simple(s->mir, instr, MIR_VECTOR, sources, count);
     /* Only the first must, but so the components of a varying end up side by side. */
     if (opcode == AMD_V_INTERP_P2_F32 || opcode == AMD_V_INTERP_P2_F32_INREG) {
+        MirOperand *def = mir_operands(s->mir, &LIST_LAST(s->mir->instrs));
         def->flags |= MIR_TIED;
-        last->flags |= MIR_TIED;
+        def[count].flags |= MIR_TIED;
     }
-    return temp_unit(MIR_VECTOR, def->value);
+    return temp_unit(MIR_VECTOR, result);
 }
 
 static AmdInterpolationFields find_parameter(const Selector *s, const IrInstr *instr)

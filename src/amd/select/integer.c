@@ -200,7 +200,7 @@ Source add_64(Selector *s, bool subtracts, Source a, Source b)
     AmdOpcode second = vector ? (subtracts ? AMD_V_SUB_CO_CI_U32 : AMD_V_ADD_CO_CI_U32)
                               : (subtracts ? AMD_S_SUBB_U32 : AMD_S_ADDC_U32);
     Source result = alu_with(s, first, low, &(AluOptions){.carry = vector ? &high[2] : NULL});
-    result.hi = alu_with(s, second, high, &(AluOptions){0}).lo;
+    result.hi = alu_with(s, second, high, NULL).lo;
     return result;
 }
 

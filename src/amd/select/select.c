@@ -55,6 +55,9 @@ Source get_half(Selector *s, IrRef ref)
 
 Source get(Selector *s, IrRef ref)
 {
+    const Unit *word = plain_word(s, ref);
+    if (word)
+        return from_unit(*word);
     Source source = locate(s, ref);
     return source.high_half ? from_unit(shift_down(s, source.lo)) : source;
 }
@@ -133,7 +136,14 @@ void set_units(Selector *s, IrId id, const Unit *units)
 
 void set_value(Selector *s, IrId id, Source source)
 {
-    set_units(s, id, (Unit[]){source.lo, source.hi});
+    const IrInstr *instr = &s->instrs[id];
+    if (source.lo.kind == MIR_VECTOR && instr->bits == 32 && instr->components == 1 &&
+        !(instr->flags & IR_ESCAPES)) {
+        s->values[id].first_unit = s->units.count;
+        *LIST_ADD(s->program->context, s->units) = source.lo;
+    } else {
+        set_units(s, id, (Unit[]){source.lo, source.hi});
+    }
 }
 
 /* ---- The walk ---- */
@@ -161,7 +171,12 @@ static Source select_scalar(Selector *s, const IrInstr *instr)
 void select_instr(Selector *s, const IrInstr *instr)
 {
     Unit units[8];
-    if (instr->op == IR_VEC) {
+    if (ir_op_is(instr->op, IR_IS_ALU) && instr->components == 1 && instr->op != IR_MOV) {
+        if (s->values[s->id].is_flipped)
+            select_flipped(s, instr);
+        else
+            set_value(s, s->id, select_scalar(s, instr));
+    } else if (instr->op == IR_VEC) {
         collect(s, instr->src, instr->components, units);
         set_units(s, s->id, units);
     } else if (instr->op == IR_MOV) {
@@ -177,8 +192,6 @@ void select_instr(Selector *s, const IrInstr *instr)
         select_stage_instr(s, instr);
     } else if (instr->components > 1) {
         select_packed(s, instr);
-    } else if (s->values[s->id].is_flipped) {
-        select_flipped(s, instr);
     } else {
         set_value(s, s->id, select_scalar(s, instr));
     }
@@ -199,6 +212,8 @@ void amd_select(AmdProgram *program)
                   .instrs = shader->code.instrs.items,
                   .mir = &program->mir,
                   .mask_size = amd_mask_size(program),
+                  .scalar_ports = amd_limits_of(program)->constant_bus,
+                  .takes_literals = amd_limits_of(program)->has_vop3_literal,
                   .uses = ir_count_uses(shader),
                   .sealed_at = ir_analyse_divergence(shader),
                   .values = NEW_ZEROED(program->context, Value, count),
@@ -213,6 +228,11 @@ void amd_select(AmdProgram *program)
         const IrInstr *instr = &s.instrs[s.id];
         if (origins)
             mir_set_origin(s.mir, origins[s.id]);
+        if (ir_op_is(instr->op, IR_IS_PURE)) {
+            if (s.uses[s.id] && !s.values[s.id].is_selected)
+                select_instr(&s, instr);
+            continue;
+        }
         if (s.stage && !s.open.count)
             visit_outermost(&s, instr);
         if (is_dead_construct(&s, instr))

@@ -66,6 +66,8 @@ typedef struct {
     const IrInstr *instrs;
     Mir *mir;
     unsigned mask_size;
+    uint8_t scalar_ports; /* these two of a vector instruction in any encoding */
+    bool takes_literals;
     const uint32_t *uses;
     const IrId *sealed_at;
 
@@ -194,21 +196,22 @@ MirInstr *begin_instr(Selector *s, AmdOpcode opcode);
 void add_raw_def(Selector *s, MirInstr *instr, AmdOperand reg);
 void add_raw_use(Selector *s, MirInstr *instr, AmdOperand reg);
 
+/* `options` may be NULL. */
 Source alu_with(Selector *s, AmdOpcode opcode, Source *sources, const AluOptions *options);
 
 static inline Source alu3(Selector *s, AmdOpcode opcode, Source a, Source b, Source c)
 {
-    return alu_with(s, opcode, (Source[]){a, b, c}, &(AluOptions){0});
+    return alu_with(s, opcode, (Source[]){a, b, c}, NULL);
 }
 
 static inline Source alu2(Selector *s, AmdOpcode opcode, Source a, Source b)
 {
-    return alu_with(s, opcode, (Source[]){a, b}, &(AluOptions){0});
+    return alu_with(s, opcode, (Source[]){a, b}, NULL);
 }
 
 static inline Source alu1(Selector *s, AmdOpcode opcode, Source a)
 {
-    return alu_with(s, opcode, &a, &(AluOptions){0});
+    return alu_with(s, opcode, &a, NULL);
 }
 
 /* The high half, as the low one. */
@@ -223,6 +226,15 @@ Unit add_in_file(Selector *s, MirFile file, Unit unit, uint32_t addend);
 void gather(Selector *s, MirFile file, Unit *units, unsigned count);
 
 /* ---- select.c: values ---- */
+
+/* The common case: where a word stands that does not escape, or NULL for any other value. */
+static inline const Unit *plain_word(const Selector *s, IrRef ref)
+{
+    const IrInstr *def = &s->instrs[ir_id(ref)];
+    return def->bits == 32 && !(def->flags & IR_ESCAPES)
+               ? s->units.items + s->values[ir_id(ref)].first_unit + (ref & 15)
+               : NULL;
+}
 
 unsigned unit_count(const Selector *s, unsigned bits, unsigned components);
 bool is_uniform_here(const Selector *s, IrRef ref);
@@ -300,7 +312,7 @@ void narrow_image_results(Mir *mir);
 Stage *prepare_stage(Selector *s);
 void note_stage_instr(Selector *s, const IrInstr *instr);
 void begin_stage(Selector *s);
-/* Comes before each instruction that is in no construct. */
+/* Comes before each instruction that is in no construct, unless it is pure. */
 void visit_outermost(Selector *s, const IrInstr *instr);
 void select_stage_instr(Selector *s, const IrInstr *instr);
 /* HLSL takes the base off an index again, which gives what the hardware supplied. */

@@ -104,7 +104,7 @@ static Source permute_rows(Selector *s, AmdOpcode opcode, Source value, const ui
 {
     Source sources[3] = {value, constant(pack_selects(lanes, 8, 4)),
                          constant(pack_selects(lanes + 8, 8, 4))};
-    return alu_with(s, opcode, sources, &(AluOptions){0});
+    return alu_with(s, opcode, sources, NULL);
 }
 
 static Source emit_permute(Selector *s, MirInstr *instr, const Unit *operands, unsigned count)

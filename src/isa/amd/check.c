@@ -98,7 +98,8 @@ static void bus_add_sources(ConstantBus *bus, AmdIsa isa, const AmdInstr *instr)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     for (unsigned i = 0; i < 3; i++)
-        if (info->src[i] && !(info->src[i] == AMD_TYPE_MASK && amd_is_short(isa, instr)))
+        if (instr->src[i] < AMD_VGPR && info->src[i] &&
+            !(info->src[i] == AMD_TYPE_MASK && amd_is_short(isa, instr)))
             bus_add(bus, instr->src[i], amd_src_registers(isa, instr, i));
     /* An implied vcc counts apart from one that an operand names. */
     if (info->flags & AMD_READS_VCC || (info->src[2] == AMD_TYPE_MASK && amd_is_short(isa, instr)))
@@ -379,7 +380,7 @@ static AmdOperand dual_port(const AmdInstr *instr, unsigned port)
     return info->src[port] ? instr->src[port] : AMD_NO_OPERAND;
 }
 
-const char *amd_check_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y)
+const char *amd_check_pairing(AmdIsa isa, const AmdInstr *x, const AmdInstr *y)
 {
     REQUIRE(isa.wave_size == 32 && amd_limits[isa.generation].has_dual_issue,
             "dual issue needs wave32 and gfx11 or later");
@@ -401,7 +402,12 @@ const char *amd_check_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y)
     ConstantBus bus = {0};
     bus_add_sources(&bus, isa, x);
     bus_add_sources(&bus, isa, y);
-    REQUIRE(bus.count <= 2, "too many scalar operands");
+    return bus.count <= 2 ? NULL : "too many scalar operands";
+}
+
+const char *amd_check_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y)
+{
+    TRY(amd_check_pairing(isa, x, y));
     TRY(amd_check(isa, x));
     return amd_check(isa, y);
 }
