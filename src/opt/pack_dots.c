@@ -73,12 +73,15 @@ static bool absorb_addend(const Packer *p, Run *run, IrRef addend)
 
 static void make_dot(Packer *p, IrId id, IrOp op, Dot *dot)
 {
+    /* Contraction begins a chain with the second term. Lanes read best in their factors' order. */
+    bool is_crossed =
+        min_u32(dot->sides[0][0], dot->sides[1][0]) > min_u32(dot->sides[0][1], dot->sides[1][1]);
     for (unsigned side = 0; side < 2; side++) {
         IrRef *lanes = dot->sides[side];
         for (unsigned lane = 1; lane < 4 && lanes[lane]; lane++)
             packer_share(p, lanes[0], lanes[lane]);
-        /* Contraction began the chain with the second term. */
-        swap(&lanes[0], &lanes[1]);
+        if (is_crossed)
+            swap(&lanes[0], &lanes[1]);
     }
     p->instrs[id] = (IrInstr){.op = op, .bits = 32, .components = 1, .payload = p->plan.dots.count};
     p->nodes[id].width = 0;

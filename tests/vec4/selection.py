@@ -32,8 +32,8 @@ def matrix_by_columns(random, _):
     return vertex_case({"v": v}, {"m * v": v @ matrix},
                        "layout(push_constant) uniform P { mat4 m; };",
                        commands=pushed(matrix), check=lists("mul|ma[cd]|dp|sat", """
-        mul r.xyzw:f r.yyyy:f r<0>.xyzw:f
-        mad r.xyzw:f r.xyzw:f r.xxxx:f r.xyzw:f
+        mul r.xyzw:f r.xxxx:f r<0>.xyzw:f
+        mad r.xyzw:f r.xyzw:f r.yyyy:f r.xyzw:f
         mad r.xyzw:f r.xyzw:f r.zzzz:f r.xyzw:f
         mad r.xyzw:f r.xyzw:f r.wwww:f r.xyzw:f"""))
 
