@@ -89,13 +89,15 @@ if(LATHE_PROGRAM)
     lathe_sources(cli_sources cli)
     list(FILTER cli_sources EXCLUDE REGEX "/(shaderc_module|main|device)\\.c$")
     find_package(Threads REQUIRED)
+    find_library(JANSSON_ARCHIVE libjansson.a REQUIRED)
     add_library(lathe_cli STATIC ${cli_sources})
     if(NOT LATHE_FUZZ) # Clang leaves the sanitizers' names undefined in a module
         add_dependencies(lathe_cli lathe-shaderc)
     endif()
     target_compile_definitions(lathe_cli PUBLIC _GNU_SOURCE)
     target_include_directories(lathe_cli PUBLIC src)
-    target_link_libraries(lathe_cli PUBLIC lathe_static lathe_sim_static jansson Threads::Threads)
+    target_link_libraries(lathe_cli PUBLIC lathe_static lathe_sim_static ${JANSSON_ARCHIVE}
+                          Threads::Threads)
     include(src/cli/report/embed.cmake)
 
     add_executable(lathe_program src/cli/main.c src/cli/device.c)

@@ -42,7 +42,7 @@ if(LATHE_PROGRAM)
     file(CREATE_LINK ${program} ${CMAKE_CURRENT_BINARY_DIR}/lathe SYMBOLIC)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lathe TYPE BIN)
     install(FILES ../cmake/lathe-shaders.cmake DESTINATION ${package_folder})
-    lathe_install_notices(libshaderc-dev glslang-dev spirv-tools)
+    lathe_install_notices(libshaderc-dev glslang-dev spirv-tools libjansson-dev)
 
     add_custom_command(OUTPUT lathe.1 DEPENDS lathe_program
                        COMMAND lathe_program help man >lathe.1)

@@ -22,7 +22,7 @@ static _Noreturn void report(const AmdProgram *program, const AmdInstr *instr,
                              const char *complaint)
 {
     context_fail(program->context, LATHE_INTERNAL_ERROR, "internal error: %s at byte %u: %s",
-                 amd_opcodes[instr->opcode].name, 4 * program->words.count, complaint);
+                 amd_opcode_names[instr->opcode], 4 * program->words.count, complaint);
 }
 
 static inline void put(AmdProgram *program, const AmdInstr *instr)

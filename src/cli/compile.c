@@ -33,7 +33,7 @@ const lathe_result *compile_module(Job *job, Bytes spirv, const lathe_options *o
     const lathe_result *result = compile_timed(job, spirv, options, &microseconds);
     statistics_add_compile(job->statistics, result, microseconds);
     if (result->status != LATHE_OK)
-        refuse_module(job, spirv, options);
+        refuse_module(job, spirv, options, result);
     return result;
 }
 

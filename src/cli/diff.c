@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/queue.h"
 #include "cli/records.h"
 
 typedef struct {
@@ -253,5 +254,5 @@ static void compare_files(Job *job)
 
 int diff_command(const Options *options)
 {
-    return job_run_alone(options, compare_files) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return queue_run_alone(options, compare_files) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,7 +1,4 @@
-/* The work on one input. A failure jumps out of the job, and what the job holds is released.
- *
- * Jobs run on several threads, yet what they print comes out in the order of the inputs.
- */
+/* The work on one input. A failure jumps out of the job, and what the job holds is released. */
 #ifndef CLI_JOB_H
 #define CLI_JOB_H
 
@@ -45,12 +42,6 @@ typedef struct {
     Holding *holdings;
     jmp_buf escape;
 } Job;
-
-/* Does `work` on every input, and writes the statistics. Returns how many jobs failed. */
-size_t jobs_run(const Options *options, void (*work)(Job *));
-
-/* Does `work` once, for all the inputs. Returns whether it succeeded. */
-bool job_run_alone(const Options *options, void (*work)(Job *));
 
 PRINTF_LIKE(2) _Noreturn void job_fail(Job *job, const char *format, ...);
 

@@ -1,5 +1,7 @@
 #include "cli/output.h"
 
+#include "cli/queue.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -115,5 +117,5 @@ int output_run_jobs(const Options *options, void (*work)(Job *))
 {
     if (options->emit != EMIT_NONE)
         check_output_paths(options);
-    return jobs_run(options, work) ? EXIT_FAILURE : EXIT_SUCCESS;
+    return queue_run_jobs(options, work) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -24,34 +24,41 @@ static _Noreturn void fail_at_line(Job *job, const lathe_diagnostic *diagnostic)
     job_fail(job, "%s", diagnostic->cause);
 }
 
-static _Noreturn void fail_with_suggestion(Job *job, const lathe_result *result, const char *entry)
+static _Noreturn void fail_with_suggestion(Job *job, const char *error, const char *entry,
+                                           const lathe_reflection *reflection)
 {
     Suggestion suggestion = {.typed = entry};
-    const lathe_reflection *reflection = result->reflection;
-    for (size_t i = 0; entry && !result->stage_known && i < reflection->entry_point_count; i++)
+    for (size_t i = 0; i < reflection->entry_point_count; i++)
         suggestion_offer(&suggestion, reflection->entry_points[i].name);
     suggestion_text(&suggestion);
-    job_fail(job, "%s%s", result->error, printable(suggestion.text));
+    job_fail(job, "%s%s", error, printable(suggestion.text));
 }
 
-/* Only now is it worth the time to find lines and names. */
-void refuse_module(Job *job, Bytes spirv, const lathe_options *options)
+static char *describe(const lathe_result *refusal)
 {
-    Bytes with_lines = source_reload_with_lines(job);
-    const lathe_result *result = with_lines.data ? reflect(job, with_lines, options) : NULL;
-    if (result && result->diagnostic.place.line)
-        fail_at_line(job, &result->diagnostic);
+    lathe_place place = refusal->diagnostic.place;
+    return printable(place.line
+                         ? format_string("%s, from %s:%u", refusal->error, place.file, place.line)
+                         : strdup(refusal->error));
+}
 
-    result = reflect(job, spirv, options);
-    lathe_place place = result->diagnostic.place;
-    if (result->status == LATHE_OK)
-        job_fail(job, "out of memory"); /* no other failure goes away by itself */
-    if (place.word && job->input.language == LANGUAGE_SPIRV_ASSEMBLY)
-        job->line = sources_map_assembly(job, spirv, source_as_assembly(job))[place.word];
-    if (place.line)
-        job_fail(job, "%s, from %s:%u", result->error,
-                 (char *)job_hold(job, printable(strdup(place.file)), free), place.line);
-    fail_with_suggestion(job, result, options->entry);
+/* Only now is it worth the time to find lines and names. A refusal that has a place comes from the
+ * reader, so to meet it again costs little; any other would gain nothing. */
+void refuse_module(Job *job, Bytes spirv, const lathe_options *options, const lathe_result *refusal)
+{
+    const char *error = job_hold(job, describe(refusal), free);
+    uint32_t word = refusal->diagnostic.place.word;
+    bool lacks_entry = options->entry && !refusal->stage_known;
+
+    Bytes with_lines = word ? source_reload_with_lines(job) : (Bytes){0};
+    const lathe_result *again = with_lines.data ? reflect(job, with_lines, options) : NULL;
+    if (again && again->diagnostic.place.line)
+        fail_at_line(job, &again->diagnostic);
+    if (word && job->input.language == LANGUAGE_SPIRV_ASSEMBLY)
+        job->line = sources_map_assembly(job, spirv, source_as_assembly(job))[word];
+    if (lacks_entry)
+        fail_with_suggestion(job, error, options->entry, reflect(job, spirv, options)->reflection);
+    job_fail(job, "%s", error);
 }
 
 /* An image and a sampler at one binding make a combined image. */

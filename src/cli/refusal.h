@@ -4,8 +4,8 @@
 
 #include "cli/job.h"
 
-/* For a module that has just been refused. */
-_Noreturn void refuse_module(Job *job, Bytes spirv, const lathe_options *options);
+_Noreturn void refuse_module(Job *job, Bytes spirv, const lathe_options *options,
+                             const lathe_result *refusal);
 
 /* HLSL counts t0, u0 and b0 apart, but Vulkan makes them one binding. Fails if the input is HLSL
  * whose resources would thus be confused. */

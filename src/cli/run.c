@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/queue.h"
 #include "cli/script/script.h"
 
 static void load_push_constants(Job *job, Resources *resources, const char *path)
@@ -59,7 +60,7 @@ static int run_one_dispatch(const Options *options)
         if (!count_files_at(inputs, outputs->items[i].slot))
             exit_with_usage_error("no --buffer or --address matches the --output to %s",
                                   outputs->items[i].path);
-    return jobs_run(options, dispatch_on_files) ? EXIT_FAILURE : EXIT_SUCCESS;
+    return queue_run_jobs(options, dispatch_on_files) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int run_scripts(const Options *options)
@@ -68,7 +69,7 @@ static int run_scripts(const Options *options)
         exit_with_usage_error("a script has its own dispatches, buffers and push constants");
     if ((options->image || options->saved_buffers.count) && options->input_count > 1)
         exit_with_usage_error("--image and --output take one script");
-    size_t failures = jobs_run(options, script_run);
+    size_t failures = queue_run_jobs(options, script_run);
     printf("%zu passed, %zu failed\n", options->input_count - failures, failures);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,17 +114,27 @@ static bool write_and_close(FILE *file, const void *bytes, size_t size)
     return fclose(file) == 0 && complete;
 }
 
+/* A plain rename over a file makes ext4 start writing to the disk, which takes longer than all the
+ * rest of a compile. */
+static bool move_into_place(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
+        return unlink(from) == 0;
+    return rename(from, to) == 0; /* there was none, or its file system has no exchange */
+}
+
 bool replace_file(const char *path, const void *bytes, size_t size)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return write_and_close(fopen(path, "wb"), bytes, size); /* a device or a pipe must stay */
 
-    char *resolved = realpath(path, NULL); /* and so must a symbolic link */
+    bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode); /* and so must a link */
+    char *resolved = is_link ? realpath(path, NULL) : NULL;
     const char *target = resolved ? resolved : path;
     char *temporary = format_string("%s.%d.tmp", target, gettid());
     bool replaced =
-        write_and_close(fopen(temporary, "wbx"), bytes, size) && rename(temporary, target) == 0;
+        write_and_close(fopen(temporary, "wbx"), bytes, size) && move_into_place(temporary, target);
     int cause = errno;
     if (!replaced)
         unlink(temporary);

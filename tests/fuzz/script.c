@@ -3,6 +3,8 @@
 
 #include "cli/script/script.h"
 
+#include "cli/queue.h"
+
 enum { FILE_BYTES = 64, LARGEST_BUFFER = 1 << 16 };
 
 static const uint8_t *script_data;
@@ -39,6 +41,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     script_data = data;
     script_size = size;
     char *name = "script";
-    jobs_run(&(Options){.inputs = &name, .input_count = 1, .threads = 1}, parse);
+    queue_run_jobs(&(Options){.inputs = &name, .input_count = 1, .threads = 1}, parse);
     return 0;
 }

@@ -220,7 +220,7 @@ static AmdInstr legal_instruction(AmdOpcode opcode, bool dual)
         if (!amd_check(isa, &instr))
             return instr;
     }
-    fail_msg("no legal %s", amd_opcodes[opcode].name);
+    fail_msg("no legal %s", amd_opcode_names[opcode]);
     abort();
 }
 

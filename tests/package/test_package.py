@@ -60,7 +60,7 @@ class Deb(unittest.TestCase):
                        + headers)
 
     def test_what_else_it_holds(self):
-        self.assertRegex(self.shell("dpkg-deb --field packed/*.deb Depends"), "libc6.*libjansson4")
+        self.assertRegex(self.shell("dpkg-deb --field packed/*.deb Depends"), "libc6")
         page = self.shell("zcat -f root/usr/share/man/man1/lathe.1* | groff -man -ww -Tascii -P-cbu"
                           " 2>&1")
         self.assertNotIn("warning", page)

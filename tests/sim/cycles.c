@@ -38,7 +38,7 @@ static unsigned count_differences(const AmdProcessor *row)
         assert_non_null(fgets(line, sizeof line, file));
         unsigned long theirs = strtoul(line, NULL, 10) * (row->generation == AMD_GFX9 ? 4 : 1);
         if (theirs != timing_latency(isa, opcode)) {
-            print_error("%s on %s takes %lu, not %u\n", amd_opcodes[opcode].name,
+            print_error("%s on %s takes %lu, not %u\n", amd_opcode_names[opcode],
                         row->identity.name, theirs, timing_latency(isa, opcode));
             differences++;
         }

@@ -153,6 +153,6 @@ AmdInstr any_instruction(AmdIsa isa, AmdOpcode opcode)
         if (!amd_check(isa, &instr))
             return instr;
     }
-    fail_msg("no legal %s", amd_opcodes[opcode].name);
+    fail_msg("no legal %s", amd_opcode_names[opcode]);
     abort();
 }

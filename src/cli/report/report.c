@@ -148,8 +148,10 @@ static void report_on_file(Job *job)
     json_t *targets = add_array(data, "targets");
     for (size_t i = 0; i < options->target_count; i++)
         add_target(&report, targets, options->targets[i]);
-    if (!report.has_sources)
-        refuse_module(job, module, &first);
+    if (!report.has_sources) {
+        compile_module(job, module, &first); /* fails, with the line at fault */
+        job_fail(job, "%s", report.failure);
+    }
     write_page(job, data);
     if (report.failure && !options->has_default_targets)
         job_fail(job, "%s", report.failure);

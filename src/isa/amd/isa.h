@@ -127,7 +127,6 @@ typedef enum {
 enum { AMD_CODE_BITS = 10 };
 
 typedef struct {
-    const char *name; /* gfx11's mnemonic, in capitals */
     uint32_t flags;
     uint16_t codes[AMD_GENERATION_COUNT]; /* the format above the code */
     uint8_t format;      /* an AmdFormat; amd_format has the exact one of a generation */
@@ -138,6 +137,8 @@ typedef struct {
 } AmdOpcodeInfo;
 
 extern const AmdOpcodeInfo amd_opcodes[AMD_OPCODE_COUNT];
+/* gfx11's mnemonics, in capitals. As pointers they would be relocated at each start. */
+extern const char amd_opcode_names[AMD_OPCODE_COUNT][32];
 
 static inline bool amd_is_salu(const AmdOpcodeInfo *info)
 {

@@ -84,7 +84,7 @@ void amd_mnemonic(AmdGeneration generation, AmdOpcode opcode, char name[MNEMONIC
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
     for (size_t i = 0; i == 0 || name[i - 1]; i++)
-        name[i] = (char)tolower(info->name[i]);
+        name[i] = (char)tolower(amd_opcode_names[opcode][i]);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].generations >> generation & 1 &&
             !strncmp(name, rules[i].prefix, strlen(rules[i].prefix)))

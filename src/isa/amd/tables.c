@@ -7,15 +7,19 @@
     WITH_FORMAT(format, a), WITH_FORMAT(format, b), WITH_FORMAT(format, c), WITH_FORMAT(format, d)
 
 const AmdOpcodeInfo amd_opcodes[AMD_OPCODE_COUNT] = {
-#define OP(name_, format_, codes_, flags_, bytes_, atomic_, ...)  \
-    {.name = #name_,                                              \
-     .flags = (uint32_t)(flags_),                                 \
+#define OP(name, format_, codes_, flags_, bytes_, atomic_, ...)   \
+    {.flags = (uint32_t)(flags_),                                 \
      .features = (uint64_t)(flags_) >> 32,                        \
      .codes = {CALL(CODES, AMD_FORMAT_##format_, SPREAD codes_)}, \
      .format = AMD_FORMAT_##format_,                              \
      .bytes = (bytes_),                                           \
      .atomic = AMD_ATOMIC_##atomic_,                              \
      TYPES(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE)},
+#include "isa/amd/opcodes.def"
+};
+
+const char amd_opcode_names[AMD_OPCODE_COUNT][32] = {
+#define OP(name, ...) #name,
 #include "isa/amd/opcodes.def"
 };
 
