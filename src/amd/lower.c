@@ -26,7 +26,8 @@ static void add_branch(AmdProgram *program, AmdOpcode opcode, uint32_t label)
 
 static AmdOperand register_of(const MirOperand *operand)
 {
-    return operand->reg + (operand->kind == MIR_VECTOR ? AMD_VGPR : 0);
+    _Static_assert(MIR_VECTOR == 1 && MIR_RAW == 2, "the lowest bit tells a vector register");
+    return operand->reg + (operand->kind & 1) * AMD_VGPR;
 }
 
 static void store_if_spilled(Lowering *l, MirFile file, MirTemp temp, unsigned reg)
@@ -91,10 +92,11 @@ static inline void lower_real(AmdProgram *program, const MirInstr *instr,
         first = lower_image_address(real, operands, first);
         source++;
     }
-    for (unsigned i = first; i < instr->operand_count; i += operands[i].size) {
-        *source = register_of(&operands[i]);
-        if (*source++ == AMD_LITERAL)
-            real->literal = operands[i].value;
+    const MirOperand *end = operands + instr->operand_count;
+    for (const MirOperand *use = operands + first; use < end; use += use->size) {
+        *source++ = register_of(use);
+        if (use->reg == AMD_LITERAL && use->kind == MIR_RAW)
+            real->literal = use->value;
     }
 }
 
@@ -130,10 +132,8 @@ static void end_program(AmdProgram *program)
     amd_append_unary(program, AMD_S_ENDPGM, AMD_NO_OPERAND, AMD_NO_OPERAND);
 }
 
-static void lower_instr(Lowering *l, uint32_t index)
+static void lower_special(Lowering *l, const MirInstr *instr, const MirOperand *operands)
 {
-    const MirInstr *instr = &l->mir->instrs.items[index];
-    const MirOperand *operands = mir_operands(l->mir, instr);
     bool is_real = instr->opcode < AMD_OPCODE_COUNT;
     if (instr->opcode == AMD_PSEUDO_LABEL ||
         (is_real && amd_opcodes[instr->opcode].flags & AMD_BRANCH))
@@ -160,6 +160,16 @@ static void lower_instr(Lowering *l, uint32_t index)
     for (unsigned i = 0; l->has_spills && i < instr->def_count; i++)
         if (operands[i].kind != MIR_RAW)
             store_if_spilled(l, operands[i].kind, operands[i].value, operands[i].reg);
+}
+
+static inline void lower_instr(Lowering *l, uint32_t index)
+{
+    const MirInstr *instr = &l->mir->instrs.items[index];
+    const MirOperand *operands = mir_operands(l->mir, instr);
+    if (instr->opcode < AMD_OPCODE_COUNT && instr->def_count && !instr->form && !l->has_spills)
+        lower_real(l->program, instr, operands);
+    else
+        lower_special(l, instr, operands);
 }
 
 static void lower_moves_before(Lowering *l, uint32_t index)

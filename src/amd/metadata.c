@@ -2,24 +2,28 @@
  * AMDPAL for a graphics stage. */
 #include "amd/amd.h"
 
-#include <msgpack/pack.h>
+#include <msgpack/pack_define.h>
+#include <msgpack/timestamp.h>
 
 typedef struct {
-    msgpack_packer packer;
     Context *context;
     Text bytes;
 } Writer;
 
-static int write_bytes(void *data, const char *bytes, size_t size)
-{
-    Writer *w = data;
-    text_add(w->context, &w->bytes, bytes, size);
-    return 0;
-}
+/* The library's template, with our writer in place of its callback: that is several times as fast.
+ */
+#define msgpack_pack_inline_func(name) __attribute__((unused)) static inline int msgpack_pack##name
+#define msgpack_pack_inline_func_cint msgpack_pack_inline_func
+#define msgpack_pack_inline_func_fixint(name) msgpack_pack_inline_func(_fix##name)
+#define msgpack_pack_user Writer *
+#define msgpack_pack_append_buffer(w, start, size) \
+    return text_add((w)->context, &(w)->bytes, start, size), 0
+#include <msgpack/pack_template.h>
 
-static inline void put_text(Writer *w, const char *text)
+__attribute__((always_inline)) static inline void put_text(Writer *w, const char *text)
 {
-    msgpack_pack_str_with_body(&w->packer, text, strlen(text));
+    msgpack_pack_str(w, strlen(text));
+    text_add(w->context, &w->bytes, text, strlen(text));
 }
 
 static inline void text_entry(Writer *w, const char *key, const char *value)
@@ -31,21 +35,21 @@ static inline void text_entry(Writer *w, const char *key, const char *value)
 static inline void number_entry(Writer *w, const char *key, uint32_t value)
 {
     put_text(w, key);
-    msgpack_pack_uint32(&w->packer, value);
+    msgpack_pack_uint32(w, value);
 }
 
 static void list_entry(Writer *w, const char *key, const uint32_t *values, unsigned count)
 {
     put_text(w, key);
-    msgpack_pack_array(&w->packer, count);
+    msgpack_pack_array(w, count);
     for (unsigned i = 0; i < count; i++)
-        msgpack_pack_uint32(&w->packer, values[i]);
+        msgpack_pack_uint32(w, values[i]);
 }
 
 static void put_argument(Writer *w, const char *kind, uint32_t offset, uint32_t size,
                          bool is_address)
 {
-    msgpack_pack_map(&w->packer, 3 + is_address);
+    msgpack_pack_map(w, 3 + is_address);
     if (is_address)
         text_entry(w, ".address_space", "global");
     number_entry(w, ".offset", offset);
@@ -85,7 +89,7 @@ static void put_arguments(Writer *w, const AmdProgram *program)
     for (uint32_t i = 0; i < binding_count; i++)
         entries += max_u32(2 * addresses_in(&bindings[i]), 1);
     put_text(w, ".args");
-    msgpack_pack_array(&w->packer, entries);
+    msgpack_pack_array(w, entries);
     for (uint32_t i = 0; i < binding_count; i++)
         put_binding(w, program->shader, &bindings[i]);
     if (push_bytes)
@@ -112,7 +116,7 @@ static void put_kernel(Writer *w, const AmdProgram *program, const char *symbol)
         {".wavefront_size", program->isa.wave_size},
         {".workgroup_processor_mode", program->spans_two_units},
     };
-    msgpack_pack_map(&w->packer, COUNT_OF(numbers) + 4);
+    msgpack_pack_map(w, COUNT_OF(numbers) + 4);
     put_arguments(w, program);
     text_entry(w, ".name", shader->name);
     text_entry(w, ".symbol", symbol);
@@ -126,15 +130,15 @@ static void put_kernels(Writer *w, const AmdProgram *program, const char *symbol
     static const char triple[] = "amdgcn-amd-amdhsa--";
     const char *processor = program->processor->identity.name;
     const char *features = program->isa.generation == AMD_GFX9 ? ":xnack-" : "";
-    msgpack_pack_map(&w->packer, 3);
+    msgpack_pack_map(w, 3);
     put_text(w, "amdhsa.kernels");
-    msgpack_pack_array(&w->packer, 1);
+    msgpack_pack_array(w, 1);
     put_kernel(w, program, symbol);
     put_text(w, "amdhsa.target");
-    msgpack_pack_str(&w->packer, strlen(triple) + strlen(processor) + strlen(features));
-    msgpack_pack_str_body(&w->packer, triple, strlen(triple));
-    msgpack_pack_str_body(&w->packer, processor, strlen(processor));
-    msgpack_pack_str_body(&w->packer, features, strlen(features));
+    msgpack_pack_str(w, strlen(triple) + strlen(processor) + strlen(features));
+    msgpack_pack_str_body(w, triple, strlen(triple));
+    msgpack_pack_str_body(w, processor, strlen(processor));
+    msgpack_pack_str_body(w, features, strlen(features));
     list_entry(w, "amdhsa.version", (uint32_t[]){1, 2}, 2);
 }
 
@@ -143,15 +147,15 @@ static void put_kernels(Writer *w, const AmdProgram *program, const char *symbol
 static void map_entry(Writer *w, const char *key, size_t count)
 {
     put_text(w, key);
-    msgpack_pack_map(&w->packer, count);
+    msgpack_pack_map(w, count);
 }
 
 static void hash_entry(Writer *w, const char *key, uint64_t hash)
 {
     put_text(w, key);
-    msgpack_pack_array(&w->packer, 2);
-    msgpack_pack_uint64(&w->packer, hash);
-    msgpack_pack_uint64(&w->packer, hash);
+    msgpack_pack_array(w, 2);
+    msgpack_pack_uint64(w, hash);
+    msgpack_pack_uint64(w, hash);
 }
 
 static uint64_t hash_code(const AmdProgram *program, const AmdRegisterList *registers)
@@ -173,7 +177,7 @@ static void put_stage(Writer *w, const AmdProgram *program, const char *symbol, 
     map_entry(w, is_vertex ? ".vertex" : ".pixel", 2);
     hash_entry(w, ".api_shader_hash", hash);
     put_text(w, ".hardware_mapping");
-    msgpack_pack_array(&w->packer, 1);
+    msgpack_pack_array(w, 1);
     put_text(w, hardware_stage);
 
     map_entry(w, ".hardware_stages", 1);
@@ -190,10 +194,10 @@ static void put_pipelines(Writer *w, const AmdProgram *program, const char *symb
     enum { USER_DATA_ENTRIES = 8 };
     AmdRegisterList registers = amd_list_registers(program);
     uint64_t hash = hash_code(program, &registers);
-    msgpack_pack_map(&w->packer, 2);
+    msgpack_pack_map(w, 2);
     put_text(w, "amdpal.pipelines");
-    msgpack_pack_array(&w->packer, 1);
-    msgpack_pack_map(&w->packer, 9);
+    msgpack_pack_array(w, 1);
+    msgpack_pack_map(w, 9);
     text_entry(w, ".name", program->shader->name);
     text_entry(w, ".type", "Ngg");
     text_entry(w, ".api", "Vulkan");
@@ -201,19 +205,18 @@ static void put_pipelines(Writer *w, const AmdProgram *program, const char *symb
     put_stage(w, program, symbol, hash);
     map_entry(w, ".registers", registers.count);
     for (uint32_t i = 0; i < registers.count; i++) {
-        msgpack_pack_uint32(&w->packer, registers.items[i].offset);
-        msgpack_pack_uint32(&w->packer, registers.items[i].value);
+        msgpack_pack_uint32(w, registers.items[i].offset);
+        msgpack_pack_uint32(w, registers.items[i].value);
     }
     number_entry(w, ".user_data_limit", USER_DATA_ENTRIES);
     put_text(w, "lathe.varyings");
-    msgpack_pack_uint64(&w->packer, program->graphics.stage.state.varyings);
+    msgpack_pack_uint64(w, program->graphics.stage.state.varyings);
     list_entry(w, "amdpal.version", (uint32_t[]){2, 6}, 2);
 }
 
 Text amd_build_metadata(const AmdProgram *program, const char *symbol)
 {
     Writer w = {.context = program->context};
-    msgpack_packer_init(&w.packer, &w, write_bytes);
     LIST_RESERVE(w.context, w.bytes, 1024);
     if (program->shader->stage == LATHE_STAGE_COMPUTE)
         put_kernels(&w, program, symbol);

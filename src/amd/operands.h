@@ -44,17 +44,19 @@ static inline unsigned amd_find_reads(AmdIsa isa, const AmdInstr *instr, AmdOper
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     AmdOperand *next = list;
-    for (unsigned i = 0; i < 4; i++) {
-        if (amd_is_one_register(info->src[i]))
-            next = amd_list_run(next, instr->src[i], 1);
-        else if (info->src[i])
-            next = amd_list_run(next, instr->src[i], amd_src_registers(isa, instr, i));
-        else if (info->format <= AMD_FORMAT_DS)
+    unsigned i = 0;
+#pragma GCC unroll 3
+    for (; i < 3; i++) {
+        if (!amd_is_one_register(info->src[i]))
             break;
+        next = amd_list_run(next, instr->src[i], 1);
     }
+    for (; i < 4 && (info->src[i] || info->format > AMD_FORMAT_DS); i++)
+        if (info->src[i])
+            next = amd_list_run(next, instr->src[i], amd_src_registers(isa, instr, i));
     if (info->format == AMD_FORMAT_MIMG && instr->fields.memory.separate)
-        for (unsigned i = amd_image_address_count(instr); --i;)
-            *next++ = amd_image_address(instr, i);
+        for (unsigned word = amd_image_address_count(instr); --word;)
+            *next++ = amd_image_address(instr, word);
     if (!(info->flags &
           (AMD_ACCUMULATES | AMD_READS_SCC | AMD_READS_EXEC | AMD_READS_VCC | AMD_READS_M0)))
         return next - list;

@@ -344,26 +344,30 @@ static void place_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
             place_use(a, use);
 }
 
-/* The common case: single registers that are where they should be. */
-static inline bool place_plain_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
+/* The common case: values that are where they should be. */
+static inline bool place_plain_uses(Allocator *a, MirOperand *uses, const MirOperand *end,
+                                    MirFile file)
 {
+    const uint16_t *home = a->home;
     for (MirOperand *use = uses; use < end; use++) {
-        if (use->kind != a->file)
+        if (use->kind != file)
             continue;
-        unsigned reg = a->home[use->value];
-        if (reg == MIR_IN_MEMORY || use->flags & (MIR_TIED | MIR_FIXED | MIR_HIGH) ||
-            (use->size > 1 && reg & (mir_tuple_alignment(a->registers, use->size) - 1)) ||
-            (!use->size && reg != use[-1].reg + 1U))
+        unsigned reg = home[use->value];
+        if (reg == MIR_IN_MEMORY || use->flags & (MIR_TIED | MIR_FIXED | MIR_HIGH))
+            return false;
+        if (use->size != 1 && (use->size ? reg & (mir_tuple_alignment(a->registers, use->size) - 1)
+                                         : reg != use[-1].reg + 1U))
             return false;
         use->reg = reg;
     }
     return true;
 }
 
-static inline void release(Allocator *a, const MirOperand *operands, const MirOperand *end)
+static inline void release(Allocator *a, const MirOperand *operands, const MirOperand *end,
+                           MirFile file)
 {
     for (const MirOperand *operand = operands; operand < end; operand++) {
-        if (operand->kind != a->file || !(operand->flags & MIR_LAST_USE))
+        if (!(operand->flags & MIR_LAST_USE) || operand->kind != file)
             continue;
         unsigned reg = a->home[operand->value];
         if (reg == MIR_IN_MEMORY)
@@ -433,24 +437,39 @@ static inline void place_def(Allocator *a, const MirInstr *instr, MirOperand *de
     for (unsigned i = 0; i < def->size; i++) {
         def[i].reg = first + i;
         occupy(a, first + i, def[i].value);
-        coalesce_placed(a, def[i].value, first + i);
+        set_add(&a->touched, first + i);
+        if (!is_unattached(a, def[i].value) || set_has(&a->wished, first + i))
+            coalesce_placed(a, def[i].value, first + i);
     }
 }
 
-static void allocate_instr(Allocator *a, const MirInstr *instr)
+static inline void allocate_instr(Allocator *a, const MirInstr *instr, MirFile file)
 {
     MirOperand *defs = mir_operands(a->mir, instr);
     MirOperand *uses = defs + instr->def_count;
     MirOperand *end = defs + instr->operand_count;
-    if (instr->traits & MIR_USES_APART || !place_plain_uses(a, uses, end)) {
+    if (instr->traits & MIR_USES_APART || !place_plain_uses(a, uses, end, file)) {
         place_uses(a, uses, end);
         a->locked = (RegisterSet){0};
     }
-    release(a, uses, end);
+    release(a, uses, end, file);
     for (MirOperand *def = defs; def < uses; def += def->size)
-        if (def->kind == a->file)
+        if (def->kind == file)
             place_def(a, instr, def);
-    release(a, defs, uses);
+    release(a, defs, uses, file);
+}
+
+static void allocate_block(Allocator *a, const MirBlock *block)
+{
+    const MirFile file = a->file;
+    const MirInstr *instr = a->mir->instrs.items + block->first;
+    for (uint32_t position = block->first, end = block->end; position < end; position++, instr++) {
+        if (!(instr->traits >> file & 1))
+            continue;
+        a->position = position;
+        allocate_instr(a, instr, file);
+    }
+    a->position = block->end;
 }
 
 void mir_allocate(Mir *mir, MirFile file, const MirRegisterFile *registers)
@@ -462,12 +481,15 @@ void mir_allocate(Mir *mir, MirFile file, const MirRegisterFile *registers)
                    .graph = graph,
                    .registers = registers,
                    .free = registers->usable,
+                   .holder = NEW_ARRAY(context, MirTemp, MIR_MAX_REGISTERS),
+                   .wanted = NEW_ARRAY(context, MirSpan, MIR_MAX_REGISTERS),
                    .home = NEW_ARRAY(context, uint16_t, mir->temps.count),
                    .departures = NEW_ARRAY(context, uint16_t *, graph->edges.count),
                    .free_at_departure = NEW_ARRAY(context, RegisterSet, graph->edges.count),
                    .arrivals = NEW_ARRAY(context, uint16_t *, mir->blocks.count)};
     a.home[0] = MIR_IN_MEMORY;
-    while (set_count(&a.open) < max_u32(graph->pressure, 1) && spill_raise_limit(&a))
+    uint32_t needed = max_u32(graph->pressure, 1);
+    while ((a.open_limit < needed || set_count(&a.open) < needed) && spill_raise_limit(&a))
         continue;
     coalesce_prepare(&a);
 
@@ -478,15 +500,11 @@ void mir_allocate(Mir *mir, MirFile file, const MirRegisterFile *registers)
         a.position = block->first;
         if (a.block)
             edges_enter_block(&a);
-        for (; a.position < block->end; a.position++)
-            if (mir->instrs.items[a.position].traits & 1U << file)
-                allocate_instr(&a, &mir->instrs.items[a.position]);
+        allocate_block(&a, block);
         edges_leave_block(&a);
     }
 
-    FOR_EACH_REGISTER (reg, &a.touched)
-        if (reg < registers->limit)
-            graph->registers = reg + 1;
+    graph->registers = set_end(set_both(set_below(registers->limit), &a.touched));
     if (a.spilled.count)
         spill_assign_slots(&a);
 }

@@ -50,9 +50,9 @@ typedef struct {
     RegisterSet touched;
     RegisterSet copies; /* moved into in this block: `holder` is right even once they are free */
     unsigned turn;      /* where the search for a single register starts */
-    MirTemp holder[MIR_MAX_REGISTERS]; /* of each register that is not free */
-    uint16_t *home;                    /* by live temporary: a register, or MIR_IN_MEMORY */
-    MirSpan wanted[MIR_MAX_REGISTERS]; /* of each register that is wished */
+    MirTemp *holder;    /* of each register that is not free */
+    uint16_t *home;     /* by live temporary: a register, or MIR_IN_MEMORY */
+    MirSpan *wanted;    /* of each register that is wished */
     Preference *preferences;
     LIST(Row) rows;
     bool keeps_high; /* some row wants the high registers */
@@ -110,6 +110,13 @@ static inline MirTemp coalesce_root(const Allocator *a, MirTemp temp)
 static inline Preference *coalesce_class(const Allocator *a, MirTemp temp)
 {
     return &a->preferences[coalesce_root(a, temp)];
+}
+
+/* The common case: a value with no others to be with. */
+static inline bool is_unattached(const Allocator *a, MirTemp temp)
+{
+    const Preference *preference = &a->preferences[temp];
+    return !(preference->parent | preference->row) && !preference->has_phis;
 }
 
 /* ---- rows.c ---- */

@@ -106,10 +106,18 @@ static unsigned clash(const Allocator *a, unsigned reg, MirSpan span)
 }
 
 /* Free, not wished for, and not kept for the end of the thread. */
+static inline uint64_t unclaimed_word(const Allocator *a, unsigned i)
+{
+    uint64_t high = a->keeps_high ? a->registers->high.words[i] : 0;
+    return a->free.words[i] & a->open.words[i] & ~(a->locked.words[i] | a->wished.words[i] | high);
+}
+
 static RegisterSet unclaimed(const Allocator *a)
 {
-    RegisterSet room = set_without(available(a), &a->wished);
-    return a->keeps_high ? set_without(room, &a->registers->high) : room;
+    RegisterSet room;
+    for (unsigned i = 0; i < REGISTER_SET_WORDS; i++)
+        room.words[i] = unclaimed_word(a, i);
+    return room;
 }
 
 /* ---- Rows ---- */
@@ -183,11 +191,14 @@ static bool is_anchored(const Allocator *a, const Row *row, unsigned count)
 
 /* ---- Definitions ---- */
 
-static bool can_take(const Allocator *a, unsigned first, unsigned size)
+static inline bool can_take(const Allocator *a, unsigned first, unsigned size)
 {
-    RegisterSet room = set_without(a->free, &a->locked);
-    return first < MIR_MAX_REGISTERS && set_has_run(&room, first, size) &&
-           !(first & (mir_tuple_alignment(a->registers, size) - 1)) &&
+    if (first > MIR_MAX_REGISTERS - size)
+        return false;
+    for (unsigned reg = first; reg < first + size; reg++)
+        if (!set_has(&a->free, reg) || set_has(&a->locked, reg))
+            return false;
+    return !(first & (mir_tuple_alignment(a->registers, size) - 1)) &&
            (first + size <= a->open_limit || first >= a->registers->limit ||
             set_has(&a->registers->high, first));
 }
@@ -243,7 +254,27 @@ static unsigned choose_claimed(Allocator *a, const MirOperand *def)
     return first != NO_REGISTER ? first : set_find_run(room, def->size, align);
 }
 
-unsigned coalesce_choose(Allocator *a, const MirOperand *def)
+/* The first unclaimed register from `reg` up. */
+static inline unsigned next_unclaimed(const Allocator *a, unsigned reg)
+{
+    for (unsigned i = reg / 64; 64 * i < a->open_limit; i++, reg = 0) {
+        uint64_t room = unclaimed_word(a, i) & UINT64_MAX << reg % 64;
+        if (room)
+            return 64 * i + lowest_bit(room);
+    }
+    return NO_REGISTER;
+}
+
+/* Taking turns leaves the later passes free to reorder neighbours. */
+static inline unsigned choose_single(Allocator *a, const MirOperand *def)
+{
+    unsigned reg = next_unclaimed(a, a->turn);
+    reg = reg != NO_REGISTER ? reg : next_unclaimed(a, 0);
+    a->turn = a->registers->takes_turns ? reg + 1 : a->turn;
+    return reg != NO_REGISTER ? reg : choose_claimed(a, def);
+}
+
+static unsigned choose_preferred(Allocator *a, const MirOperand *def)
 {
     unsigned size = def->size;
     unsigned in_row = size;
@@ -261,14 +292,18 @@ unsigned coalesce_choose(Allocator *a, const MirOperand *def)
         if (first != NO_REGISTER)
             return first;
     }
-
-    /* Taking turns leaves the later passes free to reorder neighbours. */
-    RegisterSet room = unclaimed(a);
-    unsigned first = size == 1 ? set_next(&room, a->turn) : NO_REGISTER;
-    if (first == NO_REGISTER)
-        first = set_find_run(room, size, mir_tuple_alignment(a->registers, size));
-    a->turn = size == 1 && a->registers->takes_turns ? first + 1 : a->turn;
+    if (size == 1)
+        return choose_single(a, def);
+    unsigned first = set_find_run(unclaimed(a), size, mir_tuple_alignment(a->registers, size));
     return first != NO_REGISTER ? first : choose_claimed(a, def);
+}
+
+unsigned coalesce_choose(Allocator *a, const MirOperand *def)
+{
+    if (def->size > 1 || !is_unattached(a, def->value))
+        return choose_preferred(a, def);
+    unsigned hint = a->mir->temps.items[def->value].hint;
+    return hint && can_take(a, hint - 1, 1) ? hint - 1 : choose_single(a, def);
 }
 
 void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand)
@@ -283,7 +318,6 @@ void coalesce_placed(Allocator *a, MirTemp temp, unsigned reg)
     Row *row = row_of(a, class);
     if (row && !row->is_placed)
         settle_row(a, row, (int)reg - class->slot);
-    set_add(&a->touched, reg);
     if (class->has_phis) {
         class->wish = class->wish ? class->wish : reg + 1;
         reserve(a, reg, span_of(a, temp));

@@ -133,6 +133,7 @@ typedef struct {
     WordList sources, live;
     bool has_banished;
     LIST(MirMove) moves, edge_moves;
+    uint32_t defined; /* how many temporaries its instructions define, dead ones included */
     uint32_t pressure;
     uint32_t registers, slots, spills; /* after allocation */
 } MirGraph;
@@ -232,6 +233,7 @@ static inline MirOperand *mir_add_def(Mir *mir, MirInstr *instr, MirFile file, u
     mir->operands.count += size;
     instr->operand_count += size;
     instr->def_count += size;
+    mir->graphs[file].defined += size;
     instr->traits |= 1U << file;
     return def;
 }
@@ -265,6 +267,7 @@ static inline MirTemp mir_add_simple(Mir *mir, MirInstr instr, MirFile file, con
     MirTempInfo *temps = mir->temps.items;
     instr.first_operand = mir->operands.count;
     instr.def_count = 1;
+    mir->graphs[file].defined++;
     instr.operand_count = 1 + count;
     mir->operands.count += 1 + count;
     MirOperand *next = mir_operands(mir, &instr);

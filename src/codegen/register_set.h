@@ -67,16 +67,17 @@ static inline unsigned set_next(const RegisterSet *set, unsigned reg)
     return NO_REGISTER;
 }
 
+/* One more than the highest member, or 0. */
+static inline unsigned set_end(RegisterSet set)
+{
+    for (unsigned i = REGISTER_SET_WORDS; i--;)
+        if (set.words[i])
+            return 64 * i + highest_bit(set.words[i]) + 1;
+    return 0;
+}
+
 #define FOR_EACH_REGISTER(reg, set) \
     for (unsigned(reg) = set_next(set, 0); (reg) != NO_REGISTER; (reg) = set_next(set, (reg) + 1))
-
-static inline bool set_has_run(const RegisterSet *set, unsigned first, unsigned size)
-{
-    for (unsigned reg = first; reg < first + size; reg++)
-        if (reg >= MIR_MAX_REGISTERS || !set_has(set, reg))
-            return false;
-    return true;
-}
 
 /* The members at which a run of `size` members starts. */
 static inline RegisterSet set_run_starts(RegisterSet set, unsigned size)

@@ -452,10 +452,13 @@ void rows_plan(Allocator *a)
     const Mir *mir = a->mir;
     Planner p = {.a = a, .switches = mir->switches};
     new_row(&p, 0);
-    for (p.position = mir->blocks.items[0].first; p.position < mir->instrs.count; p.position++) {
-        const MirInstr *instr = &mir->instrs.items[p.position];
-        if (instr->traits & (MIR_USES_TUPLES | MIR_SPLITS_ANYWHERE) &&
-            instr->traits & 1U << a->file)
-            plan_message(&p, instr);
+    const MirInstr *end = mir->instrs.items + mir->instrs.count;
+    for (const MirInstr *instr = mir->instrs.items + mir->blocks.items[0].first; instr < end;
+         instr++) {
+        if (!(instr->traits & (MIR_USES_TUPLES | MIR_SPLITS_ANYWHERE)) ||
+            !(instr->traits >> a->file & 1))
+            continue;
+        p.position = (uint32_t)(instr - mir->instrs.items);
+        plan_message(&p, instr);
     }
 }

@@ -17,7 +17,11 @@ typedef struct {
 } Load;
 
 typedef struct {
-    uint32_t batch;            /* of a load that is issued */
+    uint32_t position; /* of its definition, plus one */
+    uint32_t batch;    /* if a load that is issued defines it: odd for a near one */
+} Origin;
+
+typedef struct {
     bool issued, flag_is_live; /* before it */
     bool in_slice;
     uint8_t held[MIR_FILE_COUNT]; /* registers that it takes early */
@@ -29,19 +33,29 @@ typedef struct {
     const MirInstr *instrs; /* the old order */
     MirInstr *out;
     Item *items;
-    uint32_t *defined_at; /* by temporary */
+    Origin *origins; /* by temporary */
     uint32_t first, cursor;
     LIST(Load) loads;
     uint32_t next_load;
     uint32_t batches[2]; /* the open one, of near and of far loads */
+    unsigned under_way;  /* the kinds of load that those hold */
     uint32_t held[MIR_FILE_COUNT], refill_at;
     uint32_t slice[LONGEST_SLICE], slice_size, slice_visits;
     uint32_t blocker;
 } Scheduler;
 
-static bool is_under_way(const Scheduler *s, uint32_t position)
+/* The kind of load that is under way for a value, if any. */
+static inline unsigned awaits(const Scheduler *s, MirTemp temp)
 {
-    return s->items[position].batch == s->batches[!!(s->instrs[position].traits & MIR_IS_FAR_LOAD)];
+    uint32_t batch = s->origins[temp].batch;
+    return batch == s->batches[0] ? MIR_IS_NEAR_LOAD : batch == s->batches[1] ? MIR_IS_FAR_LOAD : 0;
+}
+
+static void close_batches(Scheduler *s, unsigned kinds)
+{
+    s->batches[0] += kinds & MIR_IS_NEAR_LOAD ? 2 : 0;
+    s->batches[1] += kinds & MIR_IS_FAR_LOAD ? 2 : 0;
+    s->under_way &= ~kinds;
 }
 
 static void issue(Scheduler *s, uint32_t position)
@@ -53,7 +67,13 @@ static void issue(Scheduler *s, uint32_t position)
 
 static void start_load(Scheduler *s, uint32_t position)
 {
-    s->items[position].batch = s->batches[!!(s->instrs[position].traits & MIR_IS_FAR_LOAD)];
+    const MirInstr *instr = &s->instrs[position];
+    uint32_t batch = s->batches[!!(instr->traits & MIR_IS_FAR_LOAD)];
+    const MirOperand *def = mir_operands(s->mir, instr);
+    for (const MirOperand *end = def + instr->def_count; def < end; def++)
+        if (def->kind != MIR_RAW)
+            s->origins[def->value].batch = batch;
+    s->under_way |= instr->traits & LOADS;
 }
 
 /* ---- Pulling one load ---- */
@@ -73,12 +93,12 @@ static bool find_slice(Scheduler *s, uint32_t position)
     const MirInstr *instr = &s->instrs[position];
     const MirOperand *operands = mir_operands(s->mir, instr);
     for (unsigned i = instr->def_count; i < instr->operand_count; i++) {
-        uint32_t source = operands[i].kind == MIR_RAW ? 0 : s->defined_at[operands[i].value];
-        if (source-- <= s->first)
+        if (operands[i].kind == MIR_RAW || s->origins[operands[i].value].position <= s->first)
             continue;
+        uint32_t source = s->origins[operands[i].value].position - 1;
         Item *item = &s->items[source];
         s->blocker = source;
-        if (is_under_way(s, source))
+        if (awaits(s, operands[i].value))
             return false;
         if (item->issued || item->in_slice)
             continue;
@@ -178,7 +198,7 @@ static void survey(Scheduler *s, const MirBlock *block)
         const MirOperand *defs = mir_operands(s->mir, instr);
         for (unsigned k = 0; k < instr->def_count; k++)
             if (defs[k].kind != MIR_RAW)
-                s->defined_at[defs[k].value] = i + 1;
+                s->origins[defs[k].value].position = i + 1;
         for (MirFile file = 0; file < MIR_FILE_COUNT; file++)
             load.pressure[file] = max_u32(load.pressure[file], instr->pressure[file]);
         if (instr->traits & LOADS && !(instr->traits & MIR_HAS_EFFECT)) {
@@ -208,17 +228,17 @@ static unsigned awaited(const Scheduler *s, const MirInstr *instr)
 {
     unsigned kinds = 0;
     const MirOperand *operands = mir_operands(s->mir, instr);
-    for (unsigned i = instr->def_count; i < instr->operand_count; i++) {
-        uint32_t source = operands[i].kind == MIR_RAW ? 0 : s->defined_at[operands[i].value];
-        if (source-- > s->first && is_under_way(s, source))
-            kinds |= s->instrs[source].traits & LOADS;
-    }
+    const MirOperand *end = operands + instr->operand_count;
+    for (const MirOperand *use = operands + instr->def_count; use < end; use++)
+        if (use->kind != MIR_RAW)
+            kinds |= awaits(s, use->value);
     return kinds;
 }
 
 static void schedule_block(Scheduler *s, const MirBlock *block)
 {
     s->first = block->first;
+    close_batches(s, LOADS);
     survey(s, block);
     s->out = s->mir->instrs.items + block->first;
     for (s->cursor = block->first; s->cursor < block->end; s->cursor++) {
@@ -229,12 +249,12 @@ static void schedule_block(Scheduler *s, const MirBlock *block)
                 s->held[file] -= item->held[file];
             continue;
         }
-        unsigned kinds = awaited(s, instr);
+        unsigned kinds = s->under_way ? awaited(s, instr) : 0;
         if (kinds || s->held[MIR_VECTOR] < s->refill_at || s->cursor == block->first ||
             instr[-1].traits & (MIR_IS_FENCE | MIR_ORDERS_MEMORY) || instr->traits & LOADS)
             pull_loads(s);
-        s->batches[0] += 2 * !!(kinds & MIR_IS_NEAR_LOAD);
-        s->batches[1] += 2 * !!(kinds & MIR_IS_FAR_LOAD);
+        if (kinds)
+            close_batches(s, kinds);
         if (item->issued) {
             s->cursor--;
             continue;
@@ -263,7 +283,7 @@ void mir_schedule(Mir *mir, const uint32_t budgets[MIR_FILE_COUNT])
                    .budgets = budgets,
                    .instrs = old,
                    .items = NEW_ARRAY(mir->context, Item, count + 1),
-                   .defined_at = NEW_ZEROED(mir->context, uint32_t, mir->temps.count),
+                   .origins = NEW_ZEROED(mir->context, Origin, mir->temps.count),
                    .batches = {1, 2}};
     for (uint32_t index = 0; index < mir->blocks.count; index++) {
         const MirBlock *block = &mir->blocks.items[index];
@@ -273,7 +293,7 @@ void mir_schedule(Mir *mir, const uint32_t budgets[MIR_FILE_COUNT])
                (block->end - block->first) * sizeof *old);
         uint32_t pulled = mir->switches->fired[SWITCH_SCHEDULE];
         schedule_block(&s, block);
-        if (mir->switches->fired[SWITCH_SCHEDULE] > pulled)
+        if (mir->spans && mir->switches->fired[SWITCH_SCHEDULE] > pulled)
             mir_update_liveness(mir, index);
     }
 }

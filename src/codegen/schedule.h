@@ -4,7 +4,7 @@
 
 #include "codegen/mir.h"
 
-/* Needs liveness, and keeps it. It raises no file's pressure past its budget. */
+/* It raises no file's pressure past its budget, if there is liveness, which it then keeps. */
 void mir_schedule(Mir *mir, const uint32_t budgets[MIR_FILE_COUNT]);
 
 /* Needs liveness, and keeps it. Reorders the blocks that need more than `room` vector registers. */

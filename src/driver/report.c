@@ -6,15 +6,16 @@ void job_report_passes(Job *job)
     lathe_counter *counters = NEW_ARRAY(job->context, lathe_counter, SWITCH_COUNT);
     lathe_counter *next = counters;
     lathe_counter *pass = counters;
+    const uint32_t *fired = job->switches.fired;
     for (Switch i = 0; i < SWITCH_COUNT; i++) {
-        lathe_counter counter = {switch_names[i], job->switches.fired[i]};
-        if (!switch_is_rule(i)) {
+        bool is_rule = switch_is_rule(i);
+        if (is_rule && !fired[i])
+            continue;
+        if (is_rule)
+            pass->count += fired[i];
+        else
             pass = next;
-            *next++ = counter;
-        } else if (counter.count) {
-            pass->count += counter.count;
-            *next++ = counter;
-        }
+        *next++ = (lathe_counter){switch_names[i], fired[i]};
     }
     job->result->statistics.passes = counters;
     job->result->statistics.pass_count = (size_t)(next - counters);

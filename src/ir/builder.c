@@ -23,6 +23,7 @@ void ir_builder_begin(IrBuilder *b, IrShader *shader, uint32_t expected)
     shader->spare = (IrCode){0};
     b->code.instrs.count = b->code.long_sources.count = b->code.origins.count = 0;
     b->code.uses = NULL;
+    b->code.properties = b->code.sizes = 0;
     LIST_RESERVE(shader->context, b->code.instrs, expected + 16);
     b->code.instrs.items[b->code.instrs.count++] = (IrInstr){.op = IR_NOP};
     resize_buckets(b, expected);
@@ -47,9 +48,8 @@ void ir_builder_finish(IrBuilder *b)
 }
 
 /* The hints that follow from the sources. control.c gives phis their guess at divergence. */
-static inline unsigned derive_hints(const IrBuilder *b, const IrInstr *instr)
+static inline unsigned derive_hints(const IrBuilder *b, const IrInstr *instr, unsigned properties)
 {
-    unsigned properties = ir_ops[instr->op].properties;
     if (properties & IR_IS_PER_LANE)
         return IR_DIVERGENT;
     if (!(properties & (IR_IS_PURE | IR_IS_MEMORY)) && instr->op != IR_SHUFFLE)
@@ -63,30 +63,45 @@ static inline unsigned derive_hints(const IrBuilder *b, const IrInstr *instr)
     return hints & (properties & IR_IS_PURE ? IR_DIVERGENT | IR_HAS_TERM : IR_DIVERGENT);
 }
 
-IrRef ir_append(IrBuilder *b, const IrInstr *instr)
+static void make_room(IrBuilder *b)
 {
-    IrId id = b->code.instrs.count;
-    if (id >= IR_MAX_INSTRUCTIONS)
+    IrInstrList *instrs = &b->code.instrs;
+    if (instrs->count >= IR_MAX_INSTRUCTIONS)
         context_fail(b->shader->context, LATHE_LIMIT_EXCEEDED,
                      "the shader grows past %d instructions", IR_MAX_INSTRUCTIONS);
-    IrInstr *added = LIST_ADD(b->shader->context, b->code.instrs);
+    LIST_RESERVE(b->shader->context, *instrs, 1);
+}
+
+__attribute__((always_inline)) static inline IrId append(IrBuilder *b, const IrInstr *instr,
+                                                         unsigned properties)
+{
+    IrId id = b->code.instrs.count;
+    if (__builtin_expect(id == b->code.instrs.capacity || id == IR_MAX_INSTRUCTIONS, 0))
+        make_room(b);
+    unsigned flags = instr->flags | derive_hints(b, instr, properties);
+    ir_note_kind(&b->code, instr);
+    b->code.instrs.count = id + 1;
+    IrInstr *added = &b->code.instrs.items[id];
     *added = *instr;
-    added->flags |= derive_hints(b, instr);
-    if (ir_op_is(instr->op, IR_IS_PURE))
+    added->flags = flags;
+    if (properties & IR_IS_PURE)
         added->known = ir_compute_known(b, instr);
-    return ir_ref(id);
+    return id;
+}
+
+IrRef ir_append(IrBuilder *b, const IrInstr *instr)
+{
+    return ir_ref(append(b, instr, ir_ops[instr->op].properties));
 }
 
 /* ---- Value numbering ---- */
 
-static uint32_t hash_instr(const IrInstr *instr)
+static inline uint32_t hash_instr(const IrInstr *instr)
 {
     uint64_t low = instr->src[0] | (uint64_t)instr->src[1] << 32;
-    uint64_t high = instr->src[2] | (uint64_t)instr->op << 32;
-    if (instr->op == IR_LOAD)
-        high += instr->access.offset;
-    uint64_t mixed = (low >> 10) * 0x9e3779b97f4a7c15 + (high + (low & 15)) * 0xd6e8feb86659fd93;
-    return (uint32_t)(mixed >> 32 ^ mixed >> 48);
+    uint64_t high = instr->src[2] + (instr->op == IR_LOAD ? instr->access.offset : instr->op);
+    uint64_t mixed = (low ^ low >> 25) * 0x9e3779b97f4a7c15 + high * 0xd6e8feb86659fd93;
+    return (uint32_t)(mixed >> 40);
 }
 
 static IrId *last_write(IrBuilder *b, const IrInstr *access)
@@ -108,7 +123,7 @@ static bool is_stale(const IrBuilder *b, const IrNumbered *entry)
            value->source_count && value->flags & IR_DIVERGENT;
 }
 
-static IrRef number_value(IrBuilder *b, const IrInstr *instr)
+static inline IrRef number_value(IrBuilder *b, const IrInstr *instr, unsigned properties)
 {
     if (b->numbered.count == b->bucket_count)
         resize_buckets(b, 2 * b->bucket_count);
@@ -131,10 +146,10 @@ static IrRef number_value(IrBuilder *b, const IrInstr *instr)
             return ir_ref(entry->id);
         }
     }
-    IrRef ref = ir_append(b, instr);
-    b->numbered.items[b->numbered.count++] = (IrNumbered){ir_id(ref), ir_id(ref), hash, *bucket};
-    *bucket = b->numbered.count;
-    return ref;
+    IrId id = b->code.instrs.count;
+    b->numbered.items[b->numbered.count] = (IrNumbered){id, id, hash, *bucket};
+    *bucket = ++b->numbered.count;
+    return ir_ref(append(b, instr, properties));
 }
 
 void ir_hide_values(IrBuilder *b, uint32_t mark)
@@ -175,8 +190,9 @@ IrRef ir_emit_draft(IrBuilder *b, IrInstr *instr)
         *last_write(b, instr) = b->code.instrs.count;
     else if (!repeatable && properties & (IR_IS_MEMORY | IR_IS_EFFECT))
         ir_hide_loads(b);
-    return repeatable && !b->shader->switches->off[SWITCH_VALUE_NUMBERING] ? number_value(b, instr)
-                                                                           : ir_append(b, instr);
+    return repeatable && !b->shader->switches->off[SWITCH_VALUE_NUMBERING]
+               ? number_value(b, instr, properties)
+               : ir_append(b, instr);
 }
 
 IrRef ir_emit(IrBuilder *b, const IrInstr *instr)
@@ -239,6 +255,7 @@ IrRef ir_vec(IrBuilder *b, const IrRef *scalars, unsigned count)
         return swizzled;
     IrInstr instr = {
         .op = IR_VEC, .bits = ir_bits(b, scalars[0]), .components = count, .source_count = count};
-    memcpy(instr.src, scalars, count * sizeof *scalars);
+    for (unsigned lane = 0; lane < 4; lane++)
+        instr.src[lane] = lane < count ? scalars[lane] : 0;
     return ir_emit_draft(b, &instr);
 }

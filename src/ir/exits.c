@@ -3,6 +3,8 @@
 const bool *ir_find_passed(const IrShader *shader)
 {
     const IrInstrList *instrs = &shader->code.instrs;
+    if (!ir_has_control(&shader->code))
+        return NULL;
     bool *is_passed = NEW_ARRAY(shader->context, bool, instrs->count);
     WordList furthest = {0}; /* for each open construct, the outermost target of an exit in it */
     *LIST_ADD(shader->context, furthest) = 0;

@@ -18,6 +18,8 @@ enum {
     CONTROL = IR_IS_CONTROL,
     IMAGE = IR_IS_IMAGE,
     DOT = IR_IS_DOT,
+    LOOPS = IR_IS_LOOP,
+    ENDS = IR_IS_END,
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {

@@ -46,6 +46,8 @@ enum {
     IR_IS_CONTROL = 1 << 9,
     IR_IS_IMAGE = 1 << 10,
     IR_IS_DOT = 1 << 11, /* of two vectors of floats */
+    IR_IS_LOOP = 1 << 12,
+    IR_IS_END = 1 << 13,
 };
 
 typedef struct {
@@ -268,7 +270,23 @@ typedef struct {
     uint32_t *uses; /* uses.h; NULL until they are counted */
     /* By id, if the shader `has_origins`: the word offset of the SPIR-V instruction behind it. */
     WordList origins;
+    /* The properties and the bit sizes that its instructions have, and perhaps more. So a pass
+     * with nothing to do needs no search. */
+    uint16_t properties;
+    uint8_t sizes;
 } IrCode;
+
+static inline void ir_note_kind(IrCode *code, const IrInstr *instr)
+{
+    code->properties |= ir_ops[instr->op].properties;
+    code->sizes |= instr->bits;
+}
+
+/* A construct that the builder dissolves never gets its end. */
+static inline bool ir_has_control(const IrCode *code)
+{
+    return code->properties & IR_IS_END;
+}
 
 static inline const IrRef *ir_sources(const IrCode *code, const IrInstr *instr)
 {

@@ -403,6 +403,7 @@ static void parse_instr(Parser *p)
     parse_operands(p, &instr);
     parse_attributes(p, &instr);
     *LIST_ADD(p->s.context, p->shader->code.instrs) = instr;
+    ir_note_kind(&p->shader->code, &instr);
     *LIST_ADD(p->s.context, p->lines) = p->s.line;
 }
 

@@ -29,8 +29,14 @@ static void find_owners_and_roots(Marking *marking, const IrCode *code)
 {
     IrId inside = 0;
     IrId last_joined = 0;
-    for (IrId id = 1; id < code->instrs.count; id++) {
-        const IrInstr *instr = &code->instrs.items[id];
+    const IrInstr *instrs = code->instrs.items;
+    for (size_t id = 1, count = code->instrs.count; id < count; id++) {
+        const IrInstr *instr = &instrs[id];
+        if (ir_op_is(instr->op, IR_IS_PURE)) {
+            marking->owner[id] = inside;
+            marking->uses[id] = 0;
+            continue;
+        }
         marking->owner[id] = instr->op == IR_PHI ? last_joined : inside;
         marking->uses[id] = is_root(instr);
         if (!ir_op_is(instr->op, IR_IS_CONTROL) || instr->op == IR_ELSE)
@@ -54,29 +60,27 @@ static inline void use_needs(Marking *marking, IrId id)
     const IrRef *sources = ir_sources(marking->code, instr);
     if (!marking->uses[marking->owner[id]])
         use(marking, marking->owner[id]);
-    for (uint32_t i = 0; i < instr->source_count; i++)
-        use(marking, ir_id(sources[i]));
+    for (const IrRef *end = sources + instr->source_count; sources < end; sources++)
+        use(marking, ir_id(*sources));
     if (ir_op_is(instr->op, IR_IS_CONTROL))
         use(marking, marking->next_exit[id]);
 }
 
-/* Code with no control needs one sweep and no tables. Fails at the first marker. */
-static bool count_straight(const IrCode *code, uint32_t *uses)
+/* Code with no control needs one sweep and no tables. */
+static void count_straight(const IrCode *code, uint32_t *uses)
 {
     memset(uses, 0, code->instrs.count * sizeof *uses);
-    uses[0] = 1;
-    for (IrId id = code->instrs.count - 1; id; id--) {
-        const IrInstr *instr = &code->instrs.items[id];
-        if (ir_op_is(instr->op, IR_IS_CONTROL | IR_IS_EFFECT | IR_IS_MEMORY) ||
-            instr->op == IR_PHI) {
-            if (ir_op_is(instr->op, IR_IS_CONTROL) || instr->op == IR_PHI)
-                return false;
-            uses[id] += is_root(instr);
-        }
-        for (uint32_t i = 0, count = uses[id] ? instr->source_count : 0; i < count; i++)
-            uses[ir_id(instr->src[i])]++;
+    const IrInstr *instr = code->instrs.items + code->instrs.count;
+    for (uint32_t *count = uses + code->instrs.count; instr--, --count > uses;) {
+        if (instr->op >= IR_LOAD)
+            *count += is_root(instr);
+        if (!*count)
+            continue;
+        for (const IrRef *source = instr->src, *end = source + instr->source_count; source < end;
+             source++)
+            uses[ir_id(*source)]++;
     }
-    return true;
+    uses[0] = 1;
 }
 
 uint32_t *ir_count_uses(IrShader *shader)
@@ -86,8 +90,10 @@ uint32_t *ir_count_uses(IrShader *shader)
         return code->uses;
     size_t count = code->instrs.count;
     code->uses = NEW_ARRAY(shader->context, uint32_t, count);
-    if (count_straight(code, code->uses))
+    if (!ir_has_control(code)) {
+        count_straight(code, code->uses);
         return code->uses;
+    }
     IrId *tables = NEW_ARRAY(shader->context, IrId, 3 * count);
     Marking marking = {code, code->uses, tables, tables + count, tables + 2 * count, 0, 0};
     marking.uses[0] = 1;

@@ -142,6 +142,7 @@ static void widen_in_place(IrShader *shader, const MemoryPlan *plan)
 {
     IrCode *code = &shader->code;
     const MemoryStep *steps = plan->steps;
+    bool frees_addresses = false;
     for (IrId id = 1; id < code->instrs.count; id++) {
         IrInstr *instr = &code->instrs.items[id];
         IrRef *sources = (IrRef *)ir_sources(code, instr);
@@ -157,12 +158,17 @@ static void widen_in_place(IrShader *shader, const MemoryPlan *plan)
         if (steps[id].fate == MEMORY_KEPT)
             continue;
         const MemoryChunk *chunk = &plan->chunks.items[steps[id].source];
-        instr->access.offset -= steps[id].position;
-        shape_as(instr, chunk);
-        if (id != chunk->leader)
-            *instr = (IrInstr){.op = IR_NOP};
+        if (id == chunk->leader) {
+            instr->access.offset -= steps[id].position;
+            shape_as(instr, chunk);
+            continue;
+        }
+        frees_addresses |= !ir_is_constant(instr->src[0] & instr->src[1]);
+        code->uses[chunk->leader] += code->uses[id];
+        code->uses[id] = 0;
+        *instr = (IrInstr){.op = IR_NOP};
     }
-    code->uses = NULL;
+    code->uses = frees_addresses ? NULL : code->uses;
 }
 
 /* ---- The whole ---- */
@@ -206,7 +212,8 @@ static bool may_gain(const IrShader *shader, PushedBuffers pushed)
 void opt_memory(IrShader *shader)
 {
     PushedBuffers pushed = find_pushed_buffers(shader);
-    if (shader->switches->off[SWITCH_MEMORY] || !may_gain(shader, pushed))
+    if (shader->switches->off[SWITCH_MEMORY] || !(shader->code.properties & IR_IS_MEMORY) ||
+        !may_gain(shader, pushed))
         return;
     MemoryPass m;
     uint32_t *uses = ir_count_uses(shader);

@@ -325,18 +325,10 @@ static void permute(Motion *m)
     shader->code.uses = NULL;
 }
 
-static bool has_control(const IrInstrList *instrs)
-{
-    for (IrId id = 1; id < instrs->count; id++)
-        if (ir_op_is(instrs->items[id].op, IR_IS_CONTROL))
-            return true;
-    return false;
-}
-
 void opt_motion(IrShader *shader)
 {
     const IrInstrList *instrs = &shader->code.instrs;
-    if (shader->switches->off[SWITCH_MOTION] || !has_control(instrs))
+    if (shader->switches->off[SWITCH_MOTION] || !ir_has_control(&shader->code))
         return;
     IrUseSpan *edge_uses = ir_find_edge_uses(shader);
     Motion m = {.shader = shader,

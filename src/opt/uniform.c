@@ -171,10 +171,12 @@ static IrRef visit(IrRewrite *r, IrId id)
     return fold_uniform(&r->b, instr.op, instr.reduction.op, instr.src[0], 0);
 }
 
-static bool may_gain(const IrInstrList *instrs)
+static bool may_gain(const IrCode *code)
 {
-    for (IrId id = 1; id < instrs->count; id++) {
-        IrOp op = instrs->items[id].op;
+    if (!(code->properties & (IR_IS_MEMORY | IR_IS_CONVERGENT)))
+        return false;
+    for (IrId id = 1; id < code->instrs.count; id++) {
+        IrOp op = code->instrs.items[id].op;
         if (op == IR_ATOMIC ||
             (ir_op_is(op, IR_IS_CONVERGENT) && op != IR_BARRIER && op != IR_BALLOT))
             return true;
@@ -184,7 +186,7 @@ static bool may_gain(const IrInstrList *instrs)
 
 void opt_uniform(IrShader *shader)
 {
-    if (shader->switches->off[SWITCH_UNIFORM] || !may_gain(&shader->code.instrs))
+    if (shader->switches->off[SWITCH_UNIFORM] || !may_gain(&shader->code))
         return;
     UniformPass pass = {.chosen = NEW_ARRAY(shader->context, bool, shader->code.instrs.count)};
     ir_analyse_divergence(shader);

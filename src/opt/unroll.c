@@ -337,7 +337,7 @@ static bool replace_loop(IrRewrite *r, IrId start)
 void opt_unroll(IrShader *shader)
 {
     const IrInstrList *instrs = &shader->code.instrs;
-    IrId first = 1;
+    IrId first = shader->code.properties & IR_IS_LOOP ? 1 : instrs->count;
     while (first < instrs->count && instrs->items[first].op != IR_LOOP)
         first++;
     if (first == instrs->count || shader->switches->off[SWITCH_UNROLL])

@@ -262,7 +262,7 @@ static void widen_phis(Vectorizer *v)
 static bool has_two_candidates(const IrShader *shader)
 {
     const IrTarget *target = shader->target;
-    if (!target->packed_16_bit_width && !target->vector_32_bit_width)
+    if (!(target->packed_16_bit_width && shader->code.sizes & 16) && !target->vector_32_bit_width)
         return false;
     unsigned found = 0;
     for (IrId id = 1; id < shader->code.instrs.count && found < 2; id++) {

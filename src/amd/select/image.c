@@ -384,9 +384,10 @@ void narrow_image_results(Mir *mir)
 {
     for (uint32_t i = mir->blocks.items[0].first; i < mir->instrs.count; i++) {
         MirInstr *instr = &mir->instrs.items[i];
-        const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode % AMD_OPCODE_COUNT];
-        if (instr->opcode < AMD_OPCODE_COUNT && info->format == AMD_FORMAT_MIMG &&
-            instr->def_count > 1 && !(info->bytes & AMD_IMAGE_GATHER) &&
+        if (instr->def_count < 2 || instr->opcode >= AMD_OPCODE_COUNT)
+            continue;
+        const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+        if (info->format == AMD_FORMAT_MIMG && !(info->bytes & AMD_IMAGE_GATHER) &&
             !(instr->traits & MIR_HAS_EFFECT) && !(mir_operands(mir, instr)->flags & MIR_TIED))
             drop_unused_channels(mir, instr);
     }

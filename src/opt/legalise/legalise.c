@@ -81,9 +81,7 @@ static Lowering *access_lowering(const IrTarget *target, const IrInstr *instr)
     return adds_wide && !target->has_wide_integers ? lower_global_offset : NULL;
 }
 
-/* NULL for a legal instruction. */
-static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
-                                    const IrInstr *instr)
+static Lowering *find_lowering(const IrShader *shader, const IrCode *code, const IrInstr *instr)
 {
     const IrTarget *target = shader->target;
     unsigned from;
@@ -105,6 +103,14 @@ static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
     case IR_LOAD ... IR_COMPARE_SWAP: return access_lowering(target, instr);
     default: return NULL;
     }
+}
+
+/* NULL for a legal instruction. Every target has arithmetic on 32-bit floats. */
+static inline Lowering *lowering_of(const IrShader *shader, const IrCode *code,
+                                    const IrInstr *instr)
+{
+    bool is_arithmetic = instr->op >= IR_FNEG && instr->op <= IR_FMAX && instr->bits == 32;
+    return is_arithmetic || instr->op > IR_COMPARE_SWAP ? NULL : find_lowering(shader, code, instr);
 }
 
 static IrRef lower(IrBuilder *b, const IrInstr *instr)
@@ -164,6 +170,8 @@ static IrRef visit(IrRewrite *rewrite, IrId id)
 {
     Legaliser *l = (Legaliser *)rewrite;
     const IrInstr *old = ir_old(rewrite, id);
+    if (ir_op_is(old->op, IR_IS_ALU))
+        return ir_rewrite_copy(rewrite, id);
     int slot = varying_slot(&rewrite->old, old);
     bool varies = slot >= 0 && rewrite->b.shader->target->subgroup_size > 1 &&
                   slots_vary(rewrite, old->src[slot]);
@@ -225,6 +233,8 @@ void opt_legalise(IrShader *shader)
     for (IrId id = 1; id < shader->code.instrs.count; id++) {
         const IrInstr *instr = &shader->code.instrs.items[id];
         any_illegal |= lowering_of(shader, &shader->code, instr) != NULL;
+        if (ir_op_is(instr->op, IR_IS_ALU))
+            continue;
         any_varying |= varying_slot(&shader->code, instr) >= 0;
         if (ir_opens_construct(instr)) {
             nested_until = max_u32(nested_until, instr->end);
