@@ -19,33 +19,42 @@ Operand xe_copy(Selector *s, MirFile file, Operand operand)
 }
 
 /* Each use lengthens the life of a register, so an entry soon goes stale. */
-static Operand recent_sum(Selector *s, MirFile file, Operand input, uint32_t addend)
+Operand xe_recent(Selector *s, MirFile file, IntelOpcode opcode, Operand input, uint32_t constant)
 {
     enum { FRESH = 48 };
-    uint32_t key = (input.immediate + input.number * 8U + (uint32_t)input.offset) * 31 + addend;
+    uint32_t key = (input.immediate + input.number * 8U + (uint32_t)input.offset) * 31 + constant;
     Recent *recent = &s->recent[(key * 0x9e3779b1U >> 16) % RECENT_COUNT];
     uint32_t now = s->mir->instrs.count;
     bool is_found = recent->instr > LIST_LAST(s->mir->blocks).first &&
-                    recent->instr + FRESH > now && recent->addend == addend &&
+                    recent->instr + FRESH > now && recent->opcode == opcode &&
+                    recent->constant == constant &&
                     recent->result.file == INTEL_SCALAR_TEMP + file &&
                     !memcmp(&recent->input, &input, sizeof input);
     if (!is_found) {
-        Operand result = addend ? xe_add_bundle(s, file, INTEL_ADD, INTEL_D,
-                                                (Operand[3]){input, immediate(INTEL_D, addend)})
-                                : xe_copy(s, file, input);
-        *recent = (Recent){input, result, addend, 0};
+        IntelType type = opcode == INTEL_ADD ? INTEL_D : INTEL_UD;
+        Operand result = opcode == INTEL_MOV
+                             ? xe_copy(s, file, input)
+                             : xe_add_bundle(s, file, opcode, type,
+                                             (Operand[3]){input, immediate(type, constant)});
+        *recent = (Recent){input, result, opcode, constant, 0};
     }
     recent->instr = s->mir->instrs.count;
     return recent->result;
 }
 
+static Operand recent_copy(Selector *s, MirFile file, Operand input)
+{
+    return xe_recent(s, file, INTEL_MOV, input, 0);
+}
+
 Operand xe_add_in_vector(Selector *s, Operand operand, uint32_t addend)
 {
-    if (is_immediate(operand) && addend)
-        return recent_sum(s, MIR_VECTOR, dword(operand.immediate + addend), 0);
+    if (addend)
+        return is_immediate(operand) ? recent_copy(s, MIR_VECTOR, dword(operand.immediate + addend))
+                                     : xe_recent(s, MIR_VECTOR, INTEL_ADD, operand, addend);
     bool is_whole = operand.file == INTEL_VECTOR_TEMP && !operand.offset && !is_modified(operand) &&
                     (type_size(operand.type) == 4 || operand.type == INTEL_HF);
-    return is_whole && !addend ? operand : recent_sum(s, MIR_VECTOR, operand, addend);
+    return is_whole ? operand : recent_copy(s, MIR_VECTOR, operand);
 }
 
 Operand xe_in_vector(Selector *s, Operand operand)
@@ -80,7 +89,7 @@ Operand xe_in_register(Selector *s, Operand operand)
     if (!is_immediate(operand))
         return operand;
     int index = find_pooled(s, operand.immediate);
-    return index < 0 ? retyped(recent_sum(s, MIR_SCALAR, dword(operand.immediate), 0), operand.type)
+    return index < 0 ? retyped(recent_copy(s, MIR_SCALAR, dword(operand.immediate)), operand.type)
                      : prepared(INTEL_CONSTANTS + index / 4, index % 4 * 4, operand.type);
 }
 
@@ -93,7 +102,7 @@ static bool is_narrow_integer(Operand operand)
 
 static Operand widened(Selector *s, Operand operand)
 {
-    return recent_sum(s, is_per_channel(operand) ? MIR_VECTOR : MIR_SCALAR, operand, 0);
+    return recent_copy(s, is_per_channel(operand) ? MIR_VECTOR : MIR_SCALAR, operand);
 }
 
 /* Only the first source may be bytes, and only the second an immediate. Two narrow sources would

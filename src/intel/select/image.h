@@ -16,6 +16,7 @@ typedef struct {
     IntelSamplerType type;
     Operand sampler;          /* its number after the pointer */
     Operand control, pointer; /* the header's, where they are not 0 and the thread's own */
+    bool is_in_heap;          /* the pointer is an offset there, and has yet to say so */
     bool is_uniform;          /* it is sent once, and its results are scalars */
     bool asks_residency;      /* the last result is then the mask of eight lanes */
 
@@ -27,7 +28,7 @@ typedef struct {
 
 void xe_send_image_message(Selector *s, ImageMessage *m);
 
-/* Sets `sampler` and `pointer`. */
+/* Sets `sampler`, `pointer` and `is_in_heap`. */
 void xe_find_sampler(Selector *s, IrRef handle, ImageMessage *m);
 
 /* r0.3, without the size of scratch memory. */

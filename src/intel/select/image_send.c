@@ -86,7 +86,9 @@ static Operand stage_header(Selector *s, const ImageMessage *m)
     else if (fixed | m->control.immediate)
         xe_add_unmasked(s, 1, INTEL_MOV, control, dword(fixed | m->control.immediate),
                         no_operand());
-    if (is_given(m->pointer))
+    if (m->is_in_heap)
+        xe_add_unmasked(s, 1, INTEL_OR, pointer, m->pointer, dword(INTEL_BINDLESS_SAMPLERS));
+    else if (is_given(m->pointer))
         xe_add_unmasked(s, 1, INTEL_MOV, pointer, m->pointer, no_operand());
     else if (intel_sampler_types[m->type].traits & INTEL_FILTERS)
         xe_add_unmasked(s, 1, INTEL_AND, pointer, xe_state_pointers(),

@@ -27,10 +27,11 @@ typedef struct {
     bool is_selected; /* already, ahead of its place */
 } Value;
 
-/* A copy or a sum made lately, which the same block can use again. */
+/* A copy, or an operation with a constant, made lately, which the same block can use again. */
 typedef struct {
     Operand input, result;
-    uint32_t addend;
+    IntelOpcode opcode;
+    uint32_t constant;
     uint32_t instr; /* how many there were when it was last used */
 } Recent;
 
@@ -155,6 +156,8 @@ Operand xe_math(Selector *s, unsigned function, Operand a, Operand b);
 Operand xe_in_register(Selector *s, Operand operand);
 /* A new temporary with the same value. To a scalar, only from a uniform operand. */
 Operand xe_copy(Selector *s, MirFile file, Operand operand);
+/* A copy of a register, or the result of it and a constant. A recent one serves again. */
+Operand xe_recent(Selector *s, MirFile file, IntelOpcode opcode, Operand input, uint32_t constant);
 /* A whole vector temporary: the operand itself if it is one, or a copy, which may be a recent one.
  */
 Operand xe_in_vector(Selector *s, Operand operand);

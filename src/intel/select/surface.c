@@ -95,10 +95,10 @@ static Operand pointer_past(Selector *s, Operand number)
     return scalar_op(s, INTEL_ADD, start, offset);
 }
 
-static Operand pointer_in_heap(Selector *s, Operand handle)
+static Operand offset_in_heap(Selector *s, Operand handle)
 {
-    Operand offset = scalar_op(s, INTEL_SHR, handle, dword(INTEL_BINDLESS_SHIFT - HEAP_SLOT_SHIFT));
-    return scalar_op(s, INTEL_OR, offset, dword(INTEL_BINDLESS_SAMPLERS));
+    return xe_recent(s, MIR_SCALAR, INTEL_SHR, xe_in_register(s, handle),
+                     INTEL_BINDLESS_SHIFT - HEAP_SLOT_SHIFT);
 }
 
 static void find_in_either(Selector *s, Operand handle, ImageMessage *m)
@@ -106,7 +106,8 @@ static void find_in_either(Selector *s, Operand handle, ImageMessage *m)
     Operand below = scalar_op(s, INTEL_ADD, retyped(index_of_either(s, handle), INTEL_D),
                               immediate(INTEL_D, -INTEL_BINDLESS));
     Operand if_slot = retyped(scalar_op(s, INTEL_ASR, below, dword(31)), INTEL_UD);
-    Operand in_heap = pointer_in_heap(s, handle);
+    Operand in_heap =
+        scalar_op(s, INTEL_OR, offset_in_heap(s, handle), dword(INTEL_BINDLESS_SAMPLERS));
     Operand difference = scalar_op(s, INTEL_XOR, pointer_past(s, handle), in_heap);
     m->pointer = scalar_op(s, INTEL_XOR, in_heap, scalar_op(s, INTEL_AND, difference, if_slot));
 }
@@ -122,7 +123,8 @@ void xe_find_sampler(Selector *s, IrRef handle, ImageMessage *m)
     }
     Operand value = xe_uniform(s, xe_get(s, handle));
     if (is_in_heap(s, handle)) {
-        m->pointer = pointer_in_heap(s, value);
+        m->pointer = offset_in_heap(s, value);
+        m->is_in_heap = true;
         return;
     }
     bool is_in_reach =
