@@ -67,7 +67,9 @@ bench: peer
 	$(PYTHON) bench/figures.py --samples $(SUITES)/samples --plot $(BUILD)/speed.png
 	$(PYTHON) bench/process.py gfx1100
 	for target in gfx900 gfx1030 gfx1100 gfx1200; do $(MAKE) bench-run TARGET=$$target || exit; done
-	for target in gfx1100 tgl hsw; do $(MAKE) bench-passes TARGET=$$target || exit; done
+	for target in gfx1100 hsw; do $(MAKE) bench-passes TARGET=$$target || exit; done
+	for stage in compute vertex fragment; do \
+		$(PYTHON) bench/passes.py tgl --stages $$stage --passes cmod coalesce-payloads || exit; done
 	$(PYTHON) bench/payloads.py
 	$(PYTHON) bench/scaling.py gfx1100
 

@@ -7,21 +7,17 @@ figures are those of the default build on Debian 12. The program is $LATHE, or b
 import argparse
 import json
 import re
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from compare import LATHE, TARGETS, peer_of
+from compare import TARGETS, peer_of
+from programs import LATHE, run
 
 BUDGET = Path(__file__).with_name("budget.json")
 SUFFIXES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
 ALLOWED_GROWTH = 1.03
-
-
-def run(*command: object) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
 
 
 def make_modules(folder: Path) -> None:

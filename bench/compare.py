@@ -10,7 +10,6 @@ The program is $LATHE, or build/lathe; `peer` lies beside it.
 import argparse
 import json
 import math
-import os
 import subprocess
 import sys
 import time
@@ -20,10 +19,9 @@ from statistics import geometric_mean
 from typing import Any, NamedTuple
 
 import corpus
+from programs import LATHE, PEER, PEER_SECONDS, run
 
-LATHE = Path(os.environ.get("LATHE", "build/lathe"))
 LATHE_REPEAT, PEER_REPEAT = 5, 3
-PEER_SECONDS = 30
 MESA_NAMES = {"compile_us": "compile_us", "subgroup_size": "subgroup_size",
               "Instructions": "instructions", "Instruction Count": "instructions",
               "Code size": "code_bytes", "Subgroups per SIMD": "occupancy",
@@ -47,14 +45,13 @@ def peer_of(target: str) -> Peer:
             "hsw": Peer("hasvk", 0, "", ["vertex"])}.get(target, Peer())
 
 
-def run_peer(target: str, modules: list[Path]) -> Reports:
+def run_peer(target: str, modules: list[Path], **environment: str) -> Reports:
     """The peer's figures under Lathe's names, for the modules that it compiles."""
     peer, reports = peer_of(target), {}
     for module in modules:
-        command = [LATHE.with_name("peer"), "measure", target, peer.wave, PEER_REPEAT, module]
         try:
-            figures = json.loads(subprocess.run(list(map(str, command)), capture_output=True,
-                                                text=True, check=True, timeout=PEER_SECONDS).stdout)
+            figures = json.loads(run(PEER, "measure", target, peer.wave, PEER_REPEAT, module,
+                                     seconds=PEER_SECONDS, **environment).stdout)
         except subprocess.TimeoutExpired:
             print(f"left out, {peer.name} does not finish in {PEER_SECONDS} s: {module.name}")
         except subprocess.CalledProcessError as error:
@@ -67,9 +64,9 @@ def run_peer(target: str, modules: list[Path]) -> Reports:
 
 def compile_all(target: str, modules: list[Path], *options: object) -> Reports:
     """Lathe's figures for the modules that it compiles. It prints its own refusals."""
-    command = [LATHE, "compile", "-t", target, "--repeat", LATHE_REPEAT, "--emit", "none",
-               "--stats", "-", *options, *modules]
-    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    done = run(LATHE, "compile", "-t", target, "--repeat", LATHE_REPEAT, "--emit", "none",
+               "--stats", "-", *options, *modules, check=False)
+    sys.stderr.write(done.stderr)
     if done.returncode not in (0, 1):
         sys.exit(f"{LATHE} ended with status {done.returncode}")
     return {Path(row["file"]): row for row in map(json.loads, done.stdout.splitlines())

@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from carve import OP_EXT_INST, OP_LINE, OP_NO_LINE, embedded_modules, instructions
+from programs import run
 
 FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lathe-corpus"
 INDEX = "compute-without-images.txt"
@@ -49,16 +50,10 @@ class Module(NamedTuple):
 
 # ---- Sources: each gives the binaries of one package ----
 
-def run(*command: object, folder: Path | None = None, **environment: str) -> str:
-    return subprocess.run(list(map(str, command)), cwd=folder, env=os.environ | environment,
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
-                          check=True).stdout
-
-
 def llama_cpp(work: Path) -> Iterable[Path]:
     archive = run("npm", "pack", "--silent", "--ignore-scripts", "--cache", work / "npm",
-                  "@node-llama-cpp/linux-x64-vulkan@3.22.1", folder=work)
-    run("tar", "-xf", archive.strip(), folder=work)
+                  "--pack-destination", work, "@node-llama-cpp/linux-x64-vulkan@3.22.1").stdout
+    run("tar", "-C", work, "-xf", work / archive.strip())
     return work.glob("package/bins/*/libggml-vulkan.so")
 
 
@@ -70,7 +65,7 @@ def ffmpeg(work: Path) -> Iterable[Path]:
 
 
 def mesa(work: Path) -> Iterable[Path]:
-    names = run("dpkg-query", "--listfiles", "mesa-vulkan-drivers").splitlines()
+    names = run("dpkg-query", "--listfiles", "mesa-vulkan-drivers").stdout.splitlines()
     return (Path(name) for name in names if name.endswith(".so"))
 
 

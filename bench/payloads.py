@@ -8,18 +8,17 @@ The program is $LATHE, or build/lathe; `peer` lies beside it.
 """
 import argparse
 import json
-import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import corpus
-from compare import LATHE, PEER_SECONDS
+from programs import LATHE, PEER, PEER_SECONDS, run
 
 KINDS = ["copies", "constants", "all"]
 REGISTER_BYTES = 32
@@ -89,24 +88,26 @@ def count_moves(code: list[Instruction]) -> Counter[str]:
     return counts
 
 
-def printed(*command: object, **environment: str) -> str:
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True,
-                          env=os.environ | environment).stdout
-
-
 def listings(module: Path) -> dict[str, list[Instruction]]:
     """ANV also leaves other widths and stages. Its report tells which is meant."""
     with tempfile.TemporaryDirectory() as folder:
-        report = json.loads(printed("prlimit", f"--cpu={PEER_SECONDS}", LATHE.with_name("peer"),
-                                    "measure", "tgl", 0, 1, module,
-                                    INTEL_SHADER_BIN_DUMP_PATH=folder))
-        dumps = [parse(printed(LATHE, "disasm", "-t", "tgl", path))
+        report = json.loads(run(PEER, "measure", "tgl", 0, 1, module, seconds=PEER_SECONDS,
+                                INTEL_SHADER_BIN_DUMP_PATH=folder).stdout)
+        dumps = [parse(run(LATHE, "disasm", "-t", "tgl", path).stdout)
                  for path in sorted(Path(folder).iterdir())]
     width, length = int(report["subgroup_size"]), int(report["Instruction Count"])
     theirs = min(dumps, key=lambda code: (code[-1].channels != width, abs(len(code) - length)))
     ours = [LATHE, "compile", "-t", "tgl", "--simd", width, "--emit", "asm", "-o", "-", module]
-    return {"ANV": theirs, "Lathe": parse(printed(*ours)),
-            "Lathe without the pass": parse(printed(*ours, "--disable", "coalesce-payloads"))}
+    return {"ANV": theirs, "Lathe": parse(run(*ours).stdout),
+            "Lathe without the pass": parse(run(*ours, "--disable", "coalesce-payloads").stdout)}
+
+
+def count_in(module: Path) -> dict[str, Counter[str]]:
+    try:
+        return {name: count_moves(code) for name, code in listings(module).items()}
+    except subprocess.TimeoutExpired:
+        print(f"left out, ANV does not finish in {PEER_SECONDS} s: {module.name}", flush=True)
+        return {}
 
 
 def main() -> None:
@@ -115,18 +116,12 @@ def main() -> None:
     parser.add_argument("--samples", type=Path, help="where a new corpus takes samples from")
     options = parser.parse_args()
     totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for module in options.modules or corpus.all_modules(options.samples):
-        try:
-            found = listings(module)
-        except subprocess.CalledProcessError as error:
-            if error.returncode != -signal.SIGKILL:
-                raise
-            print(f"left out, ANV does not finish in {PEER_SECONDS} s: {module.name}")
-            continue
-        for name, code in found.items():
-            counts = count_moves(code)
-            totals[module.parent.name, name] += counts
-            totals["total", name] += counts
+    modules = options.modules or corpus.all_modules(options.samples)
+    with ProcessPoolExecutor() as pool:
+        for module, found in zip(modules, pool.map(count_in, modules)):
+            for name, counts in found.items():
+                totals[module.parent.name, name] += counts
+                totals["total", name] += counts
     print("| Stage | Compiler | Copies into payloads | Constants into payloads | All moves |")
     print("|---|---|---|---|---|")
     for (stage, name), counts in sorted(totals.items(), key=lambda row: row[0][0] == "total"):

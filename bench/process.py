@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import corpus
-from budget import run
-from compare import LATHE, compile_all, peer_of
+from compare import compile_all, peer_of
+from programs import LATHE, PEER, run
 
 KNOT = Path(__file__).parents[1] / "examples/knot.vk_shader_test"
 
@@ -62,8 +62,7 @@ def main() -> None:
         print(f"| The corpus in one process | {1e3 * alone:.0f} ms; `-j 2` is "
               f"{alone / paired:.2f} times as fast |")
         ours = peak_megabytes(*compiling, "-o", folder / "largest", largest)
-        theirs = peak_megabytes(LATHE.with_name("peer"), "measure", target, peer_of(target).wave, 1,
-                                largest)
+        theirs = peak_megabytes(PEER, "measure", target, peer_of(target).wave, 1, largest)
         print(f"| Peak memory on the largest module | {ours:.1f} MB; {peer_of(target).name} "
               f"takes {theirs:.0f} MB |")
         others: dict[str, list[object]] = {

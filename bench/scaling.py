@@ -7,16 +7,17 @@ Work is counted in the host's instructions, by Valgrind, so a busy machine does 
 The program is $LATHE, or build/lathe.
 """
 import argparse
+import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from compare import LATHE
+from programs import LATHE, run
 
 LARGEST = 13611  # SPIR-V instructions in the corpus's largest module
 ALLOWED_GROWTH = 1.5
@@ -182,27 +183,21 @@ class Cost(NamedTuple):
     refusal: str
 
 
-def set_caps() -> None:
-    resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
-    resource.setrlimit(resource.RLIMIT_CPU, (CAP_SECONDS, CAP_SECONDS))
-
-
 def measure(target: str, path: Path) -> Cost:
-    command = [str(LATHE), "compile", "-t", target, "--emit", "none", str(path)]
-    done = subprocess.run(["time", "--quiet", "--format=%M", *command], text=True,
-                          stderr=subprocess.PIPE, preexec_fn=set_caps)
+    command = [LATHE, "compile", "-t", target, "--emit", "none", path]
+    done = run("prlimit", f"--as={CAP_BYTES}", f"--cpu={CAP_SECONDS}",
+               "time", "--quiet", "--format=%M", *command, check=False)
     *refusal, kibibytes = done.stderr.splitlines()
     if done.returncode not in (0, 1) or "out of memory" in done.stderr:
         sys.exit(f"{path.stem} ran into a cap: {done.stderr}")
-    report = subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
-                             f"--cachegrind-out-file={path}.counts", *command],
-                            text=True, stderr=subprocess.PIPE).stderr
+    report = run("valgrind", "--tool=cachegrind", "--cache-sim=no",
+                 f"--cachegrind-out-file={path}.counts", *command, check=False).stderr
     work = int(re.findall(r"I +refs: +([\d,]+)", report)[0].replace(",", ""))
     return Cost(work, 1024 * int(kibibytes), "".join(refusal).partition("error: ")[2])
 
 
-def print_row(target: str, shape: str, sizes: list[int], folder: Path) -> bool:
-    """Returns whether the shape scales."""
+def run_shape(target: str, shape: str, sizes: list[int], folder: Path) -> bool:
+    """Prints its row, and returns whether it scales."""
     path = folder / f"{shape}.spv"
     write_module(path, "straight-line", 0)
     empty = measure(target, path)
@@ -229,9 +224,11 @@ def main() -> None:
     options = parser.parse_args()
     print("| Shape |", *(f"{scale}x |" for scale in options.scales))
     print("|---" * (1 + len(options.scales)) + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        failed = [shape for shape in options.shapes if not print_row(
-            options.target, shape, [LARGEST * scale for scale in options.scales], Path(folder))]
+    sizes = [LARGEST * scale for scale in options.scales]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        scales = pool.map(lambda shape: run_shape(options.target, shape, sizes, Path(folder)),
+                          options.shapes)
+        failed = [shape for shape, does in zip(options.shapes, scales) if not does]
     sys.exit(f"past {ALLOWED_GROWTH} times the cost: {', '.join(failed)}" if failed else 0)
 
 

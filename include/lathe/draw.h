@@ -36,14 +36,15 @@ bool lathe_format_is_integer(uint32_t format);
 
 enum { LATHE_MAX_LEVELS = 15 };
 
-typedef enum { /* VkImageViewType */
-               LATHE_IMAGE_1D,
-               LATHE_IMAGE_2D,
-               LATHE_IMAGE_3D,
-               LATHE_IMAGE_CUBE,
-               LATHE_IMAGE_1D_ARRAY,
-               LATHE_IMAGE_2D_ARRAY,
-               LATHE_IMAGE_CUBE_ARRAY,
+/* VkImageViewType */
+typedef enum {
+    LATHE_IMAGE_1D,
+    LATHE_IMAGE_2D,
+    LATHE_IMAGE_3D,
+    LATHE_IMAGE_CUBE,
+    LATHE_IMAGE_1D_ARRAY,
+    LATHE_IMAGE_2D_ARRAY,
+    LATHE_IMAGE_CUBE_ARRAY,
 } lathe_image_type;
 
 /* Zero means 1 in each count. */
@@ -176,8 +177,8 @@ typedef struct {
     float blend_constants[4];
     lathe_depth_target depth;
 
-    uint64_t
-        max_steps; /* instructions that one wave or subgroup may execute; 0 takes the default */
+    /* The instructions that one wave or subgroup may execute; 0 takes the default. */
+    uint64_t max_steps;
 } lathe_draw;
 
 /* Runs the vertex code, the rasteriser and the fragment code. `statistics` may be NULL. */

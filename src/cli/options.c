@@ -16,6 +16,10 @@
 
 enum { MAX_THREADS = 1024, MAX_REPEAT = 1000000 };
 
+const char *const stage_names[STAGE_COUNT] = {[LATHE_STAGE_COMPUTE] = "compute",
+                                              [LATHE_STAGE_VERTEX] = "vertex",
+                                              [LATHE_STAGE_FRAGMENT] = "fragment"};
+
 bool slot_take_element(const char **text, Slot *slot)
 {
     slot->element = EVERY_ELEMENT;
@@ -77,11 +81,8 @@ static bool add_specialization(const char *text, Options *options)
     if (!take_number(&text, UINT32_MAX, &constant.id) || !take_character(&text, '=') ||
         !parse_constant(text, &constant))
         return false;
-    size_t index = 0, *count = &options->compile.specialization_count;
-    while (index < *count && options->specializations[index].id != constant.id)
-        index++;
-    options->specializations[index] = constant;
-    *count += index == *count;
+    options->specializations[options->compile.specialization_count++] =
+        constant; /* the last counts */
     return true;
 }
 

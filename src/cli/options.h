@@ -18,6 +18,9 @@ typedef enum {
     EMIT_PAGE,
 } Emit;
 
+enum { STAGE_COUNT = LATHE_STAGE_FRAGMENT + 1 };
+extern const char *const stage_names[STAGE_COUNT];
+
 /* Where a kernel finds a buffer: at a binding, or through an address in its push constants. */
 typedef struct {
     uint32_t set, binding; /* BY_ADDRESS and an offset, for the latter */

@@ -1,10 +1,10 @@
 #include "cli/output.h"
 
-#include "cli/queue.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "cli/queue.h"
 
 static bool is_folder(const char *path)
 {

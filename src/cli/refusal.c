@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/source.h"
-#include "cli/sources.h"
+#include "cli/source_lines.h"
 #include "cli/suggest.h"
 #include "lathe/reflection.h"
 

@@ -165,7 +165,8 @@ static const char *const stage_extensions[] = {".comp", ".vert", ".frag"};
 static const char *const short_extensions[] = {".cs", ".vs", ".ps"}; /* only before another */
 
 /* `extensions` are by stage. */
-static bool stage_from_name(const char *path, const char *const extensions[3], lathe_stage *stage)
+static bool stage_from_name(const char *path, const char *const extensions[STAGE_COUNT],
+                            lathe_stage *stage)
 {
     for (lathe_stage each = LATHE_STAGE_COMPUTE; each <= LATHE_STAGE_FRAGMENT; each++)
         if (strcasecmp(path_extension(path), extensions[each]) == 0) {
@@ -221,8 +222,7 @@ Bytes source_reload_with_lines(Job *job)
     return is_source ? translate_input(job, true) : (Bytes){0};
 }
 
-/* SPIRV-Tools refuses a whole module for a source language that is newer than itself, like Slang.
- */
+/* SPIRV-Tools refuses a whole module for a source language newer than itself, like Slang. */
 static Bytes with_known_language(Job *job, Bytes module)
 {
     uint32_t *words = memcpy(job_allocate(job, module.size, 1), module.data, module.size);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/support.h"
+#include "cli/options.h"
 
 json_t *lossy_string(const char *text)
 {
@@ -41,13 +41,10 @@ json_t *statistics_create(const char *path, const char *target)
 
 void statistics_add_compile(json_t *line, const lathe_result *result, double microseconds)
 {
-    static const char *const stages[] = {[LATHE_STAGE_COMPUTE] = "compute",
-                                         [LATHE_STAGE_VERTEX] = "vertex",
-                                         [LATHE_STAGE_FRAGMENT] = "fragment"};
     if (!line)
         return;
     if (result->stage_known)
-        json_object_set_new(line, "stage", json_string(stages[result->stage]));
+        json_object_set_new(line, "stage", json_string(stage_names[result->stage]));
     if (result->status != LATHE_OK)
         return;
     const lathe_statistics *statistics = &result->statistics;

@@ -180,13 +180,10 @@ IrTarget xe_describe_target(uint32_t width);
 /* width.c: how many channels a thread has, where that is left to the compiler. */
 bool xe_has_free_width(const IrShader *shader, const lathe_options *options);
 uint32_t xe_first_width(const IrShader *shader);
-/* Judges by a program whose registers are planned. */
 /* Some fragment shaders cannot be as wide as others. Fails if one would notice. */
 uint32_t xe_limit_width(const IrShader *shader, const lathe_options *options, uint32_t width);
+/* Judges by a program whose registers are planned. */
 uint32_t xe_better_width(const IntelProgram *program);
-
-/* The byte of a vector immediate that stands for these bits, or -1. */
-int intel_pack_constant(uint32_t bits, IntelPacking packing);
 
 /* Returns where each starts in an invocation's share, or NULL if the shader declares none. */
 const uint32_t *intel_place_private_arrays(IntelProgram *program, uint32_t invocations);

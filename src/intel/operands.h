@@ -34,6 +34,20 @@ static inline Operand dword(uint32_t bits)
     return immediate(INTEL_UD, bits);
 }
 
+/* The byte of a vector immediate that stands for these bits, or -1. A short float is a sign, three
+ * bits of exponent with a bias of 3, and four of fraction. */
+static inline int intel_pack_constant(uint32_t bits, IntelPacking packing)
+{
+    if (packing == POOL_SMALL_INTEGERS) {
+        unsigned top = highest_bit(bits | 1);
+        return !bits ? 0 : bits < 32 ? (int)((top + 3) << 4 | (bits << 4 >> top & 15)) : -1;
+    }
+    uint32_t magnitude = bits & INT32_MAX;
+    uint32_t code = magnitude ? (magnitude >> 19) - ((127 - 3) << 4) : 0;
+    bool fits = !(magnitude & low_mask(19)) && code < 128 && (code || !magnitude);
+    return fits ? (int)(bits >> 31 << 7 | code) : -1;
+}
+
 static inline Operand with_region(Operand operand, unsigned vertical, unsigned width,
                                   unsigned horizontal)
 {

@@ -1,24 +1,8 @@
 /* What a thread does first: sets its float modes, and fills the prepared registers. */
 #include "intel/lower.h"
 
-enum {
-    BARRIER_ID = 0x7f000000,
-    SCRATCH_SIZE = 0xf,
-    SCRATCH_BASE = ~0x3ff
-}; /* in r0.2, r0.3, r0.5 */
-
-/* A short float is a sign, three bits of exponent with a bias of 3, and four of fraction. */
-int intel_pack_constant(uint32_t bits, IntelPacking packing)
-{
-    if (packing == POOL_SMALL_INTEGERS) {
-        unsigned top = highest_bit(bits | 1);
-        return !bits ? 0 : bits < 32 ? (int)((top + 3) << 4 | (bits << 4 >> top & 15)) : -1;
-    }
-    uint32_t magnitude = bits & INT32_MAX;
-    uint32_t code = magnitude ? (magnitude >> 19) - ((127 - 3) << 4) : 0;
-    bool fits = !(magnitude & low_mask(19)) && code < 128 && (code || !magnitude);
-    return fits ? (int)(bits >> 31 << 7 | code) : -1;
-}
+/* In r0.2, r0.3 and r0.5. */
+enum { BARRIER_ID = 0x7f000000, SCRATCH_SIZE = 0xf, SCRATCH_BASE = ~0x3ff };
 
 static void add(IntelProgram *program, unsigned size, IntelOpcode opcode, Operand dst, Operand a,
                 Operand b)

@@ -1,7 +1,7 @@
 /* Merges scalar ALU instructions into vector ones, from both ends. Packs (packs.c) go from sources
  * that share a register toward their users. Trees grow the other way, from wherever scalars must be
- * gathered into a register, such as for a store: `vec(a + b, c + d)` becomes `vec(a, c) + vec(b,
- * d)` if that takes fewer instructions.
+ * gathered into a register, such as for a store. If it takes fewer instructions,
+ * `vec(a + b, c + d)` becomes `vec(a, c) + vec(b, d)`.
  */
 #include "opt/opt.h"
 

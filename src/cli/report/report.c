@@ -9,7 +9,7 @@
 #include "cli/output.h"
 #include "cli/refusal.h"
 #include "cli/source.h"
-#include "cli/sources.h"
+#include "cli/source_lines.h"
 #include "cli/statistics.h"
 #include "cli/targets.h"
 

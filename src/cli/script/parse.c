@@ -14,10 +14,6 @@ static const char passthrough[] = "#version 450\n"
                                   "void main() { gl_Position = position; }\n";
 static const char no_colours[] = "#version 450\nvoid main() {}\n";
 
-static const char *const stage_names[STAGE_COUNT] = {[LATHE_STAGE_COMPUTE] = "compute",
-                                                     [LATHE_STAGE_VERTEX] = "vertex",
-                                                     [LATHE_STAGE_FRAGMENT] = "fragment"};
-
 /* ---- [require] ---- */
 
 static void parse_version(Parser *parser)

@@ -3,10 +3,8 @@
 #define CLI_SCRIPT_SCRIPT_H
 
 #include "cli/device.h"
+#include "cli/script/values.h"
 #include "cli/source.h"
-#include "cli/values.h"
-
-enum { STAGE_COUNT = LATHE_STAGE_FRAGMENT + 1 };
 
 typedef enum {
     STEP_WRITE,

@@ -158,8 +158,7 @@ Operand xe_in_register(Selector *s, Operand operand);
 Operand xe_copy(Selector *s, MirFile file, Operand operand);
 /* A copy of a register, or the result of it and a constant. A recent one serves again. */
 Operand xe_recent(Selector *s, MirFile file, IntelOpcode opcode, Operand input, uint32_t constant);
-/* A whole vector temporary: the operand itself if it is one, or a copy, which may be a recent one.
- */
+/* A whole vector temporary: the operand itself if it is one, or a copy, perhaps a recent one. */
 Operand xe_in_vector(Selector *s, Operand operand);
 /* The same for a sum. */
 Operand xe_add_in_vector(Selector *s, Operand operand, uint32_t addend);
@@ -258,8 +257,7 @@ void xe_add_to_descriptor(Selector *s, IntelInstr *message, Operand bits);
 void xe_select_image(Selector *s, const IrInstr *instr);
 Operand xe_query_buffer_size(Selector *s, Surface surface);
 
-/* compute.c. A stage sets `payload_registers`, `lasting_registers` and `push_start` as it begins.
- */
+/* compute.c. A stage sets `payload_registers`, `lasting_registers` and `push_start` first. */
 void xe_begin_compute(Selector *s);
 void xe_select_system_value(Selector *s, const IrInstr *instr);
 void xe_end_compute(Selector *s);

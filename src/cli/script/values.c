@@ -1,5 +1,5 @@
 /* The typed numbers of a test script. The host is little-endian, as the devices are. */
-#include "cli/values.h"
+#include "cli/script/values.h"
 
 #include <errno.h>
 #include <inttypes.h>

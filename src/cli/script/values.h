@@ -1,6 +1,6 @@
 /* The typed numbers of a test script: parsing, layout in a buffer, and comparison. */
-#ifndef CLI_VALUES_H
-#define CLI_VALUES_H
+#ifndef CLI_SCRIPT_VALUES_H
+#define CLI_SCRIPT_VALUES_H
 
 #include "cli/support.h"
 

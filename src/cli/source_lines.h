@@ -1,6 +1,6 @@
 /* The text to show beside a listing, and the line of it that each instruction comes from. */
-#ifndef CLI_SOURCES_H
-#define CLI_SOURCES_H
+#ifndef CLI_SOURCE_LINES_H
+#define CLI_SOURCE_LINES_H
 
 #include "cli/job.h"
 #include "lathe/listing.h"

@@ -1,4 +1,4 @@
-#include "cli/sources.h"
+#include "cli/source_lines.h"
 
 #include <ctype.h>
 #include <stdlib.h>
