@@ -5,8 +5,6 @@
 
 #include "ir/image.h"
 
-enum { LEAST_OFFSET = -8, OFFSET_BITS = 6 };
-
 typedef struct {
     const IrInstr *instr;
     IrRef at[IR_OPERAND_COUNT];
@@ -112,18 +110,6 @@ static void choose_typed_message(Selector *s, Access *a)
 
 /* ---- The sampler ---- */
 
-/* Of constant offsets. Returns false if one does not fit. */
-static bool pack_offsets(uint32_t offsets, uint32_t *control)
-{
-    bool fit = true;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        int64_t offset = sign_extend(offsets >> 8 * axis, OFFSET_BITS);
-        fit &= offset >= LEAST_OFFSET && offset < -LEAST_OFFSET;
-        *control |= (uint32_t)(offset & 15) << (INTEL_CONTROL_OFFSET_U - 4 * axis);
-    }
-    return fit;
-}
-
 static Operand pack_computed_offsets(Selector *s, Operand offsets)
 {
     s->wants_vector = false;
@@ -147,13 +133,12 @@ static void choose_gather(Selector *s, Access *a, Operand *parameters)
     uint32_t control = 0;
     m->type = compares ? INTEL_GATHER4_C : INTEL_GATHER4;
     if (offsets &&
-        !(ir_is_constant(offsets) && pack_offsets(constant_value(s, offsets), &control))) {
+        !(ir_is_constant(offsets) && intel_pack_offsets(constant_value(s, offsets), &control))) {
         m->type = compares ? INTEL_GATHER4_PO_C : INTEL_GATHER4_PO;
-        control = 0;
         for (unsigned axis = 0; axis < 2; axis++)
             parameters[INTEL_PARAMETER_OFFU + axis] =
                 ir_is_constant(offsets)
-                    ? dword(bit_field(constant_value(s, offsets), 8 * axis, OFFSET_BITS))
+                    ? dword(bit_field(constant_value(s, offsets), 8 * axis, INTEL_OFFSET_BITS))
                     : xe_in_vector(s, xe_get_part(s, offsets, axis, INTEL_UB));
     }
     control |= compares ? 0 : (uint32_t)a->instr->image.detail << INTEL_CONTROL_GATHERED;
@@ -180,7 +165,7 @@ static void choose_sample(Selector *s, Access *a)
     uint32_t control = 0;
     if (is_zero(s, offsets))
         return;
-    if (ir_is_constant(offsets) && !pack_offsets(constant_value(s, offsets), &control))
+    if (ir_is_constant(offsets) && !intel_pack_offsets(constant_value(s, offsets), &control))
         context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
                      "a sample's texel offset must lie from -8 to 7 on this target");
     m->control =

@@ -4,8 +4,6 @@
 #include "ir/image.h"
 #include "isa/intel/sampler.h"
 
-enum { OFFSET_BITS = 6, HEADER_OFFSET_BITS = 4 };
-
 static void refuse_what_is_absent(const Vec4Selector *s, const IrInstr *instr, const IrRef *at)
 {
     if (instr->image.traits & IR_IMAGE_RESIDENCY)
@@ -18,23 +16,6 @@ static void refuse_what_is_absent(const Vec4Selector *s, const IrInstr *instr, c
         vec4_refuse(s, "writes to images");
     if (instr->op == IR_IMAGE_LOAD && instr->image.flags != IR_ACCESS_READ_ONLY)
         vec4_refuse(s, "reads of a storage image that is not NonWritable");
-}
-
-/* Fails unless it is a constant that a header can hold. */
-static bool put_offset_in_header(const Vec4Selector *s, IrRef offset, uint32_t *control)
-{
-    uint32_t fields = 0;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        if (!ir_is_constant(offset))
-            return false;
-        int64_t step = sign_extend(constant_of(s, offset) >> 8 * axis, OFFSET_BITS);
-        if (step != sign_extend(step, HEADER_OFFSET_BITS))
-            return false;
-        fields |= bit_field(step, 0, HEADER_OFFSET_BITS)
-                  << (INTEL_CONTROL_OFFSET_U - HEADER_OFFSET_BITS * axis);
-    }
-    *control |= fields;
-    return true;
 }
 
 static IntelSamplerType type_of(const IrInstr *instr, const IrRef *at, bool takes_offset)
@@ -81,9 +62,9 @@ static void list_offsets(Vec4Selector *s, IrRef offset, Lane parameters[])
     s->shape = plain_shape(1);
     for (unsigned axis = 0; axis < 2; axis++) {
         Operand top = vec4_step(s, INTEL_SHL, INTEL_D, vec4_scalar(s, offset, INTEL_D),
-                                immediate(INTEL_D, 32 - OFFSET_BITS - 8 * axis));
-        parameters[INTEL_PARAMETER_OFFU + axis] =
-            lane_of(vec4_step(s, INTEL_ASR, INTEL_D, top, immediate(INTEL_D, 32 - OFFSET_BITS)), 0);
+                                immediate(INTEL_D, 32 - INTEL_OFFSET_BITS - 8 * axis));
+        parameters[INTEL_PARAMETER_OFFU + axis] = lane_of(
+            vec4_step(s, INTEL_ASR, INTEL_D, top, immediate(INTEL_D, 32 - INTEL_OFFSET_BITS)), 0);
     }
 }
 
@@ -141,7 +122,8 @@ void vec4_select_image(Vec4Selector *s, const IrInstr *instr)
         .has_header = instr->op == IR_GATHER || vec4_is_far_sampler(s, at[IR_OPERAND_SAMPLER]),
         .control = instr->op == IR_GATHER ? instr->image.detail << INTEL_CONTROL_GATHERED : 0};
     IrRef offset = at[IR_OPERAND_OFFSET];
-    bool takes_offset = offset && !put_offset_in_header(s, offset, &message.control);
+    bool takes_offset = offset && !(ir_is_constant(offset) &&
+                                    intel_pack_offsets(constant_of(s, offset), &message.control));
     if (takes_offset && instr->op != IR_GATHER)
         vec4_refuse(s, "an offset beyond -8 to 7 in a sample");
     Lane parameters[INTEL_PARAMETER_COUNT] = {0};

@@ -116,3 +116,17 @@ void intel_set_sampler_message(IntelInstr *send, const IntelSamplerMessage *mess
                        message->type << TYPE_SHIFT | message->lanes / 8 << MODE_SHIFT |
                        message->has_header << HEADER_SHIFT | message->response << 20 | first << 25;
 }
+
+bool intel_pack_offsets(uint32_t offsets, uint32_t *control)
+{
+    enum { HEADER_BITS = 4 };
+    uint32_t fields = 0;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        int64_t step = sign_extend(offsets >> 8 * axis, INTEL_OFFSET_BITS);
+        if (step != sign_extend(step, HEADER_BITS))
+            return false;
+        fields |= bit_field(step, 0, HEADER_BITS) << (INTEL_CONTROL_OFFSET_U - HEADER_BITS * axis);
+    }
+    *control |= fields;
+    return true;
+}

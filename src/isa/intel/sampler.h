@@ -113,4 +113,10 @@ const char *intel_read_sampler_descriptor(uint32_t descriptor, unsigned length,
 void intel_set_sampler_message(IntelInstr *send, const IntelSamplerMessage *message,
                                unsigned first);
 
+/* Of a texel offset in a payload. A header holds fewer. */
+enum { INTEL_OFFSET_BITS = 6 };
+
+/* Adds three offsets, each in a byte, to a header's control. Fails if one does not fit. */
+bool intel_pack_offsets(uint32_t offsets, uint32_t *control);
+
 #endif
