@@ -79,11 +79,10 @@ static void lift(Kernel *k, IntelInstr instr)
         lifted.absolute = source->absolute;
         *source = lifted;
     }
-    IntelTemplate *template = intel_add_template(program);
-    *template = (IntelTemplate){instr, 0};
-    intel_bind(program, &template->instr.dst);
-    for (unsigned i = 0; i < 3; i++)
-        intel_bind(program, &template->instr.src[i]);
+    IntelTemplate *template = intel_add_template(program, instr.opcode);
+    template->instr = instr;
+    intel_bind(program, &template->instr.dst, 1);
+    intel_bind(program, template->instr.src, 3);
 }
 
 /* Each temporary goes back to the register that it came from. */

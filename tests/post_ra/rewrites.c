@@ -88,13 +88,13 @@ static unsigned count_uses(const Code *code, unsigned at, AmdOperand reg, bool s
     for (; at < code->count && !seen[at]; at++) {
         const AmdInstr *instr = &code->instrs[at];
         AmdOperand reads[AMD_MOST_READS], writes[AMD_MOST_WRITES];
-        AmdAccess access = {reads, writes, amd_find_reads(code->isa, instr, reads),
-                            amd_find_writes(code->isa, instr, writes)};
+        unsigned read_count = amd_find_reads(code->isa, instr, reads),
+                 write_count = amd_find_writes(code->isa, instr, writes);
         seen[at] = true;
-        uses += instr->is_inserted ? 0 : occurrences(access.reads, access.read_count, reg);
+        uses += instr->is_inserted ? 0 : occurrences(reads, read_count, reg);
         if (amd_is_branch(instr))
             uses += count_uses(code, instr->literal, reg, seen);
-        if (occurrences(access.writes, access.write_count, reg) || instr->opcode == AMD_S_BRANCH)
+        if (occurrences(writes, write_count, reg) || instr->opcode == AMD_S_BRANCH)
             break;
     }
     return uses;

@@ -12,10 +12,10 @@
 
 static IntelInstr *add(IntelProgram *program, IntelOpcode opcode, Operand dst, Operand a, Operand b)
 {
-    IntelTemplate *template = intel_add_template(program);
-    *template = (IntelTemplate){vec4_instr(opcode, dst, a, b), 0};
-    intel_bind(program, &template->instr.dst);
-    intel_bind(program, &template->instr.src[0]);
+    IntelTemplate *template = intel_add_template(program, opcode);
+    template->instr = vec4_instr(opcode, dst, a, b);
+    intel_bind(program, &template->instr.dst, 1);
+    intel_bind(program, template->instr.src, 1);
     return &template->instr;
 }
 
