@@ -303,6 +303,22 @@ static void formats_convert_both_ways(void **state)
     }
 }
 
+static void every_srgb_code_has_its_value(void **state)
+{
+    (void)state;
+    uint32_t format = lathe_format_named("R8_SRGB");
+    for (unsigned code = 0; code <= UINT8_MAX; code++) {
+        double x = code / 255.0;
+        uint8_t byte = (uint8_t)code;
+        lathe_texel texel;
+        lathe_format_unpack(format, &byte, &texel);
+        assert_true(texel.f[0] ==
+                    (float)(x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4)));
+        lathe_format_pack(format, &texel, &byte);
+        assert_int_equal(byte, code);
+    }
+}
+
 static void impossible_views_are_refused(void **state)
 {
     (void)state;
@@ -338,6 +354,7 @@ int main(void)
         cmocka_unit_test_prestate(images_give_vulkans_results, "gfx1100"),
         cmocka_unit_test_prestate(images_give_vulkans_results, "gfx1200"),
         cmocka_unit_test(formats_convert_both_ways),
+        cmocka_unit_test(every_srgb_code_has_its_value),
         cmocka_unit_test(impossible_views_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -134,6 +134,26 @@ static void write_colour(const Pipeline *pipeline, unsigned index, unsigned writ
     texel_write(format, &colour, bytes);
 }
 
+/* A sample that starts as the one before it did also ends so. */
+static void write_samples(const Pipeline *pipeline, unsigned index, unsigned written,
+                          const Quad *quad, unsigned pixel, const Fragment *fragment)
+{
+    const Attachment *attachment = &pipeline->colours[index];
+    size_t size = texel_shapes[attachment->format.packing].bytes;
+    uint8_t before[sizeof(Texel)];
+    const uint8_t *after = NULL;
+    for (unsigned left = quad->coverage[pixel]; left; left &= left - 1) {
+        uint8_t *bytes = locate(attachment, quad, pixel, lowest_bit(left));
+        if (after && !memcmp(bytes, before, size)) {
+            memmove(bytes, after, size);
+            continue;
+        }
+        memcpy(before, bytes, size);
+        write_colour(pipeline, index, written, fragment, bytes);
+        after = bytes;
+    }
+}
+
 void merge_quad(const Pipeline *pipeline, Quad *quad, const Fragment *fragments)
 {
     for (unsigned pixel = 0; pixel < QUAD_PIXELS; pixel++)
@@ -146,8 +166,6 @@ void merge_quad(const Pipeline *pipeline, Quad *quad, const Fragment *fragments)
         unsigned written =
             components & ~pipeline->draw->colors[index].kept_components & ALL_COMPONENTS;
         for (unsigned pixel = 0; pixel < QUAD_PIXELS && written && attachment->bytes; pixel++)
-            for (unsigned left = quad->coverage[pixel]; left; left &= left - 1)
-                write_colour(pipeline, index, written, &fragments[pixel],
-                             locate(attachment, quad, pixel, lowest_bit(left)));
+            write_samples(pipeline, index, written, quad, pixel, &fragments[pixel]);
     }
 }

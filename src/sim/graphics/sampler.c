@@ -1,5 +1,4 @@
-/* Filters have the eight bits of sub-texel precision that GPUs report, and are never anisotropic.
- */
+/* Filters have eight bits of sub-texel precision, as GPUs report, and are never anisotropic. */
 #include "sim/graphics/sampler.h"
 
 #include <math.h>
@@ -135,12 +134,14 @@ typedef struct {
 /* Negative for the border. */
 static int32_t wrap(AddressMode mode, int32_t index, int32_t size)
 {
+    if (index >= 0 && index < size)
+        return index;
     switch (mode) {
     case ADDRESS_REPEAT: return (index % size + size) % size;
     case ADDRESS_MIRROR:
         index = (index % (2 * size) + 2 * size) % (2 * size);
         return index < size ? index : 2 * size - 1 - index;
-    case ADDRESS_BORDER: return index < size ? index : -1;
+    case ADDRESS_BORDER: return -1;
     case ADDRESS_MIRROR_ONCE: index = index < 0 ? -1 - index : index; break;
     default: break;
     }

@@ -5,22 +5,13 @@
 
 #include "base/bits.h"
 #include "base/float.h"
+#include "sim/graphics/srgb.h"
 
 enum { ALPHA = 3, HALF_BITS = 15 }; /* without the sign, which floats of 10 and 11 bits lack */
 
 static unsigned component_of(TexelFormat format, unsigned channel)
 {
     return format.blue_first && channel % 2 == 0 ? 2 - channel : channel;
-}
-
-static double linear_from_srgb(double value)
-{
-    return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-}
-
-static double srgb_from_linear(double value)
-{
-    return value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
 }
 
 static TexelNumber number_of(TexelFormat format, unsigned channel)
@@ -33,7 +24,7 @@ static double read_real(TexelNumber number, uint32_t field, unsigned bits)
     double largest = (double)low_mask(bits), as_signed = (double)sign_extend(field, bits);
     switch (number) {
     case TEXEL_UNORM: return field / largest;
-    case TEXEL_SRGB: return linear_from_srgb(field / largest);
+    case TEXEL_SRGB: return linear_from_srgb((uint8_t)field);
     case TEXEL_SNORM: return fmax(as_signed / (double)low_mask(bits - 1), -1);
     case TEXEL_USCALED: return field;
     case TEXEL_SSCALED: return as_signed;
@@ -41,8 +32,24 @@ static double read_real(TexelNumber number, uint32_t field, unsigned bits)
     }
 }
 
+/* The commonest formats of all. */
+static Texel read_byte_colour(TexelFormat format, const uint8_t *bytes)
+{
+    const uint8_t codes[] = {bytes[component_of(format, 0)], bytes[1],
+                             bytes[component_of(format, 2)], bytes[ALPHA]};
+    Texel texel;
+    for (unsigned i = 0; i < 4; i++)
+        texel.f[i] = (float)codes[i] / UINT8_MAX;
+    for (unsigned i = 0; i < ALPHA && format.number == TEXEL_SRGB; i++)
+        texel.f[i] = linear_from_srgb(codes[i]);
+    return texel;
+}
+
 Texel texel_read(TexelFormat format, const uint8_t *bytes)
 {
+    if (format.packing == TEXEL_8_8_8_8 &&
+        (format.number == TEXEL_UNORM || format.number == TEXEL_SRGB))
+        return read_byte_colour(format, bytes);
     const TexelShape *shape = &texel_shapes[format.packing];
     Texel texel = {.u = {0, 0, 0, texel_one(format)}};
     uint32_t words[4] = {0};
@@ -75,7 +82,7 @@ static uint32_t write_field(TexelNumber number, const Texel *texel, unsigned ind
     double half = (double)((1U << (bits - 1)) - 1), ordered = isnan(value) ? 0 : value;
     switch (number) {
     case TEXEL_UNORM: return (uint32_t)(clamp_real(value, 0, 1) * largest + 0.5);
-    case TEXEL_SRGB: return (uint32_t)(srgb_from_linear(clamp_real(value, 0, 1)) * largest + 0.5);
+    case TEXEL_SRGB: return srgb_from_linear(clamp_real(value, 0, 1));
     case TEXEL_SNORM: return (uint32_t)lround(clamp_real(ordered, -1, 1) * half);
     case TEXEL_USCALED: return (uint32_t)clamp_real(value, 0, largest);
     case TEXEL_SSCALED: return (uint32_t)(int32_t)clamp_real(ordered, -half - 1, half);
