@@ -9,14 +9,6 @@
 
 enum { STEPS = 300, SIDE = 4, ARGUMENTS = 256, R8G8B8A8_UNORM = 37, TRIANGLE_LIST = 3 };
 
-/* msgpack-c asks for room for all the items that an array claims, and survives a refusal. */
-const char *sanitizer_options(void) __asm__("__asan_default_options");
-
-const char *sanitizer_options(void)
-{
-    return "allocator_may_return_null=1:max_allocation_size_mb=1024";
-}
-
 /* It ends where its allocation does, so that a sanitizer sees any read past it. */
 static void *copy_of(const uint8_t *data, size_t size)
 {

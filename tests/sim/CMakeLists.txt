@@ -8,10 +8,6 @@ foreach(name clang_kernels semantics alarms objects cycles images drawing drawin
                                KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 endforeach()
 
-# msgpack-c asks for as much memory as a damaged note claims, and handles the refusal.
-set_tests_properties(sim_objects sim_drawing_alarms
-                     PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
-
 find_program(OCLOC ocloc REQUIRED)
 lathe_unit_test(sim_intel SOURCES intel_kernels.c intel_code.c iga.c harness.c tools.c
                 LIBRARIES lathe_sim_whole ${CMAKE_DL_LIBS})

@@ -45,6 +45,8 @@ static void wrong_metadata_is_named(void **state)
     (void)state;
     assert_refused_with_byte(after("AMDGP"), 'X', "no metadata note");
     assert_refused_with_byte(after("AMDGPU") + 2, 0xc1, "not valid MessagePack");
+    /* A map whose count is the next four bytes, some billions. */
+    assert_refused_with_byte(after("AMDGPU") + 2, 0xdf, "not valid MessagePack");
     assert_refused_with_byte(after(".sgpr_coun"), 'X', "no valid .sgpr_count");
     assert_refused_with_byte(after(".vgpr_count"), 17, "17 vector registers, but a wave gets 16");
     assert_refused_with_byte(after(".wavefront_size"), 64, "disagree");

@@ -124,12 +124,49 @@ static void read_stage(Context *context, const msgpack_object *root, const char 
     *shader = (ShaderMetadata){registers, pairs.size, has_varyings ? varyings->via.u64 : 0};
 }
 
+/* Whether the note holds every item that its arrays and maps claim. The library reserves memory for
+ * them before it looks. */
+static bool is_complete(Slice note)
+{
+    /* From tag 0xc0 on: the bytes of a count, other bytes, and the items that each of the count
+     * stands for. With no items, it counts bytes. */
+    // clang-format off
+    static const struct {
+        uint8_t count_bytes, more_bytes, items;
+    } tags[32] = {[4] = {1, 0, 0}, {2, 0, 0}, {4, 0, 0},  /* bin */
+                  {1, 1, 0}, {2, 1, 0}, {4, 1, 0}, /* ext */
+                  {0, 4, 0}, {0, 8, 0}, /* float */
+                  {0, 1, 0}, {0, 2, 0}, {0, 4, 0}, {0, 8, 0}, /* uint */
+                  {0, 1, 0}, {0, 2, 0}, {0, 4, 0}, {0, 8, 0}, /* int */
+                  {0, 2, 0}, {0, 3, 0}, {0, 5, 0}, {0, 9, 0}, {0, 17, 0}, /* fixext */
+                  {1, 0, 0}, {2, 0, 0}, {4, 0, 0}, /* str */
+                  {2, 0, 1}, {4, 0, 1}, {2, 0, 2}, {4, 0, 2}}; /* array, map */
+    // clang-format on
+    const uint8_t *bytes = (const uint8_t *)note.data;
+    uint64_t at = 0, owed = 1;
+    for (; owed && at < note.size && owed <= note.size - at; owed--) {
+        uint64_t tag = bytes[at++], count = 0;
+        if (tag >> 5 == 4) { /* fixmap, fixarray */
+            owed += tag % 16 * (tag & 16 ? 1 : 2);
+        } else if (tag >> 5 == 5) { /* fixstr */
+            at += tag % 32;
+        } else if (tag >> 5 == 6) {
+            for (unsigned i = 0; i < tags[tag % 32].count_bytes; i++, at++)
+                count = count << 8 | (at < note.size ? bytes[at] : 0);
+            owed += count * tags[tag % 32].items;
+            at += tags[tag % 32].more_bytes + (tags[tag % 32].items ? 0 : count);
+        }
+    }
+    return !owed;
+}
+
 static bool try_read(Context *context, Slice note, const char *name, msgpack_unpacked *unpacked,
                      KernelMetadata *metadata, ShaderMetadata *shader)
 {
     if (setjmp(context->escape))
         return false;
-    if (msgpack_unpack_next(unpacked, note.data, note.size, NULL) != MSGPACK_UNPACK_SUCCESS)
+    if (!is_complete(note) ||
+        msgpack_unpack_next(unpacked, note.data, note.size, NULL) != MSGPACK_UNPACK_SUCCESS)
         REFUSE(context, "the metadata note is not valid MessagePack");
     if (shader)
         read_stage(context, &unpacked->data, name, metadata, shader);
