@@ -21,6 +21,15 @@ typedef struct {
     bool has_floats, may_round_less;
 } Run;
 
+typedef struct {
+    uint64_t possible, max;
+} Bounds;
+
+static Bounds bounds_of(unsigned bits, IrKnown known)
+{
+    return bits < 64 ? (Bounds){known.possible, known.max} : (Bounds){UINT64_MAX, UINT64_MAX};
+}
+
 /* ---- Inputs ---- */
 
 uint64_t random_bits(void)
@@ -86,15 +95,18 @@ static void set_inputs(Run *run, bool exhaustive, uint64_t subgroup)
     unsigned place = 0;
     for (unsigned i = 0; i < VARIABLES; i++) {
         IrRef ref = run->trial->variables[i];
+        if (!ref)
+            continue;
         const IrInstr *variable = ir_def(&run->trial->b, ref);
-        for (unsigned lane = 0; ref && lane < LANES; lane++) {
+        Bounds bounds = bounds_of(variable->bits, variable->known);
+        uint64_t *lanes = value_of(run, ref)->lanes;
+        for (unsigned lane = 0; lane < LANES; lane++) {
             uint64_t value =
                 exhaustive ? (subgroup * LANES + lane) >> place : random_input(run, variable);
-            if (variable->bits < 64)
-                value &= variable->known.possible;
-            while (variable->bits < 64 && value > variable->known.max)
+            value &= bounds.possible;
+            while (value > bounds.max)
                 value &= ~(1ULL << highest_bit(value));
-            value_of(run, ref)->lanes[lane] = value;
+            lanes[lane] = value;
         }
         place += variable->bits;
     }
@@ -212,6 +224,35 @@ static uint64_t run_other(Run *run, const IrInstr *instr, unsigned lane, const I
     }
 }
 
+/* Whether run_alu would have nothing to add to the value. */
+static bool is_plain(const IrInstr *instr)
+{
+    return ir_op_is(instr->op, IR_IS_ALU) && !gives_float(instr->op) &&
+           !(instr->flags & IR_NO_WRAP) && !(instr->op >= IR_UDIV && instr->op <= IR_IREM);
+}
+
+static void compute_lanes(Run *run, IrId id, const uint64_t *x, const uint64_t *y,
+                          const uint64_t *z)
+{
+    const IrInstr *instr = &run->trial->b.code.instrs.items[id];
+    const IrFloatMode *mode = &run->trial->shader.float_mode;
+    uint64_t *results = run->values[id].lanes;
+    IrOperation operation = {instr->op, instr->bits, ir_bits(&run->trial->b, instr->src[0]),
+                             .src = {0}};
+    bool plain = is_plain(instr);
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        operation.src[0] = x[lane];
+        operation.src[1] = y[lane];
+        operation.src[2] = z[lane];
+        if (!plain && ir_op_is(instr->op, IR_IS_ALU))
+            run_alu(run, id, lane, &operation);
+        else if (!plain)
+            results[lane] = run_other(run, instr, lane, &operation);
+        else if (!ir_evaluate(mode, &operation, &results[lane]))
+            run->excused |= 1U << lane;
+    }
+}
+
 static void run_instr(Run *run, IrId id)
 {
     const IrInstr *instr = &run->trial->b.code.instrs.items[id];
@@ -219,29 +260,19 @@ static void run_instr(Run *run, IrId id)
     const Value *y = value_of(run, instr->src[1]);
     const Value *z = value_of(run, instr->src[2]);
     Value *result = &run->values[id];
-    IrKnown known = ir_known_of(instr);
-    IrOperation operation = {instr->op, instr->bits, ir_bits(&run->trial->b, instr->src[0]),
-                             .src = {0}};
     result->undefined = instr->op == IR_SELECT ? x->undefined
                         : ir_op_is(instr->op, IR_IS_CONVERGENT) && x->undefined
                             ? UINT32_MAX
                             : x->undefined | y->undefined | z->undefined;
-    for (unsigned lane = 0; lane < LANES; lane++) {
-        operation.src[0] = x->lanes[lane];
-        operation.src[1] = y->lanes[lane];
-        operation.src[2] = z->lanes[lane];
-        if (ir_op_is(instr->op, IR_IS_ALU))
-            run_alu(run, id, lane, &operation);
-        else
-            result->lanes[lane] = run_other(run, instr, lane, &operation);
-        if (instr->op == IR_SELECT)
-            result->undefined |= (x->lanes[lane] ? y : z)->undefined & 1U << lane;
-        if (instr->op == IR_SHUFFLE && !(run->active >> y->lanes[lane] % LANES & 1))
-            result->undefined |= 1U << lane;
-        uint64_t value = result->lanes[lane];
-        if (instr->bits <= 32 && (value > known.max || value & ~(uint64_t)known.possible))
+    compute_lanes(run, id, x->lanes, y->lanes, z->lanes);
+    for (unsigned lane = 0; instr->op == IR_SELECT && lane < LANES; lane++)
+        result->undefined |= (x->lanes[lane] ? y : z)->undefined & 1U << lane;
+    for (unsigned lane = 0; instr->op == IR_SHUFFLE && lane < LANES; lane++)
+        result->undefined |= (~run->active >> y->lanes[lane] % LANES & 1) << lane;
+    Bounds bounds = bounds_of(instr->bits, ir_known_of(instr));
+    for (unsigned lane = 0; lane < LANES; lane++)
+        if (result->lanes[lane] > bounds.max || result->lanes[lane] & ~bounds.possible)
             run->dishonest |= 1U << lane;
-    }
 }
 
 /* ---- Verdicts ---- */
@@ -262,6 +293,8 @@ static const char *judge(const Run *run)
     Trial *trial = run->trial;
     const Value *before = value_of(run, trial->before);
     const Value *after = value_of(run, trial->after);
+    if (!run->dishonest && !memcmp(before->lanes, after->lanes, sizeof before->lanes))
+        return NULL;
     uint32_t judged = run->active & ~run->excused & ~before->undefined;
     for (unsigned lane = 0; lane < LANES; lane++) {
         bool dishonest = run->dishonest >> lane & 1;
