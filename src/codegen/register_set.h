@@ -2,6 +2,7 @@
 #ifndef CODEGEN_REGISTER_SET_H
 #define CODEGEN_REGISTER_SET_H
 
+#include "base/bit_set.h"
 #include "codegen/mir.h"
 
 enum { REGISTER_SET_WORDS = MIR_MAX_REGISTERS / 64, NO_REGISTER = MIR_IN_MEMORY };
@@ -12,17 +13,17 @@ typedef struct {
 
 static inline bool set_has(const RegisterSet *set, unsigned reg)
 {
-    return set->words[reg / 64] >> reg % 64 & 1;
+    return bit_set_has(set->words, reg);
 }
 
 static inline void set_add(RegisterSet *set, unsigned reg)
 {
-    set->words[reg / 64] |= (uint64_t)1 << reg % 64;
+    bit_set_add(set->words, reg);
 }
 
 static inline void set_remove(RegisterSet *set, unsigned reg)
 {
-    set->words[reg / 64] &= ~((uint64_t)1 << reg % 64);
+    bit_set_remove(set->words, reg);
 }
 
 /* Registers 0 to count - 1. */

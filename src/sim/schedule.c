@@ -82,7 +82,7 @@ lathe_dispatch_statistics sim_schedule(const SimMachine *machine, const lathe_di
             for (group[0] = 0; group[0] < counts[0]; group[0]++) {
                 machine->start_group(machine->self, group);
                 statistics.instructions += run_group(machine, max_steps);
-                statistics.cycles += machine->group_cycles(machine->self);
+                statistics.cycles += machine->end_group(machine->self);
                 statistics.waves += machine->wave_count;
             }
         }

@@ -17,7 +17,7 @@ typedef struct {
     /* Runs at most `*steps` instructions, and subtracts those that it ran. */
     SimWaveState (*run_wave)(void *self, unsigned wave, uint32_t *steps);
     void (*pass_barrier)(void *self);
-    uint64_t (*group_cycles)(void *self); /* once all of its waves have ended */
+    uint64_t (*end_group)(void *self); /* makes the last checks, and returns its cycles */
     /* Stops the dispatch with a message located at the wave's next instruction. */
     void (*fail)(void *self, unsigned wave, const char *cause);
 } SimMachine;

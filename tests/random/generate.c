@@ -3,7 +3,7 @@
 
 #include "grammar.h"
 
-enum { MAX_NESTING = 4, MAX_LOOPS = 3, SHARED_PHASES = OWN_SHARED | READ_SHARED | SUM_SHARED };
+enum { MAX_NESTING = 4, MAX_LOOPS = 3 };
 
 /* A barrier needs the whole workgroup, so all must take a jump that passes one, or none. */
 typedef enum { NEVER, ALL_TOGETHER, FREELY } Permission;

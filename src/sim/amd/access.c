@@ -215,8 +215,7 @@ static Buffer read_buffer(const Wave *wave, AmdOperand descriptor)
     return (Buffer){read_sgprs(wave, descriptor, 2) & low_mask(48), wave->sgprs[descriptor + 2]};
 }
 
-/* In the private segment buffer the lanes' words alternate, so scalar offsets count a wave's bytes.
- */
+/* In the private segment buffer lanes' words alternate, so scalar offsets count a wave's bytes. */
 static void address_private_buffer(Access *access)
 {
     const Wave *wave = access->wave;

@@ -56,19 +56,19 @@ static void check_trans_use(const Wave *wave)
 static void check_partial_forwarding(const Wave *wave)
 {
     const Hazards *hazards = &wave->hazards;
-    RegisterSet seen = {0};
+    OperandSet seen = {0};
     unsigned later = HAZARD_WINDOW; /* the age of the nearest later write of a source */
     for (unsigned age = 0; age < HAZARD_WINDOW && hazards->now - age > hazards->drained; age++) {
         const Use *use =
             find_dependence(hazards->recent[(hazards->now - age) % HAZARD_WINDOW], wave->step);
-        if (!use || set_has(&seen, use->reg))
+        if (!use || bit_set_has(seen.words, use->reg))
             continue;
         if (later <= FORWARDING_READ_REACH && age - later - 1 <= FORWARDING_WRITES_REACH &&
             hazards->exec_changes >> (later + 1) & low_mask(age - later))
             wave_fail_on_register(wave, use->reg,
                                   "is a hazard: it and another source were just written on either "
                                   "side of a change of exec, with no s_waitcnt_depctr va_vdst(0)");
-        set_add(&seen, use->reg);
+        bit_set_add(seen.words, use->reg);
         later = age;
     }
 }
@@ -77,18 +77,18 @@ static void note_lane_masks(Wave *wave)
 {
     const Step *step = wave->step;
     const AmdInstr *instr = step->decoded.instrs;
-    RegisterSet *masks = &wave->hazards.lane_masks;
+    OperandSet *masks = &wave->hazards.lane_masks;
     bool reads_scalar = amd_has_literal(instr);
     FOR_EACH_USE (use, step)
         reads_scalar |= !use->written && use->reg < AMD_EXEC;
     if (reads_scalar)
-        *masks = (RegisterSet){0};
+        *masks = (OperandSet){0};
     AmdOperand mask = step->info->src[2] == AMD_TYPE_MASK ? instr->src[2]
                       : step->info->flags & AMD_READS_VCC ? AMD_VCC
                                                           : AMD_NO_OPERAND;
     if (mask <= AMD_VCC) {
-        set_add(masks, mask);
-        set_add(masks, mask + 1U);
+        bit_set_add(masks->words, mask);
+        bit_set_add(masks->words, mask + 1U);
     }
 }
 
@@ -97,7 +97,7 @@ static void track_mask_writes(Wave *wave)
     Hazards *hazards = &wave->hazards;
     const Step *step = wave->step;
     FOR_EACH_USE (use, step)
-        if (!use->written && set_has(&hazards->overwritten_masks, use->reg))
+        if (!use->written && bit_set_has(hazards->overwritten_masks.words, use->reg))
             wave_fail_on_register(wave, use->reg,
                                   "is a hazard: it was a lane mask, then was overwritten, and is "
                                   "read with no s_waitcnt_depctr sa_sdst(0)");
@@ -106,8 +106,8 @@ static void track_mask_writes(Wave *wave)
         return;
     }
     FOR_EACH_USE (use, step)
-        if (use->written && set_has(&hazards->lane_masks, use->reg))
-            set_add(&hazards->overwritten_masks, use->reg);
+        if (use->written && bit_set_has(hazards->lane_masks.words, use->reg))
+            bit_set_add(hazards->overwritten_masks.words, use->reg);
 }
 
 static void forget_vector_writes(Hazards *hazards, bool plain, bool vcc)
@@ -126,7 +126,7 @@ static void check_sgpr_read(Wave *wave, unsigned reg, bool by_vector)
     if (write > hazards->scalar_drained &&
         hazards->scalar_count - write <= SGPR_READ_REACH + (unsigned)by_vector)
         cure = "sa_sdst";
-    else if (by_vector && set_has(&hazards->written_by_vectors, reg))
+    else if (by_vector && bit_set_has(hazards->written_by_vectors.words, reg))
         cure = is_vcc ? "va_vcc" : "va_sdst";
     if (cure)
         wave_fail_on_register(wave, reg,
@@ -154,7 +154,7 @@ static void track_sgpr_reads(Wave *wave)
         if (!use->written || use->reg >= AMD_NULL || !(hazards->pairs_read >> use->reg / 2 & 1))
             continue;
         if (by_vector)
-            set_add(&hazards->written_by_vectors, use->reg);
+            bit_set_add(hazards->written_by_vectors.words, use->reg);
         else
             hazards->scalar_writes[use->reg] = hazards->scalar_count;
     }
@@ -168,7 +168,7 @@ static void drain(Hazards *hazards, uint32_t immediate)
     if (!(immediate & AMD_DEPCTR_VA_VDST))
         hazards->drained = hazards->now;
     if (!(immediate & AMD_DEPCTR_SA_SDST)) {
-        hazards->lane_masks = hazards->overwritten_masks = (RegisterSet){0};
+        hazards->lane_masks = hazards->overwritten_masks = (OperandSet){0};
         hazards->scalar_drained = hazards->scalar_count;
     }
     forget_vector_writes(hazards, !(immediate & AMD_DEPCTR_VA_SDST),
@@ -254,7 +254,8 @@ static void advance_parameter_load(Wave *wave)
     for (unsigned age = 0; age < AMD_NO_WAIT_VDST && hazards->now - age > hazards->drained; age++) {
         const Step *past = hazards->recent[(hazards->now - age) % HAZARD_WINDOW];
         has_transcendental |= (past->info->flags & AMD_TRANSCENDENTAL) != 0;
-        if (set_has(&past->touched, instr->dst) && (has_transcendental || fields.wait_vdst > age))
+        if (bit_set_has(past->touched.words, instr->dst) &&
+            (has_transcendental || fields.wait_vdst > age))
             wave_fail_on_register(
                 wave, instr->dst,
                 "is a hazard: a vector instruction may still use it, unless wait_vdst is %u",
@@ -262,7 +263,7 @@ static void advance_parameter_load(Wave *wave)
     }
     FOR_EACH_LANE (queue, hazards->reading_queues)
         if (wave->waits.issued[queue] > wave->waits.finished[queue] &&
-            set_has(&hazards->read_by_queue[queue], instr->dst))
+            bit_set_has(hazards->read_by_queue[queue].words, instr->dst))
             wave_fail_on_register(
                 wave, instr->dst,
                 "is a hazard: a memory instruction may still read it, with no wait for vm_vsrc");

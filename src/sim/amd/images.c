@@ -72,7 +72,7 @@ static void split_address(ImageAccess *access)
     for (unsigned i = 0, count = amd_image_address_count(instr); i < count; i++) {
         AmdOperand reg = amd_image_address(instr, i);
         /* On gfx9 only the descriptor tells how long the address is. */
-        if (!amd_is_vgpr(reg) || !set_has(&access->wave->step->touched, reg))
+        if (!amd_is_vgpr(reg) || !bit_set_has(access->wave->step->touched.words, reg))
             wave_relative_register(access->wave, instr->src[0], i, 1, false);
         access->words[i] = vgpr(access->wave, reg);
     }

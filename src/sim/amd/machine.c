@@ -91,7 +91,7 @@ static void pass_barrier(void *self)
     timing_pass_barrier(self);
 }
 
-static uint64_t group_cycles(void *self)
+static uint64_t end_group(void *self)
 {
     const Machine *machine = self;
     uint64_t cycles = 0;
@@ -110,5 +110,5 @@ static void fail(void *self, unsigned index, const char *cause)
 SimMachine machine_for_scheduler(Machine *machine, void (*start_group)(void *, const uint32_t[3]))
 {
     return (SimMachine){machine,      machine->wave_count, start_group, run_wave,
-                        pass_barrier, group_cycles,        fail};
+                        pass_barrier, end_group,           fail};
 }

@@ -225,7 +225,7 @@ static void add_uses(Step *step, AmdOperand first, unsigned count, unsigned halv
         return;
     for (unsigned reg = first; reg < first + count; reg++) {
         step->uses[step->use_count++] = (Use){(AmdOperand)reg, (uint8_t)halves, written};
-        set_add(&step->touched, reg);
+        bit_set_add(step->touched.words, reg);
     }
 }
 

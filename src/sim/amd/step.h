@@ -2,29 +2,15 @@
 #ifndef SIM_AMD_STEP_H
 #define SIM_AMD_STEP_H
 
+#include "base/bit_set.h"
 #include "isa/amd/isa.h"
 
 /* One bit for each AmdOperand. */
 typedef struct {
     uint64_t words[AMD_NO_OPERAND / 64];
-} RegisterSet;
+} OperandSet;
 
-static inline bool set_has(const RegisterSet *set, unsigned reg)
-{
-    return set->words[reg / 64] >> reg % 64 & 1;
-}
-
-static inline void set_add(RegisterSet *set, unsigned reg)
-{
-    set->words[reg / 64] |= (uint64_t)1 << reg % 64;
-}
-
-static inline void set_assign(RegisterSet *set, unsigned reg, bool is_member)
-{
-    set->words[reg / 64] ^= (uint64_t)(set_has(set, reg) != is_member) << reg % 64;
-}
-
-static inline bool sets_meet(const RegisterSet *a, const RegisterSet *b)
+static inline bool sets_meet(const OperandSet *a, const OperandSet *b)
 {
     uint64_t common = 0;
     for (unsigned i = 0; i < AMD_NO_OPERAND / 64; i++)
@@ -80,7 +66,7 @@ typedef struct {
     uint64_t address;
     uint8_t unit, use_count, operation_count;
     uint16_t issue_cycles, latency;
-    RegisterSet touched;
+    OperandSet touched;
     Use uses[28];
     Operation operations[2];
 } Step;

@@ -9,8 +9,8 @@ static bool has_sampler(const Step *step)
     return step->unit == UNIT_IMAGE && step->info->src[3];
 }
 
-/* From gfx10 on, stores to memory have a counter
- * of their own, which guards no register. A flat access may go either way, so it joins two. */
+/* From gfx10 on, stores to memory have a counter of their own, which guards no register. A flat
+ * access may go either way, so it joins two. */
 unsigned waits_queues(const Wave *wave)
 {
     const AmdOpcodeInfo *info = wave->step->info;
@@ -62,7 +62,7 @@ static bool uses_other_lanes(const Wave *wave, unsigned reg)
 static bool may_overwrite(const Wave *wave, unsigned reg, unsigned queues)
 {
     if (queues != waits_queues(wave) || queues & 1 << QUEUE_SCALAR ||
-        (set_has(&wave->waits.sampled, reg) != has_sampler(wave->step) &&
+        (bit_set_has(wave->waits.sampled.words, reg) != has_sampler(wave->step) &&
          wave->machine->isa.generation != AMD_GFX9))
         return false;
     return wave->machine->isa.generation < AMD_GFX12 || queues == 1 << QUEUE_LDS ||
@@ -76,7 +76,8 @@ void waits_check_register(const Wave *wave, unsigned reg, bool written)
     static const char *const counters[] = {"vm", "lgkm", "lgkm", "vm", "exp", "exp"};
     const Waits *waits = &wave->waits;
     AmdGeneration generation = wave->machine->isa.generation;
-    if (!set_has(&waits->pending, reg) || (generation < AMD_GFX11 && uses_other_lanes(wave, reg)))
+    if (!bit_set_has(waits->pending.words, reg) ||
+        (generation < AMD_GFX11 && uses_other_lanes(wave, reg)))
         return;
     unsigned queues = unfinished_queues(waits, reg) & ~(written ? 0 : 1U << QUEUE_EXPORT);
     if (!queues || (written && may_overwrite(wave, reg, queues)))
@@ -108,13 +109,13 @@ void waits_issue(Wave *wave)
         if (!use->written && step->unit != UNIT_EXPORT) /* an export's sources have to last */
             continue;
         /* A load of other lanes may be pending in another queue. */
-        bool merges = set_has(&waits->pending, use->reg);
+        bool merges = bit_set_has(waits->pending.words, use->reg);
         waits->lanes[use->reg] = exec_mask(wave) | (merges ? waits->lanes[use->reg] : 0);
         for (Queue queue = 0; queue < QUEUE_COUNT; queue++)
             if (tickets[queue] || !merges)
                 waits->tickets[use->reg][queue] = tickets[queue];
-        set_add(&waits->pending, use->reg);
-        set_assign(&waits->sampled, use->reg, has_sampler(step));
+        bit_set_add(waits->pending.words, use->reg);
+        (has_sampler(step) ? bit_set_add : bit_set_remove)(waits->sampled.words, use->reg);
     }
 }
 

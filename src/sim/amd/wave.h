@@ -53,8 +53,8 @@ typedef struct {
 typedef struct {
     uint64_t issued[QUEUE_COUNT], finished[QUEUE_COUNT];
     LdsProgress on_arrival, at_barrier; /* at the next barrier, and at the last */
-    RegisterSet pending;
-    RegisterSet sampled; /* of those, the ones whose last load has a sampler */
+    OperandSet pending;
+    OperandSet sampled; /* of those, the ones whose last load has a sampler */
     uint64_t tickets[AMD_NO_OPERAND][QUEUE_COUNT]; /* valid for the pending registers */
     uint64_t lanes[AMD_NO_OPERAND];                /* that their loads write */
 } Waits;
@@ -84,13 +84,13 @@ typedef struct {
     const Step *recent[HAZARD_WINDOW]; /* by time, modulo the window */
     uint64_t exec_changes;             /* bit i: a scalar write of exec followed time `now - i` */
     bool after_cmpx, after_nop;
-    RegisterSet lane_masks, overwritten_masks;
+    OperandSet lane_masks, overwritten_masks;
     uint64_t pairs_read;                     /* scalar pairs, by vector instructions */
-    RegisterSet written_by_vectors;          /* of those pairs */
+    OperandSet written_by_vectors;           /* of those pairs */
     uint64_t scalar_count, scalar_drained;   /* these count scalar ALU instructions */
     uint64_t scalar_writes[AMD_INLINE_ZERO]; /* to those pairs */
     uint32_t reading_queues; /* of the memory instructions since the last vector one */
-    RegisterSet read_by_queue[QUEUE_COUNT]; /* valid for those queues */
+    OperandSet read_by_queue[QUEUE_COUNT]; /* valid for those queues */
 } Hazards;
 
 /* Times count wait states, and are those just after an instruction; zero is never. */
