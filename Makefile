@@ -5,6 +5,7 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 TARGET ?= gfx1100
 ONLY ?= .
+PROGRAMS ?= all
 SUITES ?= ../shared
 PYTHON = /usr/bin/python3
 export LATHE = $(abspath $(BUILD))/lathe
@@ -33,7 +34,7 @@ demo: all
 
 test:
 	@$(call configure,build test deb,ON)
-	@cmake --build $(BUILD)
+	@cmake --build $(BUILD) --target $(PROGRAMS)
 	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error -R '$(ONLY)'
 
 hunt:

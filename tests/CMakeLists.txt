@@ -37,6 +37,11 @@ function(lathe_python_test name script)
                          ENVIRONMENT "LATHE=${LATHE};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endfunction()
 
+# lathe_long_tests(SECONDS NAME...): they start first, so that no core is idle at the end.
+function(lathe_long_tests seconds)
+    set_tests_properties(${ARGN} PROPERTIES COST ${seconds})
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)

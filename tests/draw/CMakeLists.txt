@@ -6,3 +6,5 @@ foreach(target IN ITEMS gfx1100 tgl)
              ${CMAKE_CURRENT_SOURCE_DIR}/chosen_handles.vk_shader_test
              ${CMAKE_CURRENT_SOURCE_DIR}/table_samplers.vk_shader_test)
 endforeach()
+
+lathe_long_tests(10 draw_images)

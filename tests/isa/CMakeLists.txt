@@ -10,3 +10,5 @@ target_compile_definitions(isa_intel PRIVATE IGA="${IGA}" NAME="intel")
 lathe_test_program(haswell_listing SOURCES haswell_listing.c haswell_random.c ../sim/tools.c
                    LIBRARIES lathe_sim_whole cmocka)
 target_include_directories(haswell_listing PRIVATE ..)
+
+lathe_long_tests(10 isa_amd)

@@ -25,3 +25,5 @@ foreach(text IN LISTS texts)
 endforeach()
 add_custom_target(found_modules ALL DEPENDS ${modules})
 add_test(NAME random_found COMMAND hunt --count 24 ${modules})
+
+lathe_long_tests(5 random_programs)

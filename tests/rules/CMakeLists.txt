@@ -21,3 +21,5 @@ if(TARGET lathe_program)
     add_test(NAME rules_clamp WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND sh -c
              "'${LATHE}' compile -t gfx1100 --emit asm -o - clamp.comp | '${FILECHECK}' clamp.comp")
 endif()
+
+lathe_long_tests(10 rules_machine rules_proofs)

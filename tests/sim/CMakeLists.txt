@@ -28,3 +28,5 @@ foreach(shader IN ITEMS wall.vert wall.frag)
 endforeach()
 lathe_unit_test(sim_intel_draws SOURCES intel_draws.c tools.c wall.vert.spv wall.frag.spv
                 LIBRARIES lathe_static lathe_sim_static)
+
+lathe_long_tests(15 sim_clang_kernels sim_intel)
