@@ -83,10 +83,13 @@ bench-passes: all
 bench-run: peer
 	PYTHONPATH=tests:bench $(PYTHON) tests/conformance/against_aco.py --target $(TARGET)
 
+# Clang lacks the flags of the optimised build.
+lint: override BUILD := $(BUILD)-lint
+lint: override CMAKE_FLAGS += -DLATHE_LTO=OFF
 lint:
 	@$(call configure,build test lint,ON)
 	@cmake --build $(BUILD) --target generated/build_id.inc generated/report_page.inc
 	scripts/lint $(BUILD)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-lint

@@ -16,3 +16,7 @@ target_link_libraries(peer PRIVATE peer_device peer_compilers)
 
 # Python's ctypes launches ACO's code on it.
 add_dependencies(peer lathe_sim_shared)
+
+# For the lints alone: cmake/profile.cmake builds it.
+add_library(train_source OBJECT EXCLUDE_FROM_ALL train.c)
+target_link_libraries(train_source PRIVATE lathe::compiler)

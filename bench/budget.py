@@ -8,7 +8,6 @@ import argparse
 import json
 import re
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,23 +15,15 @@ from compare import TARGETS, peer_of
 from programs import LATHE, run
 
 BUDGET = Path(__file__).with_name("budget.json")
+MODULES = LATHE.with_name("own-modules")
 SUFFIXES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
 ALLOWED_GROWTH = 1.03
 
 
-def make_modules(folder: Path) -> None:
-    """Each shader as glslang leaves it, and optimised, as other producers do."""
-    for suffix in SUFFIXES.values():
-        for source in BUDGET.with_name("shaders").glob(f"*.{suffix}"):
-            plain = folder / f"{source.name}.spv"
-            run("glslangValidator", "--target-env", "vulkan1.2", source, "-o", plain)
-            run("spirv-opt", "-O", plain, "-o", folder / f"optimised-{plain.name}")
-
-
-def measure(target: str, folder: Path) -> dict[str, int]:
+def measure(target: str) -> dict[str, int]:
     """One more round of compiles is all that tells the two runs apart."""
     modules = sorted(module for stage in peer_of(target).stages
-                     for module in folder.glob(f"*.{SUFFIXES[stage]}.spv"))
+                     for module in MODULES.glob(f"*.{SUFFIXES[stage]}.*spv"))
     once, twice = (run("valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", LATHE,
                        "compile", "-t", target, "-j", 1, "--repeat", repeat, "--emit", "none",
                        "--stats", "-", *modules) for repeat in (1, 2))
@@ -45,9 +36,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--update", action="store_true", help="make today's figures the budget")
     updates = parser.parse_args().update
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        make_modules(Path(folder))
-        found = dict(zip(TARGETS, pool.map(lambda target: measure(target, Path(folder)), TARGETS)))
+    with ThreadPoolExecutor() as pool:
+        found = dict(zip(TARGETS, pool.map(measure, TARGETS)))
     if updates:
         BUDGET.write_text(json.dumps(found, indent=2) + "\n")
     budget: dict[str, dict[str, int]] = json.loads(BUDGET.read_text())

@@ -12,7 +12,7 @@ function(lathe_public_library name internal)
     # Both libraries are this one object, so the slow optimisation at link time happens once. Its
     # other names are made local, since an archive hides nothing, and any compiler can link it.
     if(LATHE_LTO)
-        set(lto -O2 -flto -fPIC -ffp-contract=off)
+        set(lto -O2 -flto -fPIC -ffunction-sections -ffp-contract=off)
         if(CMAKE_C_COMPILER_ID STREQUAL GNU)
             list(APPEND lto -flto=auto -flinker-output=nolto-rel)
         endif()
@@ -31,6 +31,7 @@ function(lathe_public_library name internal)
                           VERSION ${LATHE_ABI_VERSION}.${PROJECT_VERSION_MINOR}
                           SOVERSION ${LATHE_ABI_VERSION})
     target_link_libraries(${internal}_shared PRIVATE m)
+    target_link_options(${internal}_shared PRIVATE LINKER:--gc-sections)
     add_dependencies(${internal}_shared ${internal}_static) # so that only one makes the object
     add_library(lathe::${name} ALIAS ${internal}_shared)
 
