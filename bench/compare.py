@@ -51,7 +51,7 @@ def run_peer(target: str, modules: list[Path], **environment: str) -> Reports:
     for module in modules:
         try:
             figures = json.loads(run(PEER, "measure", target, peer.wave, PEER_REPEAT, module,
-                                     seconds=PEER_SECONDS, **environment).stdout)
+                                     check=True, seconds=PEER_SECONDS, **environment).stdout)
         except subprocess.TimeoutExpired:
             print(f"left out, {peer.name} does not finish in {PEER_SECONDS} s: {module.name}")
         except subprocess.CalledProcessError as error:

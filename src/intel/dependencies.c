@@ -169,9 +169,8 @@ static void catch_up(Walk *w)
 {
     uint32_t count = w->at - w->uncopied;
     LIST_RESERVE(w->program->context, w->out, count);
-    memcpy(w->out.items + w->out.count, w->uncopied, count * sizeof *w->at);
-    w->out.count += count;
-    w->uncopied = w->at;
+    while (w->uncopied < w->at)
+        w->out.items[w->out.count++] = *w->uncopied++;
 }
 
 static void add_sync(Walk *w, unsigned token, IntelTokenUse use)

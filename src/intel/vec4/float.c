@@ -68,12 +68,14 @@ static void select_half(Vec4Selector *s, const IrInstr *instr)
 static void select_arithmetic(Vec4Selector *s, const IrInstr *instr)
 {
     Operand sources[3] = {0};
-    for (unsigned i = 0; i < instr->source_count; i++) {
-        Shape shape =
-            ir_is_float_dot(instr->op) ? plain_shape(ir_source_components(instr, i)) : s->shape;
-        sources[instr->op == IR_FFMA ? (i + 1) % 3 : i] =
-            vec4_source_in(s, instr->src[i], shape, INTEL_F);
-    }
+    if (ir_is_float_dot(instr->op))
+        for (unsigned i = 0; i < 2; i++)
+            sources[i] = vec4_source_in(s, instr->src[i],
+                                        plain_shape(ir_source_components(instr, i)), INTEL_F);
+    else
+        for (unsigned i = 0; i < instr->source_count; i++)
+            sources[instr->op == IR_FFMA ? (i + 1) % 3 : i] =
+                vec4_source(s, instr->src[i], INTEL_F);
     const Form *form = &forms[instr->op];
     apply_form(vec4_finish_from(s, form->opcode, INTEL_F, sources), form);
 }
