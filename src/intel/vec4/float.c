@@ -68,16 +68,19 @@ static void select_half(Vec4Selector *s, const IrInstr *instr)
 static void select_arithmetic(Vec4Selector *s, const IrInstr *instr)
 {
     Operand sources[3] = {0};
-    if (ir_is_float_dot(instr->op))
-        for (unsigned i = 0; i < 2; i++)
-            sources[i] = vec4_source_in(s, instr->src[i],
-                                        plain_shape(ir_source_components(instr, i)), INTEL_F);
-    else
-        for (unsigned i = 0; i < instr->source_count; i++)
-            sources[instr->op == IR_FFMA ? (i + 1) % 3 : i] =
-                vec4_source(s, instr->src[i], INTEL_F);
+    for (unsigned i = 0; i < instr->source_count; i++)
+        sources[instr->op == IR_FFMA ? (i + 1) % 3 : i] = vec4_source(s, instr->src[i], INTEL_F);
     const Form *form = &forms[instr->op];
     apply_form(vec4_finish_from(s, form->opcode, INTEL_F, sources), form);
+}
+
+static void select_dot(Vec4Selector *s, const IrInstr *instr)
+{
+    Operand sources[3] = {0};
+    for (unsigned i = 0; i < 2; i++)
+        sources[i] =
+            vec4_source_in(s, instr->src[i], plain_shape(ir_source_components(instr, i)), INTEL_F);
+    vec4_finish_from(s, forms[instr->op].opcode, INTEL_F, sources);
 }
 
 static void convert(Vec4Selector *s, IntelOpcode opcode, IntelType to, IrRef ref, IntelType from)
@@ -101,6 +104,7 @@ void vec4_select_float(Vec4Selector *s, const IrInstr *instr)
     case IR_FABS:
         vec4_finish(s, INTEL_AND, INTEL_UD, vec4_source(s, x, INTEL_UD), dword(HALF_SIGN - 1));
         break;
+    case IR_FDOT2 ... IR_FDOT_AFFINE: select_dot(s, instr); break;
     case IR_U2F: convert(s, INTEL_MOV, INTEL_F, x, INTEL_UD); break;
     case IR_I2F: convert(s, INTEL_MOV, INTEL_F, x, INTEL_D); break;
     case IR_F2U: convert(s, INTEL_MOV, INTEL_UD, x, INTEL_F); break;
