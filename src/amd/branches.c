@@ -91,6 +91,8 @@ static bool keeps(Tidier *t, AmdInstr *instr)
     if (instr->opcode >= AMD_OPCODE_COUNT)
         return is_label(instr) ? t->references[instr->literal]
                                : instr->opcode != AMD_PSEUDO_NOTHING;
+    if (amd_is_vgpr(instr->dst))
+        return true;
     if (is_exec_restore(t->program, instr)) {
         const AmdInstr *then = past_labels(t, t->next);
         return !is_exec_restore(t->program, then) && then->opcode != AMD_S_ENDPGM;
@@ -117,7 +119,8 @@ void amd_tidy_branches(AmdProgram *program)
     for (AmdInstr *instr = end - 1; instr-- > first;) {
         if (!keeps(&t, instr))
             continue;
-        *--t.next = *instr;
+        if (--t.next != instr)
+            *t.next = *instr;
         if (is_label(t.next))
             t.labels[t.next->literal] = t.next;
     }

@@ -436,10 +436,7 @@ static inline void place_def(Allocator *a, const MirInstr *instr, MirOperand *de
     a->locked = (RegisterSet){0};
     for (unsigned i = 0; i < def->size; i++) {
         def[i].reg = first + i;
-        occupy(a, first + i, def[i].value);
-        set_add(&a->touched, first + i);
-        if (!is_unattached(a, def[i].value) || set_has(&a->wished, first + i))
-            coalesce_placed(a, def[i].value, first + i);
+        define(a, first + i, def[i].value);
     }
 }
 

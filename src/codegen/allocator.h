@@ -119,6 +119,15 @@ static inline bool is_unattached(const Allocator *a, MirTemp temp)
     return !(preference->parent | preference->row) && !preference->has_phis;
 }
 
+/* Gives a temporary its first register. */
+static inline void define(Allocator *a, unsigned reg, MirTemp temp)
+{
+    occupy(a, reg, temp);
+    set_add(&a->touched, reg);
+    if (!is_unattached(a, temp) || set_has(&a->wished, reg))
+        coalesce_placed(a, temp, reg);
+}
+
 /* ---- rows.c ---- */
 
 void rows_plan(Allocator *a);

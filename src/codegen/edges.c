@@ -110,9 +110,8 @@ static void place_phi(Allocator *a, MirTemp temp, unsigned reg)
 {
     a->home[temp] = reg;
     if (reg != NO_REGISTER) {
-        occupy(a, reg, temp);
         coalesce_class(a, temp)->wish = reg + 1;
-        coalesce_placed(a, temp, reg);
+        define(a, reg, temp);
     }
 }
 

@@ -145,6 +145,8 @@ static void widen_in_place(IrShader *shader, const MemoryPlan *plan)
     bool frees_addresses = false;
     for (IrId id = 1; id < code->instrs.count; id++) {
         IrInstr *instr = &code->instrs.items[id];
+        if (!code->uses[id] && !ir_has_control(code))
+            *instr = (IrInstr){.op = IR_NOP};
         IrRef *sources = (IrRef *)ir_sources(code, instr);
         for (uint32_t i = 0, count = instr->source_count; i < count; i++) {
             if (steps[ir_id(sources[i])].fate == MEMORY_KEPT)

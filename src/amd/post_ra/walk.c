@@ -135,6 +135,13 @@ static inline void note_write(PostRa *p, AmdOperand reg, uint32_t position, bool
         p->high_half_written_at[reg - AMD_VGPR] = position;
 }
 
+/* A move with DPP counts too. */
+static bool may_be_split(const AmdInstr *instr)
+{
+    return (instr->opcode == AMD_V_MOV_B32 && amd_is_vgpr(instr->src[0])) ||
+           instr->opcode == AMD_V_LSHRREV_B32;
+}
+
 void post_ra_append(PostRa *p, const AmdInstr *instr)
 {
     uint32_t position = p->code.count++;
@@ -143,8 +150,7 @@ void post_ra_append(PostRa *p, const AmdInstr *instr)
     p->scc_source[position] = p->written_at[AMD_SCC];
     if (instr->opcode >= AMD_OPCODE_COUNT)
         return;
-    p->has_splits |= (instr->opcode == AMD_V_MOV_B32 && amd_is_vgpr(instr->src[0])) ||
-                     instr->opcode == AMD_V_LSHRREV_B32;
+    p->has_splits |= may_be_split(instr);
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
     if (info->dst == AMD_TYPE_F32 && amd_is_vgpr(instr->dst) && !(info->flags & AMD_HAS_CARRY)) {
         note_write(p, instr->dst, position, false);
@@ -257,9 +263,25 @@ static void visit_branch(PostRa *p, Label *label, WordList *skippable)
     *LIST_ADD(p->program->context, *skippable) = p->code.count + 1;
 }
 
+/* Each rule takes a compare, a branch, or a move of a vector register or to exec. */
+static bool may_gain(const AmdProgram *program)
+{
+    const AmdInstr *end = program->instrs.items + program->instrs.count;
+    for (const AmdInstr *instr = program->instrs.items; instr < end; instr++) {
+        if (instr->opcode >= AMD_OPCODE_COUNT)
+            continue;
+        const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+        if (may_be_split(instr) || info->format == AMD_FORMAT_SOPC ||
+            info->format == AMD_FORMAT_VOPC || info->flags & AMD_BRANCH ||
+            (instr->dst == AMD_EXEC && instr->opcode == amd_mask_opcode(program, AMD_S_MOV_B32)))
+            return true;
+    }
+    return false;
+}
+
 void amd_optimise_post_ra(AmdProgram *program)
 {
-    if (program->shader->switches->off[SWITCH_POST_RA])
+    if (program->shader->switches->off[SWITCH_POST_RA] || !may_gain(program))
         return;
     Context *context = program->context;
     /* A loop's header takes one more place, and so may a pair of instructions that a rule meets. */

@@ -118,10 +118,9 @@ static IrRef contract(const Match *m, const IrInstr *term, IrRef other)
 }
 
 /* fma(a, b, c * d) + z  ->  fma(a, b, fma(c, d, z))
- * Only for the later source, so that the factors live no longer than they did. */
-static IrRef accumulate(const Match *m)
+ * Only for a recent chain, so that the factors live little longer than they did. */
+static IrRef accumulate(const Match *m, IrRef sum)
 {
-    IrRef sum = m->by_constant ? m->x : m->y;
     const IrInstr *chain[MAX_CHAIN];
     const IrInstr *def = producer(m->b, sum);
     unsigned length = 0;
@@ -143,7 +142,8 @@ IrRef rules_float_add(const Match *m)
     RULE(m, FLOAT_IDENTITY, adds_nothing(m, m->y) && !must_flush(m) ? m->x : 0);
     RULE_EITHER_WAY(m, ZERO_TERM, rule_zero_term);
     RULE_EITHER_WAY(m, CONTRACT, contract);
-    RULE(m, ACCUMULATE, accumulate(m));
+    RULE(m, ACCUMULATE, accumulate(m, m->y));
+    RULE(m, ACCUMULATE, accumulate(m, m->x));
     return 0;
 }
 
