@@ -85,11 +85,29 @@ static inline void occupy(Allocator *a, unsigned reg, MirTemp temp)
     a->home[temp] = reg;
 }
 
+static inline void lock_run(Allocator *a, unsigned first, unsigned size)
+{
+    for (unsigned reg = first; reg < first + size; reg++)
+        set_add(&a->locked, reg);
+}
+
 /* The registers that may be given out now. */
 static inline RegisterSet available(const Allocator *a)
 {
     return set_without(set_both(a->free, &a->open), &a->locked);
 }
+
+/* ---- tuples.c ---- */
+
+void tuples_place_uses(Allocator *a, MirOperand *uses, const MirOperand *end);
+/* Opens more registers until such a run is free, while that costs no occupancy. */
+void tuples_open_run(Allocator *a, unsigned size);
+/* Spills until `count` registers are free, as far as it can. */
+void tuples_make_room(Allocator *a, unsigned count);
+/* The run that takes the fewest moves to fill. `members` is NULL for a definition. */
+unsigned tuples_choose_run(Allocator *a, const RegisterSet *barred, const MirOperand *members,
+                           unsigned size);
+void tuples_move_aside(Allocator *a, unsigned reg);
 
 /* ---- coalesce.c ---- */
 

@@ -1,4 +1,4 @@
-/* Checks every rule of ir.h and opcodes.def, dominance included. */
+/* Checks every rule of code.h and opcodes.def, dominance included. */
 #ifndef IR_VALIDATE_H
 #define IR_VALIDATE_H
 
