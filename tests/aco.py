@@ -8,7 +8,8 @@ import functools
 import struct
 from ctypes import POINTER, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 
-from dispatch import LATHE, Failure, call, check_buffer
+from dispatch import check_buffer
+from tools import LATHE, Failure, call
 
 TABLE_ADDRESS = 0xFFFF8000_00001000  # RADV's 32-bit pointers have this high half
 PUSH_BYTES, LDS_GRANULE = 256, 512

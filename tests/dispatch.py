@@ -4,7 +4,6 @@ A suite maps names to functions. Each takes a seeded random generator and the su
 returns a Case. Every runner is held to the same reference, under the same tolerance.
 """
 import argparse
-import ctypes
 import fnmatch
 import functools
 import itertools
@@ -12,7 +11,6 @@ import json
 import os
 import random
 import shlex
-import subprocess
 import sys
 import tempfile
 import zlib
@@ -23,18 +21,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-LATHE = Path(os.environ.get("LATHE", "build/lathe")).absolute()
-PEER = LATHE.with_name("peer")
-HASVK = [LATHE.with_name("hasvk"), "-t", "tgl"]  # `lathe run` with Mesa's code for Haswell
-GLSLANG_STAGES = {"vert": 0, "geom": 3, "frag": 4, "comp": 5}
+from machines import GENERATIONS, Machine, all_targets, machines_of
+from tools import HASVK, LATHE, PEER, Failure, call, compile_glsl, in_ssa_form
+
 LAVAPIPE_SUBGROUP_SIZE = 8
 REGISTER_CAP = 16
-SECONDS = 300
 UNWRITTEN = 0xCD  # every byte of an output before the run
-
-
-class Failure(Exception):
-    pass
 
 
 class NoWitness(Exception):
@@ -43,48 +35,6 @@ class NoWitness(Exception):
 
 class Unsuited(Exception):
     """A kernel cannot work in subgroups of some size."""
-
-
-class Machine(NamedTuple):
-    target: str
-    wave: int
-
-    def __str__(self):
-        return f"{self.target} wave{self.wave}"
-
-    @property
-    def is_amd(self):
-        return self.target.startswith("gfx")
-
-    @property
-    def generation(self):
-        """AMD's, and 0 for Intel."""
-        return int(self.target[len("gfx"):-2]) if self.is_amd else 0
-
-    @property
-    def stages(self):
-        """Those that the target compiles."""
-        return ({"vertex"} if self.target == "hsw" else {"compute"} if self.generation == 9
-                else {"compute", "vertex", "fragment"})
-
-    @property
-    def flags(self):
-        size = {"hsw": [], "tgl": ["--simd", self.wave]}.get(self.target, ["--wave", self.wave])
-        return ["-t", self.target, *size]
-
-
-def subgroup_sizes(target):
-    others = (64,) if Machine(target, 64).generation == 9 else (32, 64)
-    return {"tgl": (16, 8, 32), "hsw": (1,)}.get(target, others)
-
-
-def machines_of(*targets):
-    """Each in its own subgroup size, and then in any other."""
-    return [Machine(target, wave) for target in targets for wave in subgroup_sizes(target)]
-
-
-GENERATIONS = machines_of("gfx1100", "gfx900", "gfx1030", "gfx1200")
-INTEL = machines_of("tgl", "hsw")
 
 
 @dataclass
@@ -132,18 +82,6 @@ def pack(*numbers):
                     .tobytes() for x in numbers)
 
 
-def call(*command):
-    command = list(map(str, command))
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace",
-                              timeout=SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Failure(f"no end after {SECONDS} s: {shlex.join(command)}") from None
-    if done.returncode:
-        raise Failure(f"status {done.returncode}: {(done.stderr or done.stdout).strip()}")
-    return done.stdout
-
-
 def check_buffer(slot, buffer, data):
     found = np.frombuffer(data, buffer.initial.dtype).reshape(buffer.initial.shape)
     if buffer.expected is None:
@@ -163,41 +101,6 @@ def check_buffer(slot, buffer, data):
         rows = [buffer.rows[row] for row in np.unique(wrong[:, 0])] if buffer.rows else []
         raise Failure(f"{len(wrong)} wrong in {slot}; at {list(first)} found {found[first]}, "
                       f"expected {expected[first]}" + "".join(f"\n    {row}" for row in rows))
-
-
-@functools.cache
-def translator():
-    return ctypes.CDLL(str(LATHE.with_name("libtranslator.so")))
-
-
-@functools.cache
-def translate(text, stage, vulkan_minor=2):
-    """Return the bytes that glslangValidator makes of GLSL text."""
-    made = []
-    receive = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)(
-        lambda address, size: made.append(ctypes.string_at(address, size)))
-    if translator().translate(text.encode(), GLSLANG_STAGES[stage], vulkan_minor, receive):
-        return made[0]
-    raise Failure(made[0].decode())
-
-
-def compile_glsl(shader, source):
-    """Return the Path of a module. GLSL text is first written to `source`."""
-    if not isinstance(shader, str):
-        return shader
-    source.write_text(shader)
-    module = Path(f"{source}.spv")
-    module.write_bytes(translate(shader, source.suffix[1:]))
-    return module
-
-
-def in_ssa_form(module):
-    """glslang keeps every variable in memory; spirv-opt gives phis and inlined calls."""
-    optimised = module.with_suffix(".optimised.spv")
-    if not optimised.exists():
-        call("spirv-opt", "--skip-validation", "--preserve-bindings", "--preserve-spec-constants",
-             "-O", module, "-o", optimised)
-    return optimised
 
 
 class Launch:
@@ -356,10 +259,6 @@ def with_stage(settings, stage):
 def for_drawing(settings):
     """Haswell draws too, with tgl's fragment stage."""
     return with_stage(settings, "vertex")
-
-
-def all_targets():
-    return [line.split()[0] for line in call(LATHE, "targets").splitlines()]
 
 
 def on(machine, settings, *options):

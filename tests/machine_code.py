@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from dispatch import LATHE, Failure, call
+from tools import LATHE, Failure, call
 
 
 def compile_all(modules, settings, kind, folder, *flags):

@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from dispatch import LATHE, translate
+from tools import LATHE, translate
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TARGET = ["-t", "gfx1100"]

@@ -9,8 +9,10 @@ import unittest
 from pathlib import Path
 
 from cli.program import SHADER, TARGET, ProgramTest
-from dispatch import GENERATIONS, call, on
+from dispatch import on
 from machine_code import check_encodings
+from machines import GENERATIONS
+from tools import call
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/mandelbrot.comp"
 ELF_MAGIC = b"\x7fELF"

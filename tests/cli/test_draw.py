@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cli.program import TARGET, ScriptTest
-from dispatch import LATHE
+from tools import LATHE
 
 ROOT = Path(__file__).parents[2]
 VERTEX = """#version 450

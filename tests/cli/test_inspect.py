@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 from cli.program import EXAMPLES, ProgramTest
-from dispatch import call
+from tools import call
 
 AMD = ("gfx900", "gfx1030", "gfx1100", "gfx1200")
 BODY = """

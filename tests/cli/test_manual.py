@@ -5,8 +5,8 @@ import unittest
 from pathlib import Path
 
 from cli.program import EXAMPLES, ProgramTest
-from dispatch import LATHE
 from manual import ROOT, commands_in, run
+from tools import LATHE
 
 PAGES = ("README.md", "docs/command-line.md", "docs/inspecting.md")
 

@@ -6,7 +6,7 @@ import time
 import unittest
 
 from cli.program import EXAMPLES, TARGET, ProgramTest
-from dispatch import LATHE, call
+from tools import LATHE, call
 
 COMPILE, RUN = "compile -t gfx1100 a.spv", "run -t gfx1100 a.spv"
 WRONG = {

@@ -4,6 +4,7 @@ import numpy as np
 import dispatch
 from dispatch import output
 from execute.glsl import kernel
+from machines import machines_of
 
 suite = dispatch.Suite()
 INTEGERS = np.int32([0, 1, -1, 4, 5, -4, 2**31 - 1, -2**31])
@@ -88,4 +89,4 @@ def one_test_for_two_selects(rng, wave):
 
 
 if __name__ == "__main__":
-    dispatch.main("rules", suite, ["inspected"], __doc__, dispatch.machines_of("tgl"))
+    dispatch.main("rules", suite, ["inspected"], __doc__, machines_of("tgl"))

@@ -11,6 +11,7 @@ from draw.geometry import COLOUR, DRAW, INTERPOLATED, Triangle, vertex_shader
 from draw.scene import Scene, attachment, glsl
 from execute.glsl import kernel, random_integers
 from execute.pressure import PUSH, ROUNDS, lines
+from machines import GENERATIONS, INTEL
 
 kernels, scenes = dispatch.Suite(), dispatch.Suite()
 SIZE = 56  # the last thread of SIMD32 has part of its second half
@@ -209,7 +210,7 @@ def dual_sources_that_share_values(random, _):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     dispatch.add_settings(parser)
-    settings = dispatch.parse_settings(parser, dispatch.GENERATIONS + dispatch.INTEL)
+    settings = dispatch.parse_settings(parser, GENERATIONS + INTEL)
     sys.exit(not (dispatch.run_suite("kernels", kernels, ["inspected"], settings)
                   & dispatch.run_suite("scenes", scenes, ["validated"],
                                        dispatch.for_drawing(settings))))

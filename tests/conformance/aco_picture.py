@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import aco
-from dispatch import LATHE, Failure, call, summarise, translate
+from dispatch import summarise
+from tools import LATHE, Failure, call, translate
 
 TARGETS, SIDE, STRIP, RGBA32 = ("gfx1030", "gfx1100", "gfx1200"), 16, 4, 109
 FLAT_SHADE, KILL_ENABLE, WAVE32, FOUR_WORDS = 1 << 10, 1 << 6, 1 << 15, 9

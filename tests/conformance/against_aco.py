@@ -14,6 +14,7 @@ from statistics import geometric_mean
 import aco
 import dispatch
 from conformance.kernels import suite
+from tools import Failure
 
 FIGURES = {"executed_instructions": "instructions", "cycles": "cycles"}
 FORMS = {"DPP16": " row_mask:", "DPP8": " dpp8:", "SDWA": "_sdwa ", "v_cmpx": "v_cmpx_",
@@ -27,14 +28,14 @@ def measure(name, settings, folder):
     for compiler, simulate in settings.compilers.items():
         try:
             reports[compiler] = simulate(launch, settings)
-        except dispatch.Failure as failure:
+        except Failure as failure:
             reports[compiler] = failure
     return reports
 
 
 def report(name, reports, ratios):
     """Print a kernel's line and record its ratios. Return the compilers whose code fails."""
-    failures = {who: what for who, what in reports.items() if isinstance(what, dispatch.Failure)}
+    failures = {who: what for who, what in reports.items() if isinstance(what, Failure)}
     for compiler, failure in failures.items():
         print(f"FAILED {name} ({compiler}): {failure}", flush=True)
     if failures:

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from conformance.aco_picture import FRAGMENT, SIDE, draw, expected_picture
-from dispatch import PEER, Failure, call, summarise, translate
+from dispatch import summarise
+from tools import PEER, Failure, call, translate
 
 VERTEX = """#version 450
 layout(location = 0) in vec2 corner;

@@ -12,8 +12,10 @@ import tempfile
 from pathlib import Path
 
 from conformance import ged
-from dispatch import LATHE, PEER, Failure, call, in_parallel, machines_of, summarise
+from dispatch import in_parallel, summarise
 from machine_code import compile_all
+from machines import machines_of
+from tools import LATHE, PEER, Failure, call
 
 VERIFY = LATHE.with_name("tests") / "sim/intel_verify"
 LISTING = LATHE.with_name("tests") / "isa/haswell_listing"

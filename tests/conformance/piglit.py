@@ -4,8 +4,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from dispatch import translate
 from draw.scene import STAGES, binary_section
+from tools import translate
 
 SUFFIXES = {stage: suffix for suffix, stage in STAGES.items()}
 SHADER = re.compile(rf"^\[({'|'.join(SUFFIXES)}) shader\]\n(.*?)^(?=\[\w)", re.M | re.S)

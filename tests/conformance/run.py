@@ -17,8 +17,10 @@ from conformance.piglit import translated
 from conformance.witness import witnessed
 from draw import run as draw
 from execute.run import cases
+from machines import GENERATIONS, INTEL, Machine, all_targets, machines_of
+from tools import HASVK, LATHE, Failure, call
 
-MACHINES = dispatch.GENERATIONS + dispatch.INTEL
+MACHINES = GENERATIONS + INTEL
 HASVK_FAULT = "vs-absoluteDifference-int"  # it takes a < b from the sign of b - a, which wraps
 
 
@@ -30,7 +32,7 @@ def representatives(settings):
 
 def everywhere(settings):
     """The chosen machines. By default also the relatives that have other instructions."""
-    relatives = [dispatch.Machine("gfx906", 64), dispatch.Machine("gfx1150", 32)]
+    relatives = [Machine("gfx906", 64), Machine("gfx1150", 32)]
     machines = settings.machines + relatives * (settings.machines == MACHINES)
     return [dispatch.on(machine, settings) for machine in machines]
 
@@ -54,7 +56,7 @@ def check_each(title, check, inputs, all_settings):
         try:
             if some:
                 check(some, settings)
-        except dispatch.Failure as failure:
+        except Failure as failure:
             return 1, [f"{dispatch.describe(settings)}: {failure}"]
         return int(bool(some)), []
 
@@ -63,22 +65,22 @@ def check_each(title, check, inputs, all_settings):
 
 
 def lathe(*command):
-    return lambda inputs, settings: dispatch.call(dispatch.LATHE, *command, "--validate",
-                                                  *settings.flags, *inputs)
+    return lambda inputs, settings: call(LATHE, *command, "--validate",
+                                         *settings.flags, *inputs)
 
 
 def check_weakened(title, command, inputs, machines):
     """With each pass off in turn that does anything to the inputs."""
     def weaken(settings):
-        printed = dispatch.call(dispatch.LATHE, *command, *settings.flags, "--stats", "-",
-                                *suited(inputs, settings.machine))
+        printed = call(LATHE, *command, *settings.flags, "--stats", "-",
+                       *suited(inputs, settings.machine))
         reports = [json.loads(line) for line in printed.splitlines() if line.startswith("{")]
         return [dispatch.on(settings.machine, settings, *options)
                 for options in dispatch.weakenings(reports)]
 
     try:
         runs = sum(dispatch.in_parallel(weaken, machines), [])
-    except dispatch.Failure as failure:
+    except Failure as failure:
         return dispatch.summarise(title, [(1, [str(failure)])])
     return check_each(title, lathe(*command), inputs, runs)
 
@@ -125,7 +127,7 @@ def check_encodings(modules, settings):
 def encodings(settings):
     machines = settings.machines
     if machines == MACHINES:
-        own_sizes = [dispatch.machines_of(target)[0] for target in dispatch.all_targets()]
+        own_sizes = [machines_of(target)[0] for target in all_targets()]
         machines = dict.fromkeys(machines + own_sizes)
     return check_each("corpus encodings", check_encodings, corpus_modules(settings),
                       [dispatch.on(machine, settings) for machine in machines])
@@ -176,16 +178,16 @@ def vertex_shaders(settings):
 
 def hasvk_piglit(settings):
     def check(scripts, _):
-        dispatch.call(*dispatch.HASVK, *(each for each in scripts if HASVK_FAULT not in each.name))
+        call(*HASVK, *(each for each in scripts if HASVK_FAULT not in each.name))
 
-    haswell = dispatch.on(*dispatch.machines_of("hsw"), settings)
+    haswell = dispatch.on(*machines_of("hsw"), settings)
     return check_each("piglit with hasvk's code", check, translated_scripts_of("vertex", settings),
                       [haswell])
 
 
 def random_programs(_):
     """A sample, as a witness for their reference and for the reader that both sides share."""
-    hunt = dispatch.LATHE.with_name("hunt-lavapipe")
+    hunt = LATHE.with_name("hunt-lavapipe")
     return not subprocess.run([hunt, "--count", "300"]).returncode
 
 

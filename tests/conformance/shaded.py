@@ -11,24 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
-from carve import instructions
 from conformance import textured
-from conformance.textured import (OP_ACCESS_CHAIN, OP_CAPABILITY, OP_STORE, OP_VARIABLE, OUTPUT,
-                                  block, opcode, resources)
-from dispatch import call, compile_glsl
+from conformance.textured import block, resources
+from conformance.words import (LOCATION, OP_ACCESS_CHAIN, OP_CAPABILITY, OP_DECORATE, OP_STORE,
+                               OP_VARIABLE, OUTPUT, opcode, words_of)
 from draw.geometry import DRAW
 from draw.scene import SIDE, Scene, attachment, glsl, vertex_data
+from tools import call, compile_glsl
 
 TOLERANCE = 1e-4  # absolute, and relative to values above 1
 SNAPPING = 2 ** -8  # of a pixel
 VERTICES = 63  # odd, so that Haswell's last thread has one
-OP_DECORATE, LOCATION = 71, 30
 WIDE_CAPABILITIES = {10, 11, 5347}  # doubles, 64-bit integers and physical addresses
-
-
-def words_of(module):
-    code = module.read_bytes()
-    return [np.frombuffer(code[start:end], np.uint32) for _, start, end in instructions(code)]
 
 
 def has_64_bits(module):

@@ -11,20 +11,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from carve import instructions
-from dispatch import Buffer, call
+from conformance.words import (BUILT_IN, FUNCTION, OP_ACCESS_CHAIN, OP_CAPABILITY, OP_DECORATE,
+                               OP_LOAD, OP_SPARSE_FETCH, OP_STORE, OP_UNDEF, OP_VARIABLE, OUTPUT,
+                               opcode, words_of)
+from dispatch import Buffer
 from draw.geometry import DRAW, Triangle, vertex_shader
 from draw.sampler import KINDS, Kind
 from draw.scene import FLOATS, SIDE, Image, Scene, attachment
+from tools import call
 
 TOLERANCE = 0.005  # absolute, and relative to values above 1
 LOD_FREEDOM = 0.5  # Vulkan's bounds on the scale factor are further apart than the root of 2
 TEXTURE_SIDE, LEVELS, LAYERS, UNSIZED_LENGTH = 64, 4, 4, 4
 BLOCK_BYTES = 1 << 14
 TEXTURES = ["textures", "separate_images", "subpass_inputs"]
-OP_UNDEF, OP_CAPABILITY, OP_VARIABLE, OP_LOAD, OP_STORE, OP_ACCESS_CHAIN = 1, 17, 59, 61, 62, 65
-OP_SPARSE_FETCH, OUTPUT, FUNCTION, MIN_LOD = 313, 3, 7, 42
-OP_DECORATE, BUILT_IN, POINT_COORD = 71, 11, 16
+MIN_LOD, POINT_COORD = 42, 16
 PLAIN_DERIVATIVES = (207, 208, 209)
 STORAGE_FORMATS = {"rgba8": ("R8G8B8A8_UNORM", np.uint8, 255), "rgba32f": (FLOATS, np.float32, 1),
                    "r32ui": ("R32_UINT", np.uint32, 0)}
@@ -114,10 +115,6 @@ def partner(random, interface, integer, is_point):
     return vertex_shader(outputs, body)
 
 
-def opcode(instruction):
-    return instruction[0] & 0xffff
-
-
 def writes_pieces(words):
     """The samples that build a colour piece by piece leave its alpha undefined on some paths."""
     unset = set()
@@ -150,8 +147,7 @@ def scene(random, _, module, interface, integer):
         commands = f"push uint 0 {' '.join(map(str, words))}\n"
     if module.parent.name == "compute":
         return Scene({"comp": module}, buffers, commands + "compute 1 1 1")
-    code = module.read_bytes()
-    words = [np.frombuffer(code[start:end], np.uint32) for _, start, end in instructions(code)]
+    words = words_of(module)
     for each in interface.get("outputs", []):
         width = int(each["type"][-1]) if "vec" in each["type"] else 1
         width = min(width, 3) if writes_pieces(words) else width

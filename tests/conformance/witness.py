@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 
 import dispatch
+from tools import PEER
 
 
 def on_lavapipe(scene):
     with tempfile.TemporaryDirectory() as folder:
         launch = scene.launch(Path(folder), ())
-        _, results = launch.execute(dispatch.PEER, "run", launch.module)
+        _, results = launch.execute(PEER, "run", launch.module)
     return {slot: np.frombuffer(results[slot], buffer.initial.dtype).reshape(buffer.initial.shape)
             for slot, buffer in scene.buffers.items() if buffer.expected is not None}
 

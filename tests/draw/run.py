@@ -4,6 +4,7 @@ import sys
 
 import dispatch
 from draw import fragments, image_corners, images, vertices
+from machines import GENERATIONS, machines_of
 
 SUITES = {"images": images.suite | image_corners.suite, "fragments": fragments.suite,
           "vertices": vertices.suite}
@@ -28,6 +29,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; by default all")
     dispatch.add_settings(parser)
-    settings = dispatch.parse_settings(parser, dispatch.GENERATIONS + dispatch.machines_of("tgl"))
+    settings = dispatch.parse_settings(parser, GENERATIONS + machines_of("tgl"))
     variants = ["default", "unoptimised", "capped", "shaken", "ssa-form"]
     sys.exit(not run_scenes("draw", cases(settings.suites or SUITES), variants, settings))

@@ -3,7 +3,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dispatch import Buffer, Launch, compile_glsl, in_ssa_form
+from dispatch import Buffer, Launch
+from tools import compile_glsl, in_ssa_form
 
 STAGES = {"vert": "vertex", "frag": "fragment", "comp": "compute"}
 SIDE = 8  # of the framebuffer

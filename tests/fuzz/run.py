@@ -8,10 +8,11 @@ import tempfile
 from pathlib import Path
 
 import dispatch
-from dispatch import LATHE
 from draw import run as draw
 from execute import run as execute
+from machines import all_targets
 from spirv.assembly import assemble
+from tools import LATHE, call, compile_glsl
 
 TESTS = Path(__file__).parents[1]
 sys.path.append(str(TESTS / "spirv"))
@@ -27,11 +28,11 @@ def write_modules(folder, launches):
         (folder / f"{name}.spv").write_bytes(assemble(shape.text))
     for source in [TESTS / "spirv/everything.comp", *TESTS.glob("spirv/stages/*")]:
         if source.suffix != ".spvasm":
-            dispatch.compile_glsl(source.read_text(), folder / source.name)
+            compile_glsl(source.read_text(), folder / source.name)
     for source in [TESTS / "library/folds.comp", TESTS / "spirv/stages/kills.frag"]:
         for flag in ["-g", "-gVS"]:
-            dispatch.call("glslangValidator", "--target-env", "vulkan1.2", flag, source, "-o",
-                          folder / f"{source.name}{flag}.spv")
+            call("glslangValidator", "--target-env", "vulkan1.2", flag, source, "-o",
+                 folder / f"{source.name}{flag}.spv")
     cases = execute.cases() | draw.cases() if launches else {}
     for name in list(cases)[::EVERY]:
         dispatch.make_case(name, cases[name], 32).launch(folder / name, ())
@@ -72,7 +73,7 @@ def seeds_of_module(number, module, targets):
 
 def seeds(folder, launches):
     """Pairs of a fuzz target's name and an input."""
-    targets = dispatch.all_targets()
+    targets = all_targets()
     for number, module in enumerate(write_modules(folder, launches)):
         yield from seeds_of_module(number, module, targets)
     for path in sorted(TESTS.rglob("*.ir")):

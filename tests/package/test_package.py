@@ -6,8 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from dispatch import LATHE
 from manual import ROOT, commands_in, run
+from tools import LATHE
 
 SCALED = "made 148.5 of 99"
 SHADERS = """cmake_minimum_required(VERSION 3.25)

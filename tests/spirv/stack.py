@@ -4,9 +4,9 @@ import resource
 import subprocess
 import sys
 
-import dispatch
 from assembly import assemble, module
 from refusals import call_tree, nested_types
+from tools import LATHE
 
 NESTING, CALLS, TYPES = 1020, 255, 254
 DEEP_TYPE = "%T0 = OpTypeInt 32 1;  %c0 = OpConstant %T0 1;" + "".join(
@@ -52,7 +52,7 @@ def main(kibibytes):
     for name, text in modules.items():
         for target in ["gfx900", "gfx1200", "tgl", "hsw"]:
             binary = assemble(as_vertex_shader(text) if target == "hsw" else text)
-            done = subprocess.run([dispatch.LATHE, "compile", "-t", target, "--emit", "none", "-"],
+            done = subprocess.run([LATHE, "compile", "-t", target, "--emit", "none", "-"],
                                   input=binary, preexec_fn=cap, timeout=120)
             if done.returncode:
                 yield f"{name} on {target}: status {done.returncode}"

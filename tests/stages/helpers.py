@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dispatch import LATHE, call
+from tools import LATHE, call
 
 WIDTH, HEIGHT, VARIABLES = 12, 8, 4
 Y, X = np.mgrid[:HEIGHT, :WIDTH].astype(np.uint32)

@@ -10,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from dispatch import LATHE, call, translate
+from tools import LATHE, call, translate
 
 SHADERS = {
     "vert": """layout(location = 0) in vec4 position;

@@ -3,8 +3,8 @@ not fire, and what all of that computes."""
 import numpy as np
 
 import dispatch
-from dispatch import Failure
 from draw.images import COUNT
+from tools import Failure
 from vec4.listing import compiled, expect_lines, main, vertex_case
 
 suite = dispatch.Suite()

@@ -5,8 +5,9 @@ import re
 import sys
 
 import dispatch
-from dispatch import LATHE, Failure, call
 from draw.images import evaluate
+from machines import machines_of
+from tools import LATHE, Failure, call
 
 
 def compiled(launch, pattern, *flags):
@@ -36,6 +37,6 @@ def main(title, suite, variants, description):
     dispatch.VARIANTS["listed"] = lambda launch, _: launch.case.check(launch)
     parser = argparse.ArgumentParser(description=description)
     dispatch.add_settings(parser)
-    settings = dispatch.parse_settings(parser, dispatch.machines_of("hsw"))
+    settings = dispatch.parse_settings(parser, machines_of("hsw"))
     sys.exit(not dispatch.run_planned(
         title, suite, lambda name: dispatch.plan(name, ["listed", *variants], settings), settings))
