@@ -1,7 +1,4 @@
 """Kernels that give wrong results if a pass of the middle end goes too far."""
-import argparse
-import sys
-
 import numpy as np
 
 import dispatch
@@ -225,7 +222,4 @@ def sums_of_a_uniform_value_count_active_lanes(rng, wave):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    dispatch.add_settings(parser)
-    settings = dispatch.parse_settings(parser)
-    sys.exit(not dispatch.run_suite("traps", suite, ["validated", "ssa-form"], settings))
+    dispatch.main("traps", suite, ["validated", "ssa-form"], __doc__)

@@ -60,11 +60,6 @@ static void check_scalar(const Wave *wave)
         keep_apart(wave, states->m0_write, 1, "a write of m0");
 }
 
-static bool is_vector_memory(const AmdOpcodeInfo *info)
-{
-    return info->format >= AMD_FORMAT_MUBUF;
-}
-
 static void check_gfx9(const Wave *wave)
 {
     const Step *step = wave->step;
@@ -72,7 +67,7 @@ static void check_gfx9(const Wave *wave)
         check_vector(wave);
     else if (amd_is_salu(step->info))
         check_scalar(wave);
-    else if (is_vector_memory(step->info))
+    else if (amd_is_vmem(step->info))
         FOR_EACH_USE (use, step)
             if (amd_is_sgpr(use->reg))
                 check_read(wave, use->reg, 5);
@@ -90,7 +85,7 @@ static void record_gfx9(Wave *wave)
         states->m0_write = states->now;
     if (instr->opcode == AMD_S_SETREG_B32 || instr->opcode == AMD_S_SETREG_IMM32_B32)
         states->setreg = (PastStep){step, states->now};
-    if (is_vector_memory(step->info) && amd_src_registers(wave->machine->isa, instr, 1) > 2 &&
+    if (amd_is_vmem(step->info) && amd_src_registers(wave->machine->isa, instr, 1) > 2 &&
         !amd_is_sgpr(instr->src[3]))
         states->wide_store = (PastStep){step, states->now};
 }
@@ -108,7 +103,7 @@ void wait_states_advance(Wave *wave)
     states->now += instr->opcode == AMD_S_NOP ? instr->fields.immediate % 16U + 1 : 1;
     if (is_gfx9)
         record_gfx9(wave);
-    else if (is_vector_memory(info) && info->atomic >= AMD_ATOMIC_FCMPSWAP)
+    else if (amd_is_vmem(info) && info->atomic >= AMD_ATOMIC_FCMPSWAP)
         states->float_atomic = states->now;
     else if (amd_is_valu(info) || instr->opcode == AMD_S_WAITCNT ||
              instr->opcode == AMD_S_WAITCNT_VSCNT)
