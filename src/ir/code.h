@@ -137,11 +137,13 @@ enum {
     IR_ACCESS_VOLATILE = 1 << 2,  /* happens exactly as written; atomic loads and stores too */
 };
 
+enum { IR_MAX_ALIGN = 16 };
+
 /* Reaches the address plus `offset`, a sum that wraps at the size of the address. */
 typedef struct {
     uint32_t offset;
     uint8_t space;
-    uint8_t align; /* a power of two, at most 16, that divides the sum */
+    uint8_t align; /* a power of two, at most IR_MAX_ALIGN, that divides the sum */
     uint8_t flags;
     uint8_t atomic; /* the IrOp that an `atomic` applies; IR_MOV exchanges */
 } IrAccess;

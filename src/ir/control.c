@@ -65,8 +65,7 @@ void ir_exit(IrBuilder *b, IrLabel target)
     IrInstr *start = instr_at(b, construct->start);
     if (!start->middle) {
         start->middle = construct->last_exit;
-        /* What a block computes before the construct that holds its first exit dominates its end.
-         */
+        /* What a block computes before the construct with its first exit dominates its end. */
         IrLabel holder = target + 1;
         while (holder < b->open.count && b->open.items[holder].closed_early)
             holder++;

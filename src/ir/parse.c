@@ -206,10 +206,8 @@ static IrOp parse_operation(Parser *p)
 
 static void parse_place(Parser *p, IrInstr *instr)
 {
-    int space = scan_accept_any(&p->s, ir_space_words);
-    if (space < 0)
-        scan_expected(&p->s, "a space, such as `buffer` or `shared`");
-    instr->access.space = space;
+    instr->access.space =
+        scan_require_any(&p->s, ir_space_words, "a space, such as `buffer` or `shared`");
     instr->access.align = instr->bits / 8;
     instr->src[1] = ir_pool_constant(p->shader, 32, 0);
     if (scan_accept(&p->s, "(")) {
@@ -231,10 +229,7 @@ static void parse_place(Parser *p, IrInstr *instr)
 
 static void parse_barrier(Parser *p, IrBarrier *barrier)
 {
-    int scope = scan_accept_any(&p->s, ir_scope_words);
-    if (scope < 0)
-        scan_expected(&p->s, "a scope");
-    barrier->scope = scope;
+    barrier->scope = scan_require_any(&p->s, ir_scope_words, "a scope");
     for (uint8_t *field; (field = ir_accept_field(&p->s, ir_barrier_words, barrier));)
         *field = true;
 }
@@ -256,10 +251,7 @@ static void parse_image(Parser *p, IrInstr *instr)
         image->detail = scan_number(&p->s, 0, 3);
     else if (instr->op >= IR_IMAGE_LOAD)
         image->detail = scan_accept_any(&p->s, ir_texel_words) + 1;
-    int dimension = scan_accept_any(&p->s, ir_dimension_words);
-    if (dimension < 0)
-        scan_expected(&p->s, "a dimension, such as `2d`");
-    image->dimension = dimension;
+    image->dimension = scan_require_any(&p->s, ir_dimension_words, "a dimension, such as `2d`");
     image->traits = parse_flags(p, ir_trait_words);
     image->flags = parse_flags(p, ir_access_words);
     scan_require(&p->s, "[");
@@ -316,7 +308,7 @@ static void parse_attributes(Parser *p, IrInstr *instr)
         else if (is_memory && (bit = scan_accept_any(s, ir_access_words)) >= 0)
             instr->access.flags |= 1 << bit;
         else if (is_memory && scan_accept(s, "align"))
-            instr->access.align = scan_number(s, 1, 16);
+            instr->access.align = scan_number(s, 1, IR_MAX_ALIGN);
         else if (ir_has_reduction(instr->op) && scan_accept(s, "cluster"))
             instr->reduction.cluster = scan_number(s, 0, p->shader->target->subgroup_size);
         else if (instr->op == IR_PHI && scan_accept(s, "max"))

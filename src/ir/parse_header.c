@@ -60,22 +60,16 @@ static bool parse_float_mode(IrShader *shader, Scanner *s)
 {
     static const char *const sizes[] = {"16", "32", "64", NULL};
     uint8_t *field = ir_accept_field(s, ir_float_mode_words, &shader->float_mode);
-    while (field && s->token.length) {
-        int size = scan_accept_any(s, sizes);
-        if (size < 0)
-            scan_expected(s, "16, 32 or 64");
-        *field |= 16 << size;
-    }
+    while (field && s->token.length)
+        *field |= 16 << scan_require_any(s, sizes, "16, 32 or 64");
     return field;
 }
 
 static void parse_location(IrInterface *interface, Scanner *s)
 {
     uint32_t location = scan_number(s, 0, LATHE_MAX_LOCATIONS - 1);
-    int number = scan_accept_any(s, ir_number_words);
-    if (number < 0)
-        scan_expected(s, "`uint`, `sint` or `float`");
-    interface->numbers[location] = number;
+    interface->numbers[location] =
+        scan_require_any(s, ir_number_words, "`uint`, `sint` or `float`");
     interface->attribute_components[location] = s->token.length ? scan_number(s, 0, 4) : 0;
 }
 
@@ -95,10 +89,7 @@ bool ir_parse_header_line(IrShader *shader, Scanner *s)
     if (scan_accept(s, "name")) {
         shader->name = parse_name(s);
     } else if (scan_accept(s, "stage")) {
-        int stage = scan_accept_any(s, ir_stage_words);
-        if (stage < 0)
-            scan_expected(s, "a stage");
-        shader->stage = stage;
+        shader->stage = scan_require_any(s, ir_stage_words, "a stage");
     } else if (scan_accept(s, "workgroup")) {
         parse_workgroup(shader, s);
     } else if (scan_accept(s, "binding")) {

@@ -119,6 +119,14 @@ int scan_accept_any(Scanner *s, const char *const *words)
     return -1;
 }
 
+unsigned scan_require_any(Scanner *s, const char *const *words, const char *what)
+{
+    int index = scan_accept_any(s, words);
+    if (index < 0)
+        scan_expected(s, what);
+    return index;
+}
+
 bool scan_digits(Token token, unsigned base, uint64_t *value)
 {
     *value = 0;

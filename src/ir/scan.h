@@ -29,6 +29,8 @@ bool scan_accept(Scanner *s, const char *word);
 void scan_require(Scanner *s, const char *word);
 /* Takes a word of a list that ends in NULL, and returns its index. Otherwise -1. */
 int scan_accept_any(Scanner *s, const char *const *words);
+/* The same, but any other word is an error, which says `what` was expected. */
+unsigned scan_require_any(Scanner *s, const char *const *words, const char *what);
 
 /* Digits alone; false if there are none, or anything else, or on overflow. */
 bool scan_digits(Token token, unsigned base, uint64_t *value);

@@ -186,7 +186,7 @@ static const char *check_access(const Validator *v, const IrInstr *instr)
 {
     const IrAccess *access = &instr->access;
     REQUIRE(access->space <= IR_SPACE_CONSTANT, "it names no space");
-    REQUIRE(is_power_of_two(access->align) && access->align <= 16,
+    REQUIRE(is_power_of_two(access->align) && access->align <= IR_MAX_ALIGN,
             "its alignment must be a power of two up to 16");
     REQUIRE(instr->op == IR_LOAD ||
                 (access->space < IR_SPACE_PUSH && !(access->flags & IR_ACCESS_READ_ONLY)),

@@ -11,7 +11,7 @@
 struct IrVariableState {
     IrRef value;        /* 0 while undefined */
     uint32_t logged_by; /* the serial of the construct that last logged it */
-    uint32_t column;    /* in a merge: its place in `merged`, plus one */
+    uint32_t row;       /* in a merge: its place in `merged`, plus one */
     uint8_t bits;       /* 0 once forgotten */
     uint8_t components;
 };
@@ -127,15 +127,15 @@ static void tabulate_edges(IrBuilder *b, const IrOpenConstruct *construct)
             IrVariableState *state = &b->variables.items[change->variable];
             if (!state->bits)
                 continue;
-            if (!state->column) {
+            if (!state->row) {
                 *LIST_ADD(context, b->merged) = change->variable;
-                state->column = b->merged.count;
+                state->row = b->merged.count;
                 IrRef unchanged = ir_read(b, change->variable);
                 LIST_RESERVE(context, b->merged_sources, width);
                 for (uint32_t k = 0; k < width; k++)
                     b->merged_sources.items[b->merged_sources.count++] = unchanged;
             }
-            b->merged_sources.items[(state->column - 1) * width + index] = change->value;
+            b->merged_sources.items[(state->row - 1) * width + index] = change->value;
         }
     }
 }
@@ -186,7 +186,7 @@ void ir_merge_edges(IrBuilder *b, const IrOpenConstruct *construct, IrRef flatte
     for (uint32_t i = 0; i < b->merged.count; i++) {
         IrVariableState *state = &b->variables.items[b->merged.items[i]];
         const IrRef *sources = b->merged_sources.items + (size_t)i * width;
-        state->column = 0;
+        state->row = 0;
         ir_write(b, b->merged.items[i],
                  flattened ? select_value(b, state, flattened, sources)
                            : join_values(b, state, sources, width));

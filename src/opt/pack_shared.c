@@ -5,8 +5,6 @@
 
 #include "ir/uses.h"
 
-enum { WIDEST_ALIGN = 16 };
-
 static bool is_shared_access(const IrInstr *instr)
 {
     return ir_op_is(instr->op, IR_IS_MEMORY) && instr->access.space == IR_SPACE_SHARED;
@@ -47,7 +45,7 @@ void opt_pack_shared(IrShader *shader)
     uint32_t size = 0;
     for (uint32_t i = 0; i < starts->count; i++) {
         uint32_t end = i + 1 < starts->count ? starts->items[i + 1] : shader->shared_bytes;
-        shifts[i + 1] = (starts->items[i] - size) & -WIDEST_ALIGN;
+        shifts[i + 1] = (starts->items[i] - size) & -IR_MAX_ALIGN;
         size = is_read[i + 1] ? end - shifts[i + 1] : size;
         shader->switches->fired[SWITCH_PACK_SHARED] += !is_read[i + 1];
         shader->code.uses = is_read[i + 1] ? shader->code.uses : NULL;

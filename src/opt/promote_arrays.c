@@ -162,7 +162,7 @@ static IrRef fold_table_load(Promoter *p, const IrInstr *load)
 
 static IrRef choose(IrBuilder *b, IrRef hit, IrRef value, IrRef otherwise)
 {
-    return otherwise ? ir_op3(b, IR_SELECT, hit, value, otherwise) : value;
+    return otherwise ? ir_select(b, hit, value, otherwise) : value;
 }
 
 static IrRef promote_access(IrBuilder *b, const IrInstr *old, const IrInstr *instr,

@@ -4,6 +4,7 @@
 
 #include "ir/divergence.h"
 #include "ir/rewrite.h"
+#include "ir/shorthand.h"
 
 enum { CONDITION_DEPTH = 4 };
 
@@ -61,7 +62,7 @@ static IrId alone_until(const IrCode *code, const IrInstr *instr)
     return !branch->middle && instr[-1].op == IR_EXIT ? instrs[instr[-1].start].end : 0;
 }
 
-static bool is_shared_atomic(const IrCode *code, const IrInstr *instr)
+static bool lanes_can_share(const IrCode *code, const IrInstr *instr)
 {
     IrOp op = instr->access.atomic;
     return instr->bits == 32 && !ir_op_is(op, IR_IS_FLOAT) &&
@@ -93,7 +94,7 @@ static uint32_t choose(const IrShader *shader, bool *chosen)
         if (instr->op == IR_IF || instr->op == IR_ELSE || instr->op == IR_END)
             alone = max_u32(alone, alone_until(code, instr));
         chosen[id] = instr->op == IR_ATOMIC
-                         ? id > alone && is_shared_atomic(code, instr)
+                         ? id > alone && lanes_can_share(code, instr)
                          : ir_op_is(instr->op, IR_IS_CONVERGENT) && simplifies(shader, instr);
         count += chosen[id];
     }
@@ -101,11 +102,6 @@ static uint32_t choose(const IrShader *shader, bool *chosen)
 }
 
 /* ---- Rewriting ---- */
-
-static IrRef active_lanes(IrBuilder *b)
-{
-    return ir_op1(b, IR_BALLOT, ir_constant(b, 1, true));
-}
 
 /* A `reduce` or a scan of a value that every lane has. `active` may be 0 if not yet built. */
 static IrRef fold_uniform(IrBuilder *b, IrOp kind, IrOp op, IrRef value, IrRef active)
@@ -116,8 +112,8 @@ static IrRef fold_uniform(IrBuilder *b, IrOp kind, IrOp op, IrRef value, IrRef a
     IrRef count = ir_op1(b, kind == IR_REDUCE ? IR_BIT_COUNT : IR_COUNT_BELOW,
                          active ? active : active_lanes(b));
     if (is_idempotent(op))
-        return ir_op3(b, IR_SELECT, ir_op_constant(b, IR_IEQ, count, 0),
-                      ir_constant(b, bits, ir_identity(op, bits)), value);
+        return ir_select(b, ir_op_constant(b, IR_IEQ, count, 0),
+                         ir_constant(b, bits, ir_identity(op, bits)), value);
     if (kind == IR_SCAN_INCLUSIVE)
         count = ir_op_constant(b, IR_IADD, count, 1);
     if (op == IR_XOR)

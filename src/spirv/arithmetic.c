@@ -116,7 +116,7 @@ static IrRef expand(Reader *r, const Lane *lane)
     case SpvOpSConvert: return ir_resize(b, x, lane->bits, true);
     case SpvOpFConvert: return convert_float(r, x, lane->bits);
     case SpvOpQuantizeToF16: return quantize_to_half(b, x);
-    case SpvOpSNegate: return ir_op2(b, IR_ISUB, integer_like(b, x, 0), x);
+    case SpvOpSNegate: return integer_negate(b, x);
     case SpvOpSMod: return signed_modulo(b, x, y);
     case SpvOpFSub: return float_subtract(b, x, y);
     case SpvOpFDiv: return float_divide(b, x, y);
@@ -140,7 +140,7 @@ static TypeKind kind_of_letter(char letter)
 
 typedef struct {
     const IrRef *scalars;
-    bool is_shared, is_word;
+    bool is_shared, needs_resize;
 } LaneOperand;
 
 /* `model` is the type of the letter before, and becomes that of this one. */
@@ -190,7 +190,7 @@ void spirv_read_lanes(Reader *r, const LaneRule *rule, uint32_t opcode, unsigned
         for (unsigned k = 0; k < count; k++) {
             IrRef scalar = operands[k].scalars[operands[k].is_shared ? 0 : i];
             lane.operands[k ^ rule->swaps] =
-                operands[k].is_word ? ir_resize(b, scalar, 32, false) : scalar;
+                operands[k].needs_resize ? ir_resize(b, scalar, 32, false) : scalar;
         }
         result[i] = rule->op ? ir_op(b, rule->op, type->bits, lane.operands[0], lane.operands[1],
                                      lane.operands[2])

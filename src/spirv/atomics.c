@@ -116,7 +116,7 @@ static IrRef modify(Reader *r, const Pointer *pointer)
     bool counts = opcode == SpvOpAtomicIIncrement || opcode == SpvOpAtomicIDecrement;
     IrRef operand = counts ? ir_constant(b, type->bits, 1) : *spirv_value_of(r, 6, type);
     if (opcode == SpvOpAtomicIDecrement || opcode == SpvOpAtomicISub)
-        operand = ir_op2(b, IR_ISUB, integer_like(b, operand, 0), operand);
+        operand = integer_negate(b, operand);
     return emit_atomic(r, pointer, operation, operand, 0);
 }
 

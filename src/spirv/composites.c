@@ -152,18 +152,10 @@ static void read_any_or_all(Reader *r, IrOp op)
     IrRef result = vector.scalars[0];
     for (unsigned i = 1; i < vector.type->length; i++)
         result = ir_op2(&r->builder, op, result, vector.scalars[i]);
-    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) = result;
+    spirv_set_bool(r, result);
 }
 
 /* ---- Bits ---- */
-
-static IrRef join_all(IrBuilder *b, const IrRef *parts, unsigned count)
-{
-    if (count == 1)
-        return parts[0];
-    IrRef low = join_all(b, parts, count / 2);
-    return ir_op2(b, IR_JOIN, low, join_all(b, parts + count / 2, count / 2));
-}
 
 static IrRef part_of_bits(IrBuilder *b, IrRef whole, unsigned bits, unsigned offset)
 {

@@ -3,42 +3,8 @@
 #define SPIRV_EXPAND_H
 
 #include "base/float.h"
+#include "ir/shorthand.h"
 #include "spirv/model.h"
-
-static inline IrRef integer_like(IrBuilder *b, IrRef model, uint64_t value)
-{
-    return ir_constant(b, ir_bits(b, model), value);
-}
-
-static inline IrRef float_like(IrBuilder *b, IrRef model, double value)
-{
-    return ir_float(b, ir_bits(b, model), value);
-}
-
-static inline IrRef bool_to_integer(IrBuilder *b, IrRef condition, unsigned bits)
-{
-    return ir_select(b, condition, ir_constant(b, bits, 1), ir_constant(b, bits, 0));
-}
-
-static inline IrRef float_op(IrBuilder *b, IrOp op, IrRef x, double constant)
-{
-    return ir_op2(b, op, x, float_like(b, x, constant));
-}
-
-static inline IrRef float_add(IrBuilder *b, IrRef x, IrRef y)
-{
-    return ir_op2(b, IR_FADD, x, y);
-}
-
-static inline IrRef float_subtract(IrBuilder *b, IrRef x, IrRef y)
-{
-    return float_add(b, x, ir_op1(b, IR_FNEG, y));
-}
-
-static inline IrRef float_multiply(IrBuilder *b, IrRef x, IrRef y)
-{
-    return ir_op2(b, IR_FMUL, x, y);
-}
 
 /* x * y + z. Where the combiner would only fuse the two later, they are never built apart. */
 static inline IrRef float_multiply_add(IrBuilder *b, IrRef x, IrRef y, IrRef z)
@@ -51,11 +17,6 @@ static inline IrRef float_multiply_add(IrBuilder *b, IrRef x, IrRef y, IrRef z)
         return float_add(b, z, float_multiply(b, x, y));
     switches->fired[SWITCH_CONTRACT]++;
     return ir_op(b, IR_FFMA, ir_bits(b, x), x, y, z);
-}
-
-static inline IrRef float_resize(IrBuilder *b, IrRef x, unsigned bits)
-{
-    return ir_bits(b, x) == bits ? x : ir_convert(b, IR_F2F, bits, x);
 }
 
 static inline IrRef number_resize(IrBuilder *b, IrRef x, unsigned bits, TypeKind kind,

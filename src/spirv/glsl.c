@@ -31,11 +31,6 @@ static const LaneRule rules[GLSLstd450Count] = {
 };
 // clang-format on
 
-static IrRef clamp_signed(IrBuilder *b, IrRef x, int64_t low, int64_t high)
-{
-    return ir_op_constant(b, IR_IMIN, ir_op_constant(b, IR_IMAX, x, low), high);
-}
-
 static IrRef smooth_step(IrBuilder *b, IrRef low, IrRef high, IrRef x)
 {
     IrRef progress = float_subtract(b, x, low);

@@ -381,7 +381,7 @@ static void read_query(Reader *r, IrOp op)
 static void read_residency(Reader *r)
 {
     IrRef is_resident = ir_op_constant(&r->builder, IR_IEQ, spirv_scalar(r, 3, TYPE_INT, 0), 0);
-    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) = is_resident;
+    spirv_set_bool(r, is_resident);
 }
 
 /* Makes a handle of one kind from the image of another. */

@@ -50,7 +50,7 @@ static void read_demote(Reader *r)
 static void read_is_helper(Reader *r)
 {
     spirv_require_fragment(r);
-    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) = ir_op1(&r->builder, IR_IS_HELPER, 0);
+    spirv_set_bool(r, ir_op1(&r->builder, IR_IS_HELPER, 0));
 }
 
 void spirv_read_instruction(Reader *r)

@@ -11,7 +11,7 @@
 
 enum { HEADER_WORDS = 5 };
 
-/* docs/spirv.md states these. */
+/* docs/limits.md states these. */
 enum {
     MAX_ID_BOUND = 1 << 22,
     MAX_MODULE_WORDS = 1 << 26,

@@ -267,8 +267,7 @@ void spirv_read_array_length(Reader *r)
     IrRef end = ir_op2(b, IR_UMAX, ir_op1(b, IR_BUFFER_SIZE, array.object), start);
     IrRef length =
         ir_op_constant(b, IR_UDIV, ir_op2(b, IR_ISUB, end, start), element_stride(r, &array));
-    const Type *type = spirv_result_type(r, TYPE_INT, 0, 1);
-    *spirv_result(r, type) = ir_resize(b, length, type->bits, false);
+    spirv_set_unsigned(r, length);
 }
 
 void spirv_read_pointer_comparison(Reader *r)
@@ -287,6 +286,5 @@ void spirv_read_pointer_comparison(Reader *r)
     IrRef equal = ir_op2(b, IR_IEQ, x.scalars[0], y[0]);
     if (x.type->length == 2)
         equal = ir_op2(b, IR_AND, equal, ir_op2(b, IR_IEQ, x.scalars[1], y[1]));
-    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) =
-        spirv_opcode(r) == SpvOpPtrEqual ? equal : ir_op1(b, IR_NOT, equal);
+    spirv_set_bool(r, spirv_opcode(r) == SpvOpPtrEqual ? equal : ir_op1(b, IR_NOT, equal));
 }

@@ -169,7 +169,19 @@ static inline IrRef *spirv_result(Reader *r, const Type *type)
     return scalars;
 }
 
-/* The same, for a struct of two members. */
+static inline void spirv_set_bool(Reader *r, IrRef value)
+{
+    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) = value;
+}
+
+/* Resizes the value to the result's type. */
+static inline void spirv_set_unsigned(Reader *r, IrRef value)
+{
+    const Type *type = spirv_result_type(r, TYPE_INT, 0, 1);
+    *spirv_result(r, type) = ir_resize(&r->builder, value, type->bits, false);
+}
+
+/* As spirv_result, for a struct of two members. */
 IrRef *spirv_pair_result(Reader *r, const Type *first, const Type *second);
 
 /* The IR flags of the current float operation. */
@@ -344,7 +356,7 @@ typedef struct {
 typedef IrRef LaneExpander(Reader *r, const Lane *lane);
 
 void spirv_read_lanes(Reader *r, const LaneRule *rule, uint32_t opcode, unsigned first_operand,
-                      LaneExpander *expand);
+                      LaneExpander *expand_lane);
 bool spirv_read_arithmetic(Reader *r);
 bool spirv_read_composite(Reader *r);
 bool spirv_read_algebra(Reader *r);

@@ -12,8 +12,8 @@ typedef struct {
     SpirvDebug debug;
 } SpirvExtras;
 
-/* `shader` comes zeroed but for its context, target and switches. Of the options, the entry point
- * and the specializations matter here. `extras` may be NULL unless they ask for some. */
+/* `shader` comes zeroed but for its context, target and switches. `extras` may be NULL unless the
+ * options ask for reflection or a listing. */
 void spirv_read(IrShader *shader, const void *bytes, size_t size, const lathe_options *options,
                 SpirvExtras *extras);
 

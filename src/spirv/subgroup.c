@@ -64,7 +64,7 @@ static IrRef cluster_start(IrBuilder *b, unsigned cluster)
     return ir_op_constant(b, IR_AND, lane_id(b), -(uint64_t)cluster);
 }
 
-/* ---- Operands and results ---- */
+/* ---- Operands ---- */
 
 static IrRef read_lane(Reader *r, unsigned index)
 {
@@ -92,17 +92,6 @@ static Value read_any_numbers(Reader *r, unsigned index)
     if (value.type->kind > TYPE_FLOAT)
         spirv_wrong_id(r, index, "a scalar or a vector");
     return value;
-}
-
-static void set_bool(Reader *r, IrRef value)
-{
-    *spirv_result(r, spirv_result_type(r, TYPE_BOOL, 1, 1)) = value;
-}
-
-static void set_integer(Reader *r, IrRef word)
-{
-    const Type *type = spirv_result_type(r, TYPE_INT, 0, 1);
-    *spirv_result(r, type) = ir_resize(&r->builder, word, type->bits, false);
 }
 
 /* ---- Moving values between lanes ---- */
@@ -184,7 +173,7 @@ static IrRef lanes_combined(IrBuilder *b, SpvGroupOperation operation, unsigned 
 static void read_vote(Reader *r, IrOp op, unsigned index, unsigned cluster)
 {
     IrRef lanes = lanes_combined(&r->builder, SpvGroupOperationReduce, cluster);
-    set_bool(r, vote(&r->builder, op, spirv_scalar(r, index, TYPE_BOOL, 1), lanes));
+    spirv_set_bool(r, vote(&r->builder, op, spirv_scalar(r, index, TYPE_BOOL, 1), lanes));
 }
 
 static void read_all_equal(Reader *r, unsigned index)
@@ -197,7 +186,7 @@ static void read_all_equal(Reader *r, unsigned index)
     for (unsigned i = 0; i < x.type->length; i++)
         any = ir_op2(b, IR_OR, any,
                      ir_op2(b, differs[x.type->kind], x.scalars[i], fetch(b, x.scalars[i], 0)));
-    set_bool(r, ir_op1(b, IR_NOT, vote(b, IR_OR, any, 0)));
+    spirv_set_bool(r, ir_op1(b, IR_NOT, vote(b, IR_OR, any, 0)));
 }
 
 static void read_reduction(Reader *r, unsigned index)
@@ -252,20 +241,19 @@ static void read_bit_count(Reader *r, unsigned index)
         ir_op1(b, operation == SpvGroupOperationReduce ? IR_BIT_COUNT : IR_COUNT_BELOW, mask);
     if (operation == SpvGroupOperationInclusiveScan)
         count = ir_op2(b, IR_IADD, count, bit_of(b, mask, lane_id(b)));
-    set_integer(r, count);
+    spirv_set_unsigned(r, count);
 }
 
 static void read_ballot_bit(Reader *r, unsigned index, IrRef lane)
 {
     IrBuilder *b = &r->builder;
-    set_bool(r, ir_op_constant(b, IR_INE, bit_of(b, read_mask(r, index), lane), 0));
+    spirv_set_bool(r, ir_op_constant(b, IR_INE, bit_of(b, read_mask(r, index), lane), 0));
 }
 
 static void read_elect(Reader *r)
 {
     IrBuilder *b = &r->builder;
-    IrRef active = ir_op1(b, IR_BALLOT, ir_constant(b, 1, 1));
-    set_bool(r, ir_op_constant(b, IR_IEQ, ir_op1(b, IR_COUNT_BELOW, active), 0));
+    spirv_set_bool(r, ir_op_constant(b, IR_IEQ, ir_op1(b, IR_COUNT_BELOW, active_lanes(b)), 0));
 }
 
 static bool has_scope(SpvOp opcode)
@@ -299,10 +287,10 @@ bool spirv_read_subgroup(Reader *r)
         break;
     case SpvOpGroupNonUniformBallotBitCount: read_bit_count(r, index); break;
     case SpvOpGroupNonUniformBallotFindLSB:
-        set_integer(r, ir_op1(b, IR_FIND_LSB, read_mask(r, index)));
+        spirv_set_unsigned(r, ir_op1(b, IR_FIND_LSB, read_mask(r, index)));
         break;
     case SpvOpGroupNonUniformBallotFindMSB:
-        set_integer(r, ir_op1(b, IR_FIND_MSB, read_mask(r, index)));
+        spirv_set_unsigned(r, ir_op1(b, IR_FIND_MSB, read_mask(r, index)));
         break;
     case SpvOpSubgroupFirstInvocationKHR:
     case SpvOpSubgroupReadInvocationKHR:

@@ -1,12 +1,14 @@
 /* Decides where each variable lives.
  *
  * A Function or Private variable is builder variables where it can be, a constant table if it only
- * ever holds one constant, and otherwise a private object. An output is always builder
- * variables. Most global variables get their memory at their first use.
+ * ever holds one constant, and otherwise a private object. An output is always builder variables.
+ * Most global variables get their memory at their first use.
  */
 #include "spirv/reader.h"
 
-enum { MAX_REGISTER_SCALARS = 512, WIDEST_ALIGN = 16 };
+#include "ir/shorthand.h"
+
+enum { MAX_REGISTER_SCALARS = 512 };
 
 Variable *spirv_declare_variable(Reader *r, bool lasts)
 {
@@ -79,8 +81,8 @@ static void place_shared(Reader *r, Pointer *pointer)
         pointer->layout = LAYOUT_EXPLICIT;
     } else {
         /* Wide alignment lets the accesses of an array merge. */
-        bool is_long = type->size[LAYOUT_NATURAL] >= 2 * WIDEST_ALIGN;
-        pointer->offset = round_up(shader->shared_bytes, is_long ? WIDEST_ALIGN : type->align);
+        bool is_long = type->size[LAYOUT_NATURAL] >= 2 * IR_MAX_ALIGN;
+        pointer->offset = round_up(shader->shared_bytes, is_long ? IR_MAX_ALIGN : type->align);
         *LIST_ADD(shader->context, shader->shared_starts) = pointer->offset;
         pointer->object = ir_word(&r->builder, shader->shared_starts.count);
     }
@@ -132,7 +134,7 @@ void spirv_place_variable(Reader *r, Variable *variable)
                          .address = r->zero,
                          .object = r->zero,
                          .layout = LAYOUT_NATURAL,
-                         .align = WIDEST_ALIGN};
+                         .align = IR_MAX_ALIGN};
     if (variable->storage == SpvStorageClassFunction)
         id->place = r->place;
     switch (variable->storage) {
@@ -178,9 +180,7 @@ static void clear_shared_memory(Reader *r)
     IrLabel loop = ir_loop(b, 0);
     ir_carry(b, next);
     IrRef address = ir_read(b, next);
-    ir_if(b, ir_op_constant(b, IR_UGE, address, r->shader->shared_bytes), 0);
-    ir_exit(b, loop);
-    ir_end(b);
+    exit_if(b, ir_op_constant(b, IR_UGE, address, r->shader->shared_bytes), loop);
     ir_emit(b, &(IrInstr){.op = IR_STORE,
                           .bits = 32,
                           .components = 1,

@@ -2,7 +2,7 @@
  * address. These rules improve the instruction where it stands. */
 #include "ir/rules/match.h"
 
-enum { MAX_VISITS = 24, MAX_ALIGN = 16, MAX_OFFSET = INT32_MAX };
+enum { MAX_VISITS = 24, MAX_OFFSET = INT32_MAX };
 
 /* A value as `rest + constant`. The rest is 0 where nothing is left. */
 typedef struct {
@@ -124,7 +124,7 @@ static void move_offset(const Match *m)
 static void raise_alignment(const Match *m)
 {
     IrAccess *access = &m->instr->access;
-    uint64_t possible = bounds_of(m, m->instr->src[0]).possible | access->offset | MAX_ALIGN;
+    uint64_t possible = bounds_of(m, m->instr->src[0]).possible | access->offset | IR_MAX_ALIGN;
     unsigned align = 1U << lowest_bit(possible);
     if (align > access->align) {
         access->align = align;
@@ -138,7 +138,7 @@ IrRef rules_memory(const Match *m)
     bool has_term = m->first->flags & IR_HAS_TERM || m->first->op == IR_CONSTANT;
     if (has_term && is_on(m, SWITCH_ADDRESS_OFFSET) && !is_legalised(m))
         move_offset(m);
-    if (m->instr->access.align < MAX_ALIGN && is_on(m, SWITCH_KNOWN_ALIGNMENT))
+    if (m->instr->access.align < IR_MAX_ALIGN && is_on(m, SWITCH_KNOWN_ALIGNMENT))
         raise_alignment(m);
     return 0;
 }

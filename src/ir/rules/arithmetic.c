@@ -31,9 +31,9 @@ static IrRef subtract_cancel(const Match *m)
     if (left->op == IR_IADD && other_source(left, m->y))
         return other_source(left, m->y);
     if (right->op == IR_IADD && other_source(right, m->x))
-        return negate(m, other_source(right, m->x));
+        return integer_negate(m->b, other_source(right, m->x));
     if (left->op == IR_ISUB && left->src[0] == m->y)
-        return negate(m, left->src[1]);
+        return integer_negate(m->b, left->src[1]);
     if (right->op == IR_ISUB && right->src[0] == m->x)
         return right->src[1];
     for (unsigned i = 0; i < 2 && left->op == IR_IADD && right->op == IR_IADD; i++)
@@ -138,7 +138,7 @@ static IrRef add_selects(const Match *m, const IrInstr *select, IrRef other)
     if (twin->op != IR_SELECT || twin->src[0] != select->src[0] ||
         !ir_is_value(m->b, select->src[2], 0) || !ir_is_value(m->b, twin->src[1], 0))
         return 0;
-    return ir_op3(m->b, IR_SELECT, select->src[0], select->src[1], twin->src[2]);
+    return ir_select(m->b, select->src[0], select->src[1], twin->src[2]);
 }
 
 /* Promises IR_NO_WRAP where the sources' ranges prove it. */
@@ -218,7 +218,7 @@ static IrRef multiply_to_shift(const Match *m)
 {
     if (is_power_of_two(m->c))
         return ir_op_constant(m->b, IR_SHL, m->x, lowest_bit(m->c));
-    return m->c == low_mask(m->bits) ? negate(m, m->x) : 0;
+    return m->c == low_mask(m->bits) ? integer_negate(m->b, m->x) : 0;
 }
 
 /* (x << A) * B  ->  x * (B << A) */
@@ -254,8 +254,8 @@ static IrRef multiply_boolean(const Match *m, const IrInstr *select, IrRef other
     if (select->op != IR_SELECT || !ir_is_constant(select->src[1] & select->src[2]) ||
         (ir_value(m->b, select->src[1]) | ir_value(m->b, select->src[2])) != 1)
         return 0;
-    return ir_op3(m->b, IR_SELECT, select->src[0], again(m, other, select->src[1]),
-                  again(m, other, select->src[2]));
+    return ir_select(m->b, select->src[0], again(m, other, select->src[1]),
+                     again(m, other, select->src[2]));
 }
 
 IrRef rules_multiply(const Match *m)

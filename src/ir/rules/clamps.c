@@ -31,8 +31,8 @@ static Clamp as_clamp(const Match *m, const IrInstr *outer)
     return (Clamp){inner->src[0], low, high, inverted};
 }
 
-/* min(x, A)  ->  x and max(x, A)  ->  A, where x is at most A; max(x, -A)  ->  x, if not negative
- */
+/* min(x, A)  ->  x and max(x, A)  ->  A, where x is at most A
+ * max(x, -A)  ->  x, where x is not negative */
 static IrRef known_bound(const Match *m)
 {
     bool x_is_less = bounds_of(m, m->x).max <= m->c;

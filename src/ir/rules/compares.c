@@ -74,8 +74,8 @@ static IrRef compare_select(const Match *m)
     const IrInstr *select = m->second;
     if (select->op != IR_SELECT || !ir_is_constant(m->x & select->src[1] & select->src[2]))
         return 0;
-    return ir_op3(m->b, IR_SELECT, select->src[0], again(m, m->x, select->src[1]),
-                  again(m, m->x, select->src[2]));
+    return ir_select(m->b, select->src[0], again(m, m->x, select->src[1]),
+                     again(m, m->x, select->src[2]));
 }
 
 IrRef rules_compare(const Match *m)

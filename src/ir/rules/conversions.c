@@ -110,7 +110,7 @@ static IrRef narrow_result(const Match *m)
     else if (bits == 32 && is_by_constant(wide, IR_SHL) && count_of(m, wide) < 32)
         narrow = ir_op2(b, IR_SHL, low_word(m, x), y);
     else if (bits == 32 && wide->op == IR_SELECT)
-        narrow = ir_op3(b, IR_SELECT, x, low_word(m, y), low_word(m, wide->src[2]));
+        narrow = ir_select(b, x, low_word(m, y), low_word(m, wide->src[2]));
     return narrow ? ir_resize(b, narrow, m->bits, false) : 0;
 }
 

@@ -27,8 +27,7 @@ static IrRef unsigned_quotient(IrBuilder *b, IrRef x, uint64_t max, uint64_t div
     if (is_power_of_two(divisor))
         return ir_op_constant(b, IR_USHR, x, lowest_bit(divisor));
     if (divisor > max / 2)
-        return ir_op3(b, IR_SELECT, ir_op_constant(b, IR_UGE, x, divisor), ir_constant(b, bits, 1),
-                      ir_constant(b, bits, 0));
+        return bool_to_integer(b, ir_op_constant(b, IR_UGE, x, divisor), bits);
     if (bits == 32 && max <= UINT16_MAX) {
         Reciprocal small = find_reciprocal(divisor, max + 1, 0);
         if (small.factor * max <= UINT32_MAX)
@@ -99,7 +98,7 @@ static IrRef divide_by_constant(const Match *m)
     if (is_remainder(m))
         result = ir_op2(b, IR_ISUB, x, ir_op_constant(b, IR_IMUL, result, divisor));
     else if (negative_divisor)
-        result = negate(m, result);
+        result = integer_negate(m->b, result);
     return ir_resize(b, result, m->bits, false);
 }
 

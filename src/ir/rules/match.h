@@ -7,6 +7,7 @@
 #define IR_RULES_MATCH_H
 
 #include "ir/known.h"
+#include "ir/shorthand.h"
 
 typedef struct {
     IrBuilder *b;
@@ -202,11 +203,6 @@ static inline bool zero_may_change_sign(const Match *m, unsigned bits)
 static inline IrRef constant(const Match *m, uint64_t value)
 {
     return ir_constant(m->b, m->bits, value);
-}
-
-static inline IrRef negate(const Match *m, IrRef x)
-{
-    return ir_op2(m->b, IR_ISUB, ir_constant(m->b, ir_bits(m->b, x), 0), x);
 }
 
 /* The matched operation on other sources. */

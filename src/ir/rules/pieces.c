@@ -122,9 +122,8 @@ static Piece unite(const Match *m, IrRef low, IrRef high, unsigned place)
     return (Piece){alike ? first.value : 0, first.shift, first.mask | second.mask};
 }
 
-/* join(trunc(x), trunc(x >> 8))  ->  trunc(x)        (x & 3) << 4 | (x & 12) << 4  ->  (x & 15) <<
- * 4
- */
+/* join(trunc(x), trunc(x >> 8))  ->  trunc(x)
+ * (x & 3) << 4 | (x & 12) << 4  ->  (x & 15) << 4 */
 IrRef rule_reunite(const Match *m)
 {
     if (m->bits > 32 || m->bits == 1 || !may_build_integers(m, m->bits))

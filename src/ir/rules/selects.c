@@ -7,7 +7,7 @@
 
 static IrRef choose(const Match *m, IrRef condition, IrRef if_true, IrRef if_false)
 {
-    return ir_op3(m->b, IR_SELECT, condition, if_true, if_false);
+    return ir_select(m->b, condition, if_true, if_false);
 }
 
 /* p ? x : undef  ->  x */

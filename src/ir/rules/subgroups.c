@@ -45,7 +45,7 @@ static IrRef count_lanes(const Match *m)
     if (m->op < IR_REDUCE || !ir_is_constant(m->x) || reduction->op != IR_IADD ||
         (m->op == IR_REDUCE && reduction->cluster < target(m)->subgroup_size) || is_legalised(m))
         return 0;
-    IrRef active = ir_op1(b, IR_BALLOT, ir_constant(b, 1, 1));
+    IrRef active = active_lanes(b);
     IrRef lanes = ir_op1(b, m->op == IR_REDUCE ? IR_BIT_COUNT : IR_COUNT_BELOW, active);
     if (m->op == IR_SCAN_INCLUSIVE)
         lanes = ir_op_constant(b, IR_IADD, lanes, 1);

@@ -44,14 +44,6 @@ typedef struct {
     unsigned count, bits;
 } Pieces;
 
-static IrRef join_pieces(IrBuilder *b, const IrRef *pieces, unsigned count)
-{
-    if (count == 1)
-        return pieces[0];
-    IrRef low = join_pieces(b, pieces, count / 2);
-    return ir_op2(b, IR_JOIN, low, join_pieces(b, pieces + count / 2, count / 2));
-}
-
 static void add_pieces(IrBuilder *b, Pieces *pieces, IrRef x)
 {
     unsigned bits = ir_bits(b, x);
@@ -87,7 +79,7 @@ static IrRef load_in_parts(IrBuilder *b, const IrInstr *instr, Pieces *pieces)
     IrRef components[4] = {0};
     unsigned each = instr->bits / pieces->bits;
     for (unsigned i = 0; i < instr->components; i++)
-        components[i] = join_pieces(b, pieces->items + (size_t)i * each, each);
+        components[i] = join_all(b, pieces->items + (size_t)i * each, each);
     return ir_vec(b, components, instr->components);
 }
 
@@ -101,7 +93,7 @@ static IrRef store_in_parts(IrBuilder *b, const IrInstr *instr, Pieces *pieces)
         IrRef components[4];
         unsigned each = part.bits / pieces->bits;
         for (unsigned i = 0; i < part.components; i++, next += each)
-            components[i] = join_pieces(b, pieces->items + next, each);
+            components[i] = join_all(b, pieces->items + next, each);
         part.src[2] = ir_vec(b, components, part.components);
         last = ir_emit(b, &part);
     }
@@ -117,13 +109,6 @@ IrRef lower_small_access(IrBuilder *b, const IrInstr *instr)
 }
 
 /* ---- Loops ---- */
-
-void exit_if(IrBuilder *b, IrRef condition, IrLabel loop)
-{
-    ir_if(b, condition, 0);
-    ir_exit(b, loop);
-    ir_end(b);
-}
 
 SwapLoop begin_swap_loop(IrBuilder *b, unsigned bits)
 {

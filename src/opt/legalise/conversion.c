@@ -25,11 +25,6 @@ bool conversion_is_legal(const IrTarget *target, const IrInstr *instr, unsigned 
     }
 }
 
-static IrRef scale(IrBuilder *b, IrRef x, double factor)
-{
-    return ir_op2(b, IR_FMUL, x, ir_float(b, ir_bits(b, x), factor));
-}
-
 /* Shifts the leading one to the top, and lets the lowest bit stand for all that is cut off. */
 static IrRef u64_to_float(IrBuilder *b, IrRef x)
 {
@@ -64,9 +59,8 @@ static IrRef float_to_integer(IrBuilder *b, IrOp op, unsigned to, IrRef x)
         return ir_resize(b, ir_convert(b, op, 32, ir_convert(b, IR_F2F, 32, x)), to, op == IR_F2I);
     if (to < 32)
         return ir_resize(b, ir_convert(b, op, 32, x), to, false);
-    IrRef whole = ir_op1(b, IR_FTRUNC, x);
-    whole = ir_bits(b, x) == 64 ? whole : ir_convert(b, IR_F2F, 64, whole);
-    IrRef high = ir_op1(b, IR_FFLOOR, scale(b, whole, 0x1p-32));
+    IrRef whole = float_resize(b, ir_op1(b, IR_FTRUNC, x), 64);
+    IrRef high = ir_op1(b, IR_FFLOOR, float_op(b, IR_FMUL, whole, 0x1p-32));
     IrRef low =
         ir_convert(b, IR_F2U, 32, ir_op3(b, IR_FFMA, high, ir_float(b, 64, -0x1p32), whole));
     return ir_op2(b, IR_JOIN, low, ir_convert(b, op, 32, high));
@@ -74,7 +68,7 @@ static IrRef float_to_integer(IrBuilder *b, IrOp op, unsigned to, IrRef x)
 
 static IrRef magnitude_in(IrBuilder *b, unsigned bits, IrRef x)
 {
-    return ir_op1(b, IR_FABS, ir_bits(b, x) == bits ? x : ir_convert(b, IR_F2F, bits, x));
+    return ir_op1(b, IR_FABS, float_resize(b, x, bits));
 }
 
 /* Neighbouring floats have neighbouring bits. */
@@ -107,7 +101,8 @@ static IrRef narrow_to_nearest(IrBuilder *b, unsigned to, IrRef x)
     IrRef odd = ir_op_constant(b, IR_OR, truncated, 1);
     IrRef even =
         ir_op1(b, IR_FNEG, magnitude_in(b, from, ir_op_constant(b, IR_AND, truncated, ~1ULL)));
-    IrRef half_step = scale(b, ir_op2(b, IR_FADD, magnitude_in(b, from, odd), even), 0.5);
+    IrRef half_step =
+        float_op(b, IR_FMUL, ir_op2(b, IR_FADD, magnitude_in(b, from, odd), even), 0.5);
     IrRef middle = ir_op2(b, IR_FADD, magnitude_in(b, from, truncated), half_step);
     IrRef exact = magnitude_in(b, from, x);
     IrRef above = ir_op2(b, IR_FLT, middle, exact);

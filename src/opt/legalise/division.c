@@ -18,7 +18,7 @@ static Division correct(IrBuilder *b, Division d, IrRef divisor)
 {
     unsigned bits = ir_bits(b, divisor);
     IrRef short_by_one = ir_op2(b, IR_UGE, d.remainder, divisor);
-    IrRef step = ir_select(b, short_by_one, ir_word(b, 1), ir_word(b, 0));
+    IrRef step = one_if(b, short_by_one);
     IrRef less = ir_op2(b, IR_ISUB, d.remainder, divisor);
     d.quotient = ir_op2(b, IR_IADD, d.quotient, ir_resize(b, step, bits, false));
     /* If the divisor did not fit, the subtraction wrapped to something larger. */
@@ -49,7 +49,7 @@ static Division divide_32(IrBuilder *b, IrRef dividend, IrRef divisor)
     }
     /* 2^32 / divisor, and one step of Newton's method on it in integers. */
     IrRef inverse = ir_convert(b, IR_F2U, 32, low_reciprocal(b, divisor, 32, 0x1p32, 0x1p-21));
-    IrRef error = ir_op2(b, IR_IMUL, negate(b, divisor), inverse);
+    IrRef error = ir_op2(b, IR_IMUL, integer_negate(b, divisor), inverse);
     inverse = ir_op2(b, IR_IADD, inverse, ir_op2(b, IR_UMUL_HIGH, inverse, error));
     Division d = with_remainder(b, ir_op2(b, IR_UMUL_HIGH, dividend, inverse), dividend, divisor);
     return correct(b, correct(b, d, divisor), divisor);

@@ -197,7 +197,7 @@ static IrRef square_root(IrBuilder *b, IrRef source)
 static IrRef scale(IrBuilder *b, IrRef source, IrRef power)
 {
     Real x = real_unpack_normal(b, source);
-    power = clamp_word(b, power, -REAL_DEPTH / 2, REAL_DEPTH / 2);
+    power = clamp_signed(b, power, -REAL_DEPTH / 2, REAL_DEPTH / 2);
     x.exponent = ir_op2(b, IR_IADD, x.exponent, power);
     return real_pack(b, real_denormalise(b, x));
 }

@@ -13,8 +13,8 @@ static IrRef times_power_of_two(IrBuilder *b, IrRef x, IrRef power)
  * makes a denormal, the result is 0 anyway: nothing is rounded twice. */
 static IrRef scale(IrBuilder *b, IrRef x, IrRef power)
 {
-    IrRef last = clamp_word(b, power, 1 - BIAS, BIAS);
-    IrRef rest = clamp_word(b, ir_op2(b, IR_ISUB, power, last), 2 * (1 - BIAS), 2 * BIAS);
+    IrRef last = clamp_signed(b, power, 1 - BIAS, BIAS);
+    IrRef rest = clamp_signed(b, ir_op2(b, IR_ISUB, power, last), 2 * (1 - BIAS), 2 * BIAS);
     IrRef first = ir_op_constant(b, IR_ISHR, rest, 1);
     x = times_power_of_two(b, x, first);
     x = times_power_of_two(b, x, ir_op2(b, IR_ISUB, rest, first));

@@ -21,16 +21,16 @@ static void project_gradient(IrBuilder *b, const Cube *cube, IrRef *gradient)
     IrRef across_y = ir_op2(b, IR_OR, along_x, along_z);
     IrRef sign = ir_select(b, ir_op2(b, IR_FGE, cube->major, ir_word(b, 0)), ir_float(b, 32, 1),
                            ir_float(b, 32, -1));
-    IrRef x = multiply(b, gradient[0], sign);
-    IrRef z = multiply(b, gradient[2], sign);
+    IrRef x = float_multiply(b, gradient[0], sign);
+    IrRef z = float_multiply(b, gradient[2], sign);
     IrRef major =
-        ir_select(b, along_x, x, ir_select(b, along_z, z, multiply(b, gradient[1], sign)));
+        ir_select(b, along_x, x, ir_select(b, along_z, z, float_multiply(b, gradient[1], sign)));
     IrRef slopes[2] = {ir_select(b, along_x, minus(b, z), ir_select(b, along_z, x, gradient[0])),
                        ir_select(b, across_y, minus(b, gradient[1]), z)};
-    IrRef shrink = multiply(b, major, multiply(b, cube->scale, ir_float(b, 32, -2)));
+    IrRef shrink = float_multiply(b, major, float_multiply(b, cube->scale, ir_float(b, 32, -2)));
     for (unsigned i = 0; i < 2; i++)
         gradient[i] =
-            multiply(b, ir_op3(b, IR_FFMA, shrink, cube->place[i], slopes[i]), cube->scale);
+            float_multiply(b, ir_op3(b, IR_FFMA, shrink, cube->place[i], slopes[i]), cube->scale);
     gradient[2] = 0;
 }
 
@@ -77,7 +77,8 @@ static void take_gradients(IrBuilder *b, IrRef *at)
     for (unsigned i = 0; i < 3 && at[IR_OPERAND_X + i]; i++) {
         for (unsigned k = 0; k < 2; k++) {
             IrRef slope = ir_op1(b, IR_DDX + k, at[IR_OPERAND_X + i]);
-            at[(k ? IR_OPERAND_DY : IR_OPERAND_DX) + i] = scale ? multiply(b, slope, scale) : slope;
+            at[(k ? IR_OPERAND_DY : IR_OPERAND_DX) + i] =
+                scale ? float_multiply(b, slope, scale) : slope;
         }
     }
 }
@@ -165,7 +166,7 @@ static IrRef take_turns(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *o
 static IrRef take_turns_in_quads(IrBuilder *b, IrOp op, IrImage image, IrImageOperands *operands,
                                  unsigned components)
 {
-    IrRef active = ir_op1(b, IR_BALLOT, ir_constant(b, 1, true));
+    IrRef active = active_lanes(b);
     IrVariable waiting = ir_variable(b, ir_bits(b, active), 1);
     for (unsigned i = 1; i <= components; i++)
         ir_write(b, ir_variable(b, 32, 1), ir_word(b, 0));

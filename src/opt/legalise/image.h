@@ -8,11 +8,6 @@
 
 enum { CUBE_FACES = 6 };
 
-static inline IrRef multiply(IrBuilder *b, IrRef x, IrRef y)
-{
-    return ir_op2(b, IR_FMUL, x, y);
-}
-
 static inline IrRef minus(IrBuilder *b, IrRef x)
 {
     return ir_op1(b, IR_FNEG, x);

@@ -101,7 +101,7 @@ IrRef lower_wide_integer(IrBuilder *b, const IrInstr *instr)
         return ir_op2(b, IR_JOIN, x, ir_op_constant(b, IR_ISHR, x, 31));
     case IR_TRUNC: return ir_convert(b, IR_TRUNC, instr->bits, low_word(b, x));
     case IR_IABS:
-        y = negate(b, x);
+        y = integer_negate(b, x);
         return ir_select(b, ir_op_constant(b, IR_ILT, high_word(b, x), 0), y, x);
     case IR_IMIN: return ir_select(b, ir_op2(b, IR_ILT, x, y), x, y);
     case IR_IMAX: return ir_select(b, ir_op2(b, IR_ILT, x, y), y, x);

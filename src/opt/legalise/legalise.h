@@ -3,7 +3,7 @@
 #ifndef OPT_LEGALISE_LEGALISE_H
 #define OPT_LEGALISE_LEGALISE_H
 
-#include "ir/builder.h"
+#include "ir/shorthand.h"
 
 typedef IrRef Lowering(IrBuilder *b, const IrInstr *instr);
 
@@ -20,8 +20,7 @@ bool access_is_legal(const IrTarget *target, const IrInstr *instr);
 IrRef access_each_buffer(IrBuilder *b, IrInstr instr, unsigned slot_source);
 
 bool image_is_legal(const IrTarget *target, const IrInstr *instr);
-/* `quad_copies` is NULL unless a sample's quads may be split. It counts the copies of coordinates.
- */
+/* `quad_copies` counts the copies of coordinates. It is NULL unless the quads may be split. */
 IrRef lower_image(IrBuilder *b, const IrInstr *instr, bool slots_vary, unsigned *quad_copies);
 
 /* A loop around a compare-and-swap, which ends once no other invocation has come between. */
@@ -33,7 +32,6 @@ typedef struct {
 
 SwapLoop begin_swap_loop(IrBuilder *b, unsigned bits);
 IrRef end_swap_loop(IrBuilder *b, const SwapLoop *loop, IrRef found);
-void exit_if(IrBuilder *b, IrRef condition, IrLabel loop);
 
 static inline IrRef low_word(IrBuilder *b, IrRef x)
 {
@@ -43,16 +41,6 @@ static inline IrRef low_word(IrBuilder *b, IrRef x)
 static inline IrRef high_word(IrBuilder *b, IrRef x)
 {
     return ir_op1(b, IR_HIGH_HALF, x);
-}
-
-static inline IrRef negate(IrBuilder *b, IrRef x)
-{
-    return ir_op2(b, IR_ISUB, ir_constant(b, ir_bits(b, x), 0), x);
-}
-
-static inline IrRef clamp_word(IrBuilder *b, IrRef x, int32_t low, int32_t high)
-{
-    return ir_op_constant(b, IR_IMIN, ir_op_constant(b, IR_IMAX, x, low), high);
 }
 
 #endif

@@ -47,7 +47,7 @@ IrRef lower_reduction(IrBuilder *b, const IrInstr *instr)
     uint32_t lanes = b->shader->target->subgroup_size;
     uint32_t cluster = instr->op == IR_REDUCE ? min_u32(instr->reduction.cluster, lanes) : lanes;
     IrRef identity = ir_constant(b, instr->bits, ir_identity(op, instr->bits));
-    IrRef active = ir_op1(b, IR_BALLOT, ir_constant(b, 1, true));
+    IrRef active = active_lanes(b);
     IrRef lane = ir_op(b, IR_LANE_ID, 32, 0, 0, 0);
     IrRef place = ir_op_constant(b, IR_AND, lane, cluster - 1);
     IrRef first = ir_op2(b, IR_ISUB, lane, place);
@@ -55,8 +55,7 @@ IrRef lower_reduction(IrBuilder *b, const IrInstr *instr)
     if (instr->op == IR_SCAN_EXCLUSIVE)
         return fetch(b, reduce_like(b, instr, IR_SCAN_INCLUSIVE, x), previous, identity);
 
-    /* The active lanes of a cluster form a list. Each step doubles how far back a lane has summed.
-     */
+    /* A cluster's active lanes form a list. Each step doubles how far back a lane has summed. */
     for (uint32_t reach = 1; reach < cluster; reach *= 2) {
         x = ir_op2(b, op, fetch(b, x, previous, identity), x);
         previous = fetch(b, previous, previous, previous);

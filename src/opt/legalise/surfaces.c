@@ -43,10 +43,10 @@ static void project_gradient(IrBuilder *b, const IrRef *direction, IrRef *gradie
     IrRef place[3], change[3];
     order_axes(b, direction, direction, place);
     order_axes(b, direction, gradient, change);
-    IrRef shrink = minus(b, multiply(b, change[2], place[2]));
+    IrRef shrink = minus(b, float_multiply(b, change[2], place[2]));
     for (unsigned i = 0; i < 2; i++)
-        gradient[i] =
-            multiply(b, ir_op3(b, IR_FFMA, shrink, place[i], change[i]), ir_float(b, 32, 0.5));
+        gradient[i] = float_multiply(b, ir_op3(b, IR_FFMA, shrink, place[i], change[i]),
+                                     ir_float(b, 32, 0.5));
     gradient[2] = 0;
 }
 
@@ -56,8 +56,8 @@ static IrRef measure(IrBuilder *b, IrRef *gradient, IrRef size)
     IrRef sum = 0;
     for (unsigned i = 0; i < 3 && gradient[i]; i++) {
         IrRef texels =
-            multiply(b, gradient[i], ir_convert(b, IR_U2F, 32, ir_component(b, size, i)));
-        sum = sum ? ir_op3(b, IR_FFMA, texels, texels, sum) : multiply(b, texels, texels);
+            float_multiply(b, gradient[i], ir_convert(b, IR_U2F, 32, ir_component(b, size, i)));
+        sum = sum ? ir_op3(b, IR_FFMA, texels, texels, sum) : float_multiply(b, texels, texels);
         gradient[i] = 0;
     }
     return sum;
@@ -72,8 +72,8 @@ static void compute_level(IrBuilder *b, IrImage image, IrRef *at)
             project_gradient(b, at + IR_OPERAND_X, gradient);
         squares[i] = measure(b, gradient, size);
     }
-    IrRef level =
-        multiply(b, ir_op1(b, IR_FLOG2, maximum(b, squares[0], squares[1])), ir_float(b, 32, 0.5));
+    IrRef level = float_multiply(b, ir_op1(b, IR_FLOG2, maximum(b, squares[0], squares[1])),
+                                 ir_float(b, 32, 0.5));
     at[IR_OPERAND_LOD] = at[IR_OPERAND_MIN_LOD] ? maximum(b, level, at[IR_OPERAND_MIN_LOD]) : level;
     at[IR_OPERAND_MIN_LOD] = 0;
 }
@@ -97,7 +97,7 @@ void normalise_direction(IrBuilder *b, IrRef *at)
         longest = maximum(b, longest, magnitude(b, direction[i]));
     IrRef scale = ir_op1(b, IR_FRCP, longest);
     for (unsigned i = at[IR_OPERAND_DX] ? IR_OPERAND_DX : IR_OPERAND_X; i <= IR_OPERAND_Z; i++)
-        at[i] = multiply(b, at[i], scale);
+        at[i] = float_multiply(b, at[i], scale);
 }
 
 /* ---- Samples ---- */
@@ -138,8 +138,8 @@ static IrRef unpack_fractions(IrBuilder *b, IrRef word)
     IrRef channels[4];
     for (unsigned i = 0; i < 4; i++) {
         unsigned bits = i < 3 ? 10 : 2;
-        channels[i] = multiply(b, ir_convert(b, IR_U2F, 32, extract(b, word, 10 * i, bits)),
-                               ir_float(b, 32, 1.0 / (double)low_mask(bits)));
+        channels[i] = float_multiply(b, ir_convert(b, IR_U2F, 32, extract(b, word, 10 * i, bits)),
+                                     ir_float(b, 32, 1.0 / (double)low_mask(bits)));
     }
     return ir_vec(b, channels, 4);
 }

@@ -35,7 +35,7 @@ static inline IrRef sign_mask(IrBuilder *b, IrRef word)
 
 static inline IrRef one_if(IrBuilder *b, IrRef condition)
 {
-    return ir_select(b, condition, ir_word(b, 1), ir_word(b, 0));
+    return bool_to_integer(b, condition, 32);
 }
 
 /* From and to a value of 32 or 64 bits. */
