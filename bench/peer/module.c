@@ -1,5 +1,4 @@
-/* Finds in a module what Vulkan wants to be told about it. Lathe's own reader has no part in this.
- */
+/* Finds in a module what Vulkan wants to be told about it, without Lathe's own reader. */
 #include "peer.h"
 
 #include <spirv/unified1/spirv.h>

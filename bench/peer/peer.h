@@ -13,7 +13,7 @@
 #define STYPE(name) .sType = VK_STRUCTURE_TYPE_##name
 #define CHECK(function, ...) check(#function, function(__VA_ARGS__))
 
-/* ---- main.c ---- */
+/* ---- support.c and main.c ---- */
 
 PRINTF_LIKE(1) _Noreturn void fail(const char *format, ...);
 _Noreturn void exit_with_help(void);

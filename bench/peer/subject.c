@@ -139,8 +139,7 @@ uint64_t subject_nanoseconds(const Subject *subject)
     return stages[0].duration;
 }
 
-/* ANV makes a fragment shader in several widths. Of those, this is the nearest to COMPARED_WIDTH.
- */
+/* ANV makes a fragment shader in several widths. This is the nearest to COMPARED_WIDTH. */
 static VkPipelineExecutableInfoKHR capture(const Subject *subject, VkPipelineCreateFlags flags,
                                            uint32_t *width)
 {

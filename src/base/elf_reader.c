@@ -42,11 +42,11 @@ bool elf_names_match(Slice strings, uint32_t offset, Slice name)
 Slice elf_find_section(const ElfReader *object, const char *name)
 {
     Elf64_Shdr table = elf_section(object, object->header.e_shstrndx);
-    Slice names = elf_cut(object, object->file, table.sh_offset, table.sh_size, "a string table");
+    Slice names = elf_contents(object, table, "a string table");
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(object, i);
         if (elf_names_match(names, section.sh_name, (Slice){name, strlen(name)}))
-            return elf_cut(object, object->file, section.sh_offset, section.sh_size, "a section");
+            return elf_contents(object, section, "a section");
     }
     return (Slice){0};
 }

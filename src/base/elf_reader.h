@@ -45,6 +45,11 @@ Slice elf_cut(const ElfReader *object, Slice whole, uint64_t offset, uint64_t si
 
 Elf64_Shdr elf_section(const ElfReader *object, unsigned index);
 
+static inline Slice elf_contents(const ElfReader *object, Elf64_Shdr section, const char *what)
+{
+    return elf_cut(object, object->file, section.sh_offset, section.sh_size, what);
+}
+
 /* Whether a string table has this name at the offset. */
 bool elf_names_match(Slice strings, uint32_t offset, Slice name);
 

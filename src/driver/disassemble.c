@@ -30,11 +30,6 @@ typedef struct {
     Listing listed;
 } Disassembler;
 
-static Slice contents_of(const ElfReader *elf, Elf64_Shdr section)
-{
-    return elf_cut(elf, elf->file, section.sh_offset, section.sh_size, "a section");
-}
-
 /* A name comes from the object, and must neither steer a terminal nor break a line. */
 static const char *printable(Context *context, Slice strings, uint32_t offset)
 {
@@ -48,7 +43,7 @@ static const char *printable(Context *context, Slice strings, uint32_t offset)
 
 static const char *name_at(const ElfReader *elf, unsigned table, uint32_t offset)
 {
-    return printable(elf->context, contents_of(elf, elf_section(elf, table)), offset);
+    return printable(elf->context, elf_contents(elf, elf_section(elf, table), "a section"), offset);
 }
 
 /* ---- Processors ---- */
@@ -69,7 +64,7 @@ static Slice find_note(const ElfReader *elf, const char *owner, uint32_t type)
     for (unsigned i = 0; i < elf->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(elf, i);
         Slice body = section.sh_type == SHT_NOTE
-                         ? elf_find_note(elf, contents_of(elf, section), owner, type)
+                         ? elf_find_note(elf, elf_contents(elf, section, "a section"), owner, type)
                          : (Slice){0};
         if (body.data)
             return body;
@@ -160,7 +155,7 @@ static void list_code(Disassembler *d, const char *name, Slice code)
 static void find_symbols(Disassembler *d, Elf64_Shdr table)
 {
     const ElfReader *elf = &d->elf;
-    Slice symbols = contents_of(elf, table);
+    Slice symbols = elf_contents(elf, table, "a section");
     for (size_t at = 0; at < symbols.size; at += sizeof(Elf64_Sym)) {
         Elf64_Sym symbol;
         ELF_READ(elf, symbols, at, symbol, "a symbol");
@@ -223,7 +218,7 @@ static void list_object(Disassembler *d)
     uint64_t total = 0;
     const Function *end = d->functions.items + d->functions.count;
     for (const Function *f = d->functions.items; f < end; f++) {
-        Slice section = contents_of(&d->elf, elf_section(&d->elf, f->section));
+        Slice section = elf_contents(&d->elf, elf_section(&d->elf, f->section), "a section");
         uint64_t room = (f + 1 < end && f[1].section == f->section ? f[1].start : section.size);
         Slice code = {section.data + f->start,
                       f->size < room - f->start ? f->size : room - f->start};
@@ -268,7 +263,7 @@ static void list_old_object(Disassembler *d)
 {
     for (unsigned i = 0; i < d->elf.header.e_shnum; i++)
         if (elf_section(&d->elf, i).sh_type == INTEL_OLD_DEVICE_BINARY) {
-            list_old_program(d, contents_of(&d->elf, elf_section(&d->elf, i)));
+            list_old_program(d, elf_contents(&d->elf, elf_section(&d->elf, i), "a section"));
             return;
         }
     REFUSE(d->context, "the object has no code");

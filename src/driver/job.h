@@ -28,6 +28,12 @@ typedef struct {
     void (*run)(IrShader *shader);
 } IrPass;
 
+static inline void job_give_text(Job *job, Text text)
+{
+    job->result->output = text.items;
+    job->result->output_size = text.count;
+}
+
 /* options.c. These fail with LATHE_INVALID_OPTIONS. */
 void job_apply_options(Job *job);
 const lathe_target *job_find_target(const Job *job);

@@ -1,5 +1,4 @@
-/* Joins the machine code with what the compiler knew of it, for a caller who asked for a listing.
- */
+/* Makes a listing: the machine code, joined with what the compiler knew of it. */
 #include "driver/listing.h"
 
 #include <stdlib.h>
@@ -33,8 +32,7 @@ void job_print_listing(Job *job, const Listing *listed)
 {
     Text text = {0};
     listing_print(job->context, listed, &text);
-    job->result->output = text.items;
-    job->result->output_size = text.count;
+    job_give_text(job, text);
 }
 
 /* These two give the source of each listed instruction: the index of a machine instruction plus

@@ -37,8 +37,7 @@ void job_print_ir(Job *job)
 {
     Text text = {0};
     ir_print(&job->shader, &text);
-    job->result->output = text.items;
-    job->result->output_size = text.count;
+    job_give_text(job, text);
 }
 
 static void finish_step(Job *job, const char *name)
@@ -123,8 +122,7 @@ static void emit_amd(Job *job, const AmdProgram *program)
         break;
     case LATHE_EMIT_ASSEMBLY:
         amd_disassemble(job->context, job->isa, program->words.items, program->words.count, &text);
-        result->output = text.items;
-        result->output_size = text.count;
+        job_give_text(job, text);
         break;
     case LATHE_EMIT_IR: break;
     }

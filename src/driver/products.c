@@ -68,11 +68,14 @@ static const char *next_telling(const char *name)
 {
     static const char fillers[][9] = {" ",     "-",      "_",  "(r)",      "(tm)",    "amd",
                                       "intel", "radeon", "rx", "instinct", "graphics"};
-    for (size_t i = 0; i < COUNT_OF(fillers); i++)
+    for (size_t i = 0; i < COUNT_OF(fillers);) {
         if (starts_with(name, fillers[i])) {
             name += strlen(fillers[i]);
-            i = -1;
+            i = 0;
+        } else {
+            i++;
         }
+    }
     return *name == '(' ? "" : name; /* such as "(RADV NAVI31)" */
 }
 

@@ -137,7 +137,6 @@ static void print_place(Printer *p, const IrInstr *instr)
 {
     const IrAccess *access = &instr->access;
     PRINT(p, " %s", word_at(ir_space_words, access->space));
-
     if (access->space == IR_SPACE_BUFFER || access->space == IR_SPACE_PRIVATE ||
         !is_zero(constant_of(p, instr->src[1]))) {
         PRINT(p, "(");

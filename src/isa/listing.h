@@ -1,5 +1,4 @@
-/* Machine code of any instruction set as a list, with labels for branches and the depth of loops.
- */
+/* Any machine code as a list, with labels for branches and the depth of loops. */
 #ifndef ISA_LISTING_H
 #define ISA_LISTING_H
 

@@ -106,7 +106,7 @@ static void add_depth(Selector *s, Exports *exports)
 {
     static const uint8_t formats[] = {AMD_EXPORT_ONE_WORD, AMD_EXPORT_TWO_WORDS, AMD_EXPORT_WORDS};
     AmdGraphics *graphics = graphics_of(s);
-    Output depth = {.written = graphics_of(s)->stage.ports >> IR_PORT_DEPTH & 7};
+    Output depth = {.written = graphics->stage.ports >> IR_PORT_DEPTH & 7};
     if (!depth.written)
         return;
     for (unsigned i = 0; i < 3; i++)

@@ -1,6 +1,7 @@
 /* Images and texel buffers. */
 #include "amd/select/stage.h"
 
+#include "amd/select/memory.h"
 #include "ir/image.h"
 
 enum { IMAGE_WORDS = 8, SAMPLER_WORDS = 4, COMBINED_WORDS = 16 };
@@ -113,17 +114,6 @@ static MirInstr *begin_access(Selector *s, Access *a)
     return instr;
 }
 
-static void add_data(Selector *s, MirInstr *instr, const Access *a)
-{
-    if (!a->data_size) {
-        add_raw_use(s, instr, AMD_NO_OPERAND);
-        return;
-    }
-    MirOperand *data = mir_add_use(s->mir, instr, a->data, a->data_size);
-    for (unsigned i = 0; i < a->data_size && a->result_size; i++)
-        data[i].flags |= MIR_TIED;
-}
-
 static void end_access(Selector *s, MirInstr *instr)
 {
     if (amd_opcodes[instr->opcode].flags & (AMD_STORE | AMD_ATOMIC))
@@ -145,7 +135,7 @@ static void access_buffer(Selector *s, Access *a, const Unit *descriptor, Unit i
     a->fields.idxen = true;
     MirInstr *instr = begin_access(s, a);
     mir_add_use(s->mir, instr, &index, 1);
-    add_data(s, instr, a);
+    add_data(s, instr, a->data, a->data_size, a->result_size);
     mir_add_use(s->mir, instr, descriptor, 4);
     add_raw_use(s, instr, AMD_INLINE_ZERO);
     end_access(s, instr);
@@ -220,7 +210,7 @@ static void access_image(Selector *s, Access *a)
     for (unsigned i = 0; i < separate; i++)
         mir_add_use(s->mir, instr, &address[i], 1);
     mir_add_use(s->mir, instr, address + separate, count - separate);
-    add_data(s, instr, a);
+    add_data(s, instr, a->data, a->data_size, a->result_size);
     mir_add_use(s->mir, instr, image, IMAGE_WORDS);
     if (takes(a, IR_OPERAND_SAMPLER))
         mir_add_use(s->mir, instr, image + IMAGE_WORDS, SAMPLER_WORDS);
@@ -324,7 +314,7 @@ static Unit count_samples(Selector *s, const Access *a)
 {
     Unit image[IMAGE_WORDS];
     load_descriptor(s, a, IR_OPERAND_IMAGE, image, IMAGE_WORDS);
-    uint32_t last_level = is_at_least(s, AMD_GFX12) ? 15 | 5 << 16 : 16 | 4 << 16;
+    uint32_t last_level = is_at_least(s, AMD_GFX12) ? amd_bfe_field(15, 5) : amd_bfe_field(16, 4);
     return alu2(s, AMD_S_LSHL_B32, constant(1),
                 alu2(s, AMD_S_BFE_U32, from_unit(image[3]), constant(last_level)))
         .lo;

@@ -47,8 +47,7 @@ static Source apply(Selector *s, IrOp op, Source a, Source b)
     return alu2(s, in_vgprs(a) || in_vgprs(b) ? simple[op].vector : simple[op].scalar, a, b);
 }
 
-/* A vector instruction on the first two sources. SDWA takes no literal, so parts are not worth one.
- */
+/* A vector instruction on the first two sources. SDWA takes no literal, so one forbids parts. */
 static Source apply_to_parts(Selector *s, AmdOpcode opcode, const IrInstr *instr,
                              const Source *whole)
 {
@@ -278,7 +277,7 @@ static Source select_field(Selector *s, bool is_signed, const Source *x)
     if (in_vgprs(x[0]) || !is_constant(x[1].lo) || !is_constant(x[2].lo))
         return alu3(s, is_signed ? AMD_V_BFE_I32 : AMD_V_BFE_U32, x[0], x[1], x[2]);
     return alu2(s, is_signed ? AMD_S_BFE_I32 : AMD_S_BFE_U32, x[0],
-                constant(x[1].lo.value % 32 | x[2].lo.value % 32 << 16));
+                constant(amd_bfe_field(x[1].lo.value % 32, x[2].lo.value % 32)));
 }
 
 Source select_bits(Selector *s, const IrInstr *instr)

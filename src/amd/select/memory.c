@@ -45,20 +45,6 @@ static unsigned access_traits(const IrInstr *instr, Path path)
     return instr->access.flags & IR_ACCESS_READ_ONLY ? 0 : reads;
 }
 
-static void add_data(Selector *s, MirInstr *instr, const Transfer *transfer, bool tied)
-{
-    if (!transfer->data_size) {
-        add_raw_use(s, instr, AMD_NO_OPERAND);
-        return;
-    }
-    MirOperand *data = mir_add_use(s->mir, instr, transfer->data, transfer->data_size);
-    for (unsigned i = 0; i < transfer->data_size && tied; i++)
-        data[i].flags |= MIR_TIED;
-    if (transfer->second_data_size)
-        mir_add_use(s->mir, instr, transfer->data + transfer->data_size,
-                    transfer->second_data_size);
-}
-
 void emit_transfer(Selector *s, const IrInstr *access, Place *place, Transfer transfer)
 {
     Unit address[2] = {place->address.lo, place->address.hi};
@@ -84,7 +70,9 @@ void emit_transfer(Selector *s, const IrInstr *access, Place *place, Transfer tr
         take_results(def, transfer.results);
     }
     mir_add_use(s->mir, instr, address, address_size);
-    add_data(s, instr, &transfer, tied);
+    add_data(s, instr, transfer.data, transfer.data_size, tied);
+    if (transfer.second_data_size)
+        mir_add_use(s->mir, instr, transfer.data + transfer.data_size, transfer.second_data_size);
     if (place->base_size)
         mir_add_use(s->mir, instr, place->base, place->base_size);
     if (place->path == VIA_BUFFER)

@@ -31,6 +31,19 @@ Place find_place(Selector *s, const IrInstr *instr);
 void fit_offset(Selector *s, const IrInstr *instr, Place *place, MirFile file, uint32_t limit);
 uint32_t offset_limit(const Selector *s, Path path);
 
+/* Adds what an access writes, or `off` if that is nothing. */
+static inline void add_data(Selector *s, MirInstr *instr, const Unit *units, unsigned count,
+                            bool tied)
+{
+    if (!count) {
+        add_raw_use(s, instr, AMD_NO_OPERAND);
+        return;
+    }
+    MirOperand *data = mir_add_use(s->mir, instr, units, count);
+    for (unsigned i = 0; i < count && tied; i++)
+        data[i].flags |= MIR_TIED;
+}
+
 void emit_transfer(Selector *s, const IrInstr *access, Place *place, Transfer transfer);
 void select_atomic(Selector *s, const IrInstr *instr, Place place);
 

@@ -11,7 +11,6 @@ static Source extend(Selector *s, const IrInstr *instr)
     const Value *loaded = &s->values[ir_id(instr->src[0])];
     if (loaded->instr && only_use_of(s, instr->src[0], IR_LOAD) && instr->bits == 32) {
         make_load_signed(&s->mir->instrs.items[loaded->instr - 1]);
-
         return get(s, instr->src[0]);
     }
     Source value = get_half(s, instr->src[0]);
@@ -21,7 +20,8 @@ static Source extend(Selector *s, const IrInstr *instr)
         return is_signed || offset ? alu3(s, is_signed ? AMD_V_BFE_I32 : AMD_V_BFE_U32, value,
                                           constant(offset), constant(from))
                                    : alu2(s, AMD_V_AND_B32, constant(low_mask(from)), value);
-    return alu2(s, is_signed ? AMD_S_BFE_I32 : AMD_S_BFE_U32, value, constant(offset | from << 16));
+    return alu2(s, is_signed ? AMD_S_BFE_I32 : AMD_S_BFE_U32, value,
+                constant(amd_bfe_field(offset, from)));
 }
 
 /* The field of its first source that an instruction extracts, if it is that simple. */
@@ -76,10 +76,10 @@ Unit pack_halves(Selector *s, Source low, Source high)
         return constant_unit((low.lo.value & 0xffff) | high.lo.value << 16);
     if (same_unit(low.lo, high.lo) && !low.high_half && high.high_half)
         return low.lo;
-    if (in_vgprs(low) || in_vgprs(high))
-        return permute(s, low.lo, high.lo,
-                       (low.high_half ? 0x0302 : 0x0100) | (high.high_half ? 0x0706 : 0x0504)
-                                                               << 16);
+    if (in_vgprs(low) || in_vgprs(high)) {
+        uint32_t high_bytes = high.high_half ? 0x0706 : 0x0504;
+        return permute(s, low.lo, high.lo, (low.high_half ? 0x0302 : 0x0100) | high_bytes << 16);
+    }
     if (low.high_half && !high.high_half && !has_opcode(s, AMD_S_PACK_HL_B32_B16))
         low = from_unit(shift_down(s, low.lo));
     static const uint16_t opcodes[2][2] = {{AMD_S_PACK_LL_B32_B16, AMD_S_PACK_LH_B32_B16},

@@ -35,14 +35,6 @@ uint32_t new_skip(Selector *s)
     return s->program->skip_count++;
 }
 
-MirInstr *begin_inputs(Selector *s, AmdOperand arguments)
-{
-    MirInstr *instr = mir_add_instr(s->mir, AMD_PSEUDO_INPUTS, MIR_HAS_EFFECT | MIR_IS_FENCE);
-    s->arguments[0] = s->arguments[1] = define_input(s, instr, MIR_SCALAR, arguments, 2);
-    s->arguments[1].value++;
-    return instr;
-}
-
 /* ---- Exports ---- */
 
 Export make_export(Selector *s, unsigned target, Output output)
@@ -122,7 +114,7 @@ void begin_stage(Selector *s)
         begin_vertex_shader(s);
     else
         begin_fragment_shader(s);
-    if (count_bits(graphics_of(s)->stage.state.varyings) > AMD_MAX_PARAMETERS)
+    if (count_bits(graphics->stage.state.varyings) > AMD_MAX_PARAMETERS)
         context_fail(s->program->context, LATHE_LIMIT_EXCEEDED,
                      "the shader has more than %d varyings, built-in ones included",
                      AMD_MAX_PARAMETERS);

@@ -5,6 +5,8 @@
 #include "amd/select/selector.h"
 #include "isa/amd/graphics.h"
 
+enum { FLOAT_ONE = 0x3f800000 };
+
 /* Vertex and fragment shaders hold their outputs back until the end, where they leave together. */
 typedef struct {
     Unit units[4];
@@ -22,8 +24,8 @@ struct Stage {
 
     /* Fragment */
     Unit inputs[AMD_INPUT_COUNT][2];
-    IrId outermost_reads[4 *
-                         LATHE_VARYING_COUNT]; /* by place: one that ran outside all constructs */
+    /* By place: a read that ran outside all constructs. */
+    IrId outermost_reads[4 * LATHE_VARYING_COUNT];
     Unit corner_of, corner; /* the last derivative's source, and that of its quad's first lane */
     uint32_t corner_until;  /* the end of its instructions */
     AmdOperand next_copy;
@@ -43,6 +45,11 @@ static inline bool is_at_least(const Selector *s, AmdGeneration generation)
     return s->program->isa.generation >= generation;
 }
 
+/* ---- inputs.c ---- */
+
+/* The instruction that defines the inputs, so far with the address of the arguments. */
+MirInstr *begin_inputs(Selector *s, AmdOperand arguments);
+
 /* ---- stage.c ---- */
 
 /* An instruction on physical registers and constants, which nothing moves across. */
@@ -51,7 +58,6 @@ void emit_immediate(Selector *s, unsigned opcode, uint32_t immediate);
 /* A skip is a branch that the graphs of blocks do not show. Whatever it passes over must not matter
  * to what runs after its label. */
 uint32_t new_skip(Selector *s);
-MirInstr *begin_inputs(Selector *s, AmdOperand arguments);
 
 typedef struct {
     Output output;
@@ -65,7 +71,7 @@ MirInstr *emit_export(Selector *s, const Export *export, bool done);
 /* Follows each run of exports. */
 void end_exports(Selector *s);
 
-/* ---- vertex.c ---- */
+/* ---- vertex.c, attributes.c ---- */
 
 void begin_vertex_shader(Selector *s);
 void fetch_attributes(Selector *s);

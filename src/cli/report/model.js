@@ -92,9 +92,11 @@ function placeOf(line) {
   return `${file.name.split("/").pop()}:${number}`;
 }
 
-// Views listen for "select", which moves them, and for "hover", which only colours them.
+// Views listen for "select", which moves them, and for "hover", which only colours them. "show"
+// says that other targets are shown, and "start" that the page has its size.
 const selection = Object.assign(new EventTarget(), {
   line: -1,
+  isRepeated: false, // the same line was chosen again
   hovered: -1,
   target: null,
   index: -1,

@@ -235,9 +235,7 @@ static bool is_dpp16_control(AmdIsa isa, uint32_t lanes)
 
 static const char *check_dpp(AmdIsa isa, const AmdOpcodeInfo *info, const AmdInstr *instr)
 {
-    bool wide = amd_type_registers(isa, info->src[0]) > 1 ||
-                (info->dst != AMD_TYPE_MASK && amd_type_registers(isa, info->dst) > 1);
-    REQUIRE(!wide && !(info->flags & AMD_NO_DPP), "the opcode has no DPP form");
+    REQUIRE(!amd_is_wide(isa, info) && !(info->flags & AMD_NO_DPP), "the opcode has no DPP form");
     const AmdLimits *limits = &amd_limits[isa.generation];
     REQUIRE(limits->has_vop3_dpp || amd_is_short(isa, instr),
             "before gfx11 DPP needs a short encoding");

@@ -53,21 +53,6 @@ static void drop_absent_operands(AmdInstr *instr)
             instr->src[i] = AMD_NO_OPERAND;
 }
 
-/* Some prefixes begin with others, and the longest that matches wins. */
-static AmdFormat find_format(const FormatLayout *layouts, uint32_t word)
-{
-    AmdFormat found = AMD_FORMAT_COUNT;
-    uint32_t longest = 0;
-    for (AmdFormat format = 0; format < AMD_FORMAT_COUNT; format++) {
-        const FormatLayout *layout = &layouts[format];
-        if ((word & layout->mask) == layout->value && layout->mask > longest) {
-            found = format;
-            longest = layout->mask;
-        }
-    }
-    return found;
-}
-
 static bool begin_with_code(AmdIsa isa, AmdFormat format, uint32_t code, AmdInstr *instr)
 {
     if (!begin(instr, opcodes_by_code[isa.generation][SLOT(format, code)]))
@@ -80,7 +65,7 @@ static bool begin_with_code(AmdIsa isa, AmdFormat format, uint32_t code, AmdInst
 static bool decode_opcode(AmdIsa isa, uint32_t word, AmdInstr *instr)
 {
     const FormatLayout *layouts = amd_format_layouts[isa.generation];
-    AmdFormat format = find_format(layouts, word);
+    AmdFormat format = amd_find_format(isa, word);
     if (format == AMD_FORMAT_COUNT)
         return false;
     uint32_t code = get(layouts[format].code, word);
@@ -260,8 +245,7 @@ static void decode_segment(AmdIsa isa, const MemoryLayout *layout, const uint32_
 static void decode_memory(AmdIsa isa, uint32_t *words, AmdInstr *instr)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    const MemoryLayout *layout =
-        &amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM];
+    const MemoryLayout *layout = memory_layout(isa, info);
     AmdMemoryFields *memory = &instr->fields.memory;
     AmdOperand base = get_from(words, layout->base) * layout->base_unit;
     instr->dst = AMD_VGPR + get_from(words, layout->dst);
@@ -349,8 +333,7 @@ static void mark_ignored(AmdIsa isa, const AmdInstr *instr, uint32_t *ignored)
         ignored[1] = info->src[1] ? 0 : (uint32_t)put(SDWA_PART, ~0U) << 24;
     } else if (info->format >= AMD_FORMAT_SMEM) {
         if (instr->src[0] == AMD_NO_OPERAND)
-            put_in(ignored,
-                   amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM].address, ~0U);
+            put_in(ignored, memory_layout(isa, info)->address, ~0U);
         if (info->format == AMD_FORMAT_MUBUF && isa.generation == AMD_GFX12)
             put_in(ignored, GFX12_BUFFER_FORMAT, ~0U);
     } else if (!amd_is_short(isa, instr)) {

@@ -3,21 +3,6 @@
 
 enum { MOST_WORDS = 8 };
 
-/* The one with the most bits to its name, or AMD_FORMAT_COUNT. */
-static AmdFormat format_of(AmdIsa isa, uint32_t word)
-{
-    AmdFormat found = AMD_FORMAT_COUNT;
-    uint32_t longest = 0;
-    for (AmdFormat format = 0; format < AMD_FORMAT_COUNT; format++) {
-        const FormatLayout *layout = &amd_format_layouts[isa.generation][format];
-        if (layout->mask > longest && (word & layout->mask) == layout->value) {
-            found = format;
-            longest = layout->mask;
-        }
-    }
-    return found;
-}
-
 static bool announces_word(uint32_t source)
 {
     return source == AMD_LITERAL || source == SOURCE_DPP8 || source == SOURCE_DPP8_FETCH_INACTIVE ||
@@ -29,7 +14,7 @@ static unsigned length_by_format(AmdIsa isa, const uint32_t *words)
 {
     uint64_t bits = words[0] | (uint64_t)words[1] << 32;
     bool has_long_memory = isa.generation >= AMD_GFX12;
-    switch (format_of(isa, words[0])) {
+    switch (amd_find_format(isa, words[0])) {
     case AMD_FORMAT_SOP1: return 1 + (get(SOP_SRC0, bits) == AMD_LITERAL);
     case AMD_FORMAT_SOP2:
     case AMD_FORMAT_SOPC:

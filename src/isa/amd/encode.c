@@ -193,8 +193,7 @@ static inline uint32_t scalar_address(AmdIsa isa, const AmdOpcodeInfo *info, con
 static inline unsigned encode_memory(AmdIsa isa, const AmdInstr *instr, uint32_t *words)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    const MemoryLayout *layout =
-        &amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM];
+    const MemoryLayout *layout = memory_layout(isa, info);
     if (!info->src[0] && info->format != AMD_FORMAT_GLOBAL)
         return layout->words;
     put_in(words, layout->dst, destination(info, instr));

@@ -19,16 +19,15 @@ unsigned amd_image_address_count(const AmdInstr *instr)
     unsigned one_word =
         AMD_IMAGE_OFFSET | AMD_IMAGE_BIAS | AMD_IMAGE_COMPARE | AMD_IMAGE_LEVEL | AMD_IMAGE_CLAMP;
     AmdDim dim = instr->fields.memory.dim;
-    return (unsigned)__builtin_popcount(features & one_word) + amd_dim_coordinates(dim) +
+    return count_bits(features & one_word) + amd_dim_coordinates(dim) +
            (features & AMD_IMAGE_GRADIENTS ? 2 * amd_dim_axes(dim) : 0);
 }
 
 unsigned amd_image_data_count(const AmdInstr *instr)
 {
     AmdMemoryFields memory = instr->fields.memory;
-    unsigned count = amd_opcodes[instr->opcode].bytes & AMD_IMAGE_GATHER
-                         ? 4
-                         : (unsigned)__builtin_popcount(memory.dmask);
+    unsigned count =
+        amd_opcodes[instr->opcode].bytes & AMD_IMAGE_GATHER ? 4 : count_bits(memory.dmask);
     return (memory.d16 ? (count + 1) / 2 : count) + memory.residency;
 }
 

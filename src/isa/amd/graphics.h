@@ -90,8 +90,8 @@ static inline bool amd_image_needs_quads(const AmdOpcodeInfo *info)
 unsigned amd_texel_code(AmdGeneration generation, TexelFormat format);
 TexelFormat amd_texel_format(AmdGeneration generation, unsigned code);
 
-/* The `format` of a tbuffer instruction or a descriptor, else 0. The channels come
- * in memory's order, so B8G8R8A8 is R8G8B8A8 and needs a swizzle. */
+/* The `format` of a tbuffer instruction or a descriptor, else 0. The channels come in memory's
+ * order, so B8G8R8A8 is R8G8B8A8 and needs a swizzle. */
 unsigned amd_buffer_code(AmdGeneration generation, TexelFormat format);
 
 static inline unsigned amd_buffer_format(AmdGeneration generation, uint32_t vulkan_format)

@@ -175,8 +175,8 @@ static inline bool amd_is_pseudo_scalar(const AmdOpcodeInfo *info)
     return info->flags & AMD_SCALAR_DST && info->flags & AMD_TRANSCENDENTAL;
 }
 
-/* It differs from the opcode's `format` only within one kind of instruction,
- * or is AMD_FORMAT_COUNT in a generation that lacks the opcode. */
+/* It differs from the opcode's `format` only within one kind of instruction, or is
+ * AMD_FORMAT_COUNT in a generation that lacks the opcode. */
 static inline AmdFormat amd_format(AmdIsa isa, AmdOpcode opcode)
 {
     return amd_opcodes[opcode].codes[isa.generation] >> AMD_CODE_BITS;
@@ -273,6 +273,13 @@ static inline unsigned amd_type_registers(AmdIsa isa, AmdType type)
     return type == AMD_TYPE_MASK ? isa.wave_size / 32U : counts[type];
 }
 
+/* Its first source or its result, unless that is a lane mask, is too large for DPP and SDWA. */
+static inline bool amd_is_wide(AmdIsa isa, const AmdOpcodeInfo *info)
+{
+    return amd_type_registers(isa, info->src[0]) > 1 ||
+           (info->dst != AMD_TYPE_MASK && amd_type_registers(isa, info->dst) > 1);
+}
+
 /* How many words an image instruction's address has, and its data or result. */
 unsigned amd_image_address_count(const AmdInstr *instr);
 unsigned amd_image_data_count(const AmdInstr *instr);
@@ -320,6 +327,12 @@ static inline bool amd_has_literal(const AmdInstr *instr)
 /* The inline operand with these bits, else AMD_LITERAL. Bits beyond the type's are ignored; a
  * packed value is all 32. Give a lane mask the type B32 or B64. */
 AmdOperand amd_inline_constant(uint64_t value, AmdType type);
+
+/* The second source of s_bfe. */
+static inline uint32_t amd_bfe_field(unsigned first, unsigned width)
+{
+    return first | width << 16;
+}
 
 /* The bits that an inline constant, or AMD_LITERAL with `literal`, stands for. */
 uint64_t amd_constant_value(AmdOperand operand, uint32_t literal, AmdType type);

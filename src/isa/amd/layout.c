@@ -108,3 +108,18 @@ const MemoryLayout amd_memory_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_MIMG - AM
     },
 };
 // clang-format on
+
+/* Some prefixes begin with others, and the longest that matches wins. */
+AmdFormat amd_find_format(AmdIsa isa, uint32_t word)
+{
+    AmdFormat found = AMD_FORMAT_COUNT;
+    uint32_t longest = 0;
+    for (AmdFormat format = 0; format < AMD_FORMAT_COUNT; format++) {
+        const FormatLayout *layout = &amd_format_layouts[isa.generation][format];
+        if (layout->mask > longest && (word & layout->mask) == layout->value) {
+            found = format;
+            longest = layout->mask;
+        }
+    }
+    return found;
+}

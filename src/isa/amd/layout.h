@@ -64,6 +64,9 @@ typedef struct {
 
 extern const FormatLayout amd_format_layouts[AMD_GENERATION_COUNT][AMD_FORMAT_COUNT];
 
+/* Of an instruction's first word; AMD_FORMAT_COUNT if it has none. */
+AmdFormat amd_find_format(AmdIsa isa, uint32_t word);
+
 typedef struct {
     Field glc, slc, dlc, hint, scope;
 } CacheLayout;
@@ -80,6 +83,11 @@ typedef struct {
 /* From AMD_FORMAT_SMEM on. */
 extern const MemoryLayout amd_memory_layouts[AMD_GENERATION_COUNT]
                                             [AMD_FORMAT_MIMG - AMD_FORMAT_SMEM];
+
+static inline const MemoryLayout *memory_layout(AmdIsa isa, const AmdOpcodeInfo *info)
+{
+    return &amd_memory_layouts[isa.generation][info->format - AMD_FORMAT_SMEM];
+}
 
 /* encode_graphics.c, for the formats from AMD_FORMAT_MIMG on. The words hold the opcode. */
 unsigned amd_encode_graphics(AmdIsa isa, const AmdInstr *instr, uint32_t *words);

@@ -54,7 +54,6 @@ static void print_constant(Printer *p, AmdOperand operand, AmdType type)
         bool could_inline =
             amd_inline_constant(amd_constant_value(operand, literal, type), type) != AMD_LITERAL ||
             amd_inline_constant(literal, literal_type(p->info, type)) != AMD_LITERAL;
-
         PRINT(p, could_inline ? "lit(0x%x)" : "0x%x", literal);
     } else if (operand < AMD_INLINE_HALF) {
         PRINT(p, "%d", (int32_t)amd_constant_value(operand, 0, AMD_TYPE_B32));

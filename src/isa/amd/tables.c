@@ -50,9 +50,7 @@ AmdRange amd_offset_range(AmdIsa isa, AmdOpcode opcode)
 bool amd_has_sdwa_form(AmdIsa isa, AmdOpcode opcode)
 {
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
-    bool wide = amd_type_registers(isa, info->src[0]) > 1 ||
-                (info->dst != AMD_TYPE_MASK && amd_type_registers(isa, info->dst) > 1);
-    return amd_limits[isa.generation].has_sdwa && amd_is_valu(info) && !wide &&
+    return amd_limits[isa.generation].has_sdwa && amd_is_valu(info) && !amd_is_wide(isa, info) &&
            amd_format(isa, opcode) < AMD_FORMAT_VOP3 && !amd_type_is_packed(info->dst) &&
            !(info->flags & (AMD_NO_E64 | AMD_ACCUMULATES | AMD_READS_M0));
 }

@@ -51,7 +51,7 @@ static Slice find_metadata(const ElfReader *object)
         Elf64_Shdr section = elf_section(object, i);
         if (section.sh_type != SHT_NOTE)
             continue;
-        Slice notes = elf_cut(object, object->file, section.sh_offset, section.sh_size, "a note");
+        Slice notes = elf_contents(object, section, "a note");
         Slice body = elf_find_note(object, notes, "AMDGPU", NOTE_AMDGPU_METADATA);
         if (body.data)
             return body;
@@ -66,10 +66,8 @@ static uint64_t find_symbol(const ElfReader *object, Slice name)
         if (table.sh_type != SHT_DYNSYM)
             continue;
         Elf64_Shdr names = elf_section(object, table.sh_link);
-        Slice strings =
-            elf_cut(object, object->file, names.sh_offset, names.sh_size, "a string table");
-        Slice symbols =
-            elf_cut(object, object->file, table.sh_offset, table.sh_size, "a symbol table");
+        Slice strings = elf_contents(object, names, "a string table");
+        Slice symbols = elf_contents(object, table, "a symbol table");
         for (uint64_t at = 0; at < symbols.size; at += sizeof(Elf64_Sym)) {
             Elf64_Sym symbol;
             ELF_READ(object, symbols, at, symbol, "a symbol");

@@ -49,7 +49,7 @@ static Slice find_code(const Stage *stage, const ElfReader *object)
     for (unsigned i = 0; i < object->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(object, i);
         if (section.sh_flags & SHF_EXECINSTR && section.sh_size && section.sh_size <= INT32_MAX)
-            return elf_cut(object, object->file, section.sh_offset, section.sh_size, "the code");
+            return elf_contents(object, section, "the code");
     }
     FAIL(stage, "has no code, or 2 GiB of it");
 }

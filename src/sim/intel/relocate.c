@@ -14,7 +14,7 @@ typedef struct {
 
 static Slice contents(const ElfReader *object, Elf64_Shdr section)
 {
-    return elf_cut(object, object->file, section.sh_offset, section.sh_size, "a section");
+    return elf_contents(object, section, "a section");
 }
 
 static uint64_t load_section(Loader *loader, unsigned index)
