@@ -82,6 +82,12 @@ class Report(ProgramTest):
         page.click(f"{AMD} button", "Control flow")
         self.assertIn("line 22", "".join(page.texts(f"{AMD} .block.selected")))
 
+    def test_every_pass_says_what_it_does(self):
+        page = self.show("-t", "gfx1100", EXAMPLES / "mandelbrot.comp")
+        passes = "[...Object.keys(compiled[0].passes), ...compiled[0].steps.map(([name]) => name)]"
+        self.assertEqual({name for name in page.evaluate(passes) if "." not in name},
+                         set(page.evaluate("Object.keys(PASS_JOBS)")))
+
     def test_a_big_shader(self):
         page = self.show("-t", "gfx1100,tgl", self.write("big.comp", BIG))
         self.assertGreater(self.statistics("big.comp")[0]["instructions"], 4000)

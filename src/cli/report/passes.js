@@ -21,6 +21,7 @@ const PASS_JOBS = {
   "lds-pairs": "Pairs accesses to shared memory",
   schedule: "Moves loads ahead of their uses",
   "post-ra": "Peepholes on allocated registers",
+  "chain-writes": "Spares the wait between writes to one register's channels",
   "rotate-loops": "Moves a loop's test to its end",
   reorder: "Fills stalls with later instructions",
   "dual-issue": "Pairs vector instructions",
