@@ -1,7 +1,7 @@
 /* The IR: SSA with structured control flow, as one flat array in program order.
  *
  * An instruction's id is its position, and its sources stand before it (but for the second source
- * of a loop's phi). A pass never edits the array: it builds the next one (rewrite.h).
+ * of a loop's phi). A pass that adds instructions builds the next array (rewrite.h).
  *
  *   if c ... [else ...] end     phis follow `end`: then, else
  *   block ... end               phis follow `end`: one source per `exit`, in order, and then one
