@@ -165,7 +165,7 @@ static IrRef part_of_bits(IrBuilder *b, IrRef whole, unsigned bits, unsigned off
     if (half == 16 && bits == 8)
         return ir_convert(b, IR_TRUNC, bits, ir_op_constant(b, IR_USHR, whole, offset));
     IrRef part = ir_convert(b, offset < half ? IR_TRUNC : IR_HIGH_HALF, half, whole);
-    return part_of_bits(b, part, bits, offset % half);
+    return part_of_bits(b, part, bits, offset & (half - 1));
 }
 
 void spirv_regroup(IrBuilder *b, const IrRef *from, unsigned count, IrRef *to, unsigned bits)
