@@ -1,5 +1,5 @@
-/* Compiles each module for each generation, so that the build can take a profile of the compiler.
- */
+/* Compiles each module for each generation,
+ * so that the build can take a profile of the compiler. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -36,7 +36,7 @@ static inline void put(AmdProgram *program, const AmdInstr *instr)
         report(program, instr, complaint);
     uint32_t *words = program->words.items + program->words.count;
     program->words.count +=
-        dual ? amd_encode_dual(isa, instr, instr + 1, words) : amd_encode(isa, instr, words);
+        dual ? amd_encode_dual(instr, instr + 1, words) : amd_encode(isa, instr, words);
     program->instruction_count++;
 }
 

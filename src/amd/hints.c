@@ -8,8 +8,8 @@
 
 enum { LONGEST_CLAUSE = 32 };
 
-/* Values of a delay, the distance back being added to the first two; and the fields for a second.
- */
+/* Values of a delay, the distance back being added to the first two; and
+ * the fields for a second. */
 enum { ON_VALU = 0, ON_TRANS = 4, ON_SALU = 9 };
 enum { VALU_REACH = 4, TRANS_REACH = 3, SKIP_SHIFT = 4, SECOND_SHIFT = 7, LONGEST_SKIP = 5 };
 

@@ -276,8 +276,8 @@ static void lower_block(Lowering *l, uint32_t index)
             mark_lowered(l, i);
     }
 
-    /* The second of two edges leads to the next block, which has no other, and so needs no moves.
-     */
+    /* The second of two edges leads to the next block, which has no other,
+     * and so needs no moves. */
     if (block->nodes[MIR_SCALAR].out[1]) {
         lower_two_ways(l, block);
     } else if (block->nodes[MIR_SCALAR].out[0]) {

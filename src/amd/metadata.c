@@ -10,8 +10,8 @@ typedef struct {
     Text bytes;
 } Writer;
 
-/* The library's template, with our writer in place of its callback: that is several times as fast.
- */
+/* The library's template, with our writer in place of its callback:
+ * that is several times as fast. */
 #define msgpack_pack_inline_func(name) __attribute__((unused)) static inline int msgpack_pack##name
 #define msgpack_pack_inline_func_cint msgpack_pack_inline_func
 #define msgpack_pack_inline_func_fixint(name) msgpack_pack_inline_func(_fix##name)

@@ -57,8 +57,8 @@ static void report_and_free(Queue *queue, Job *job)
     free(job);
 }
 
-/* In a batch, each thread would otherwise take a page fault for every 4 KiB of its largest compile.
- */
+/* In a batch, each thread would otherwise take a page fault for every 4 KiB
+ * of its largest compile. */
 static void *allocate_in_huge_pages(void *user, size_t size)
 {
     enum { HUGE_PAGE = 2 << 20 };

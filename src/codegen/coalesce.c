@@ -45,8 +45,8 @@ static void mark_live(Allocator *a, const MirNode *node, bool is_live)
             .is_live = is_live;
 }
 
-/* A source that lives on beside its phi, or is one with another phi there, needs its own register.
- */
+/* A source that lives on beside its phi, or is one with another phi there,
+ * needs its own register. */
 static void join_sources(Allocator *a, const MirNode *node)
 {
     const MirGraph *graph = a->graph;

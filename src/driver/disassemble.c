@@ -117,6 +117,17 @@ static const char *target_of(const ElfReader *elf)
                  header->e_flags & AMDGPU_MACHINE_MASK);
 }
 
+/* With the byte that ends a string's length, so that it is no part of a longer name. */
+static const char *symbol_in_metadata(Context *context, const char *function)
+{
+    enum { SHORT_STRING = 0xa0, LONGEST_SHORT = 31 };
+    size_t length = strlen(function) + strlen(".kd");
+    char before[] = {(char)(length <= LONGEST_SHORT ? SHORT_STRING | length : length), 0};
+    Text text = {0};
+    text_append(context, &text, "%s%s.kd", before, function);
+    return text.items;
+}
+
 /* The metadata is MessagePack with sorted keys, so a function's size follows its name. */
 static unsigned wave_size_of(const Disassembler *d, const char *function)
 {
@@ -125,7 +136,7 @@ static unsigned wave_size_of(const Disassembler *d, const char *function)
         return 64;
     Slice rest = d->metadata;
     if (function && slice_find(rest, narrow) && slice_find(rest, wide)) {
-        const char *name = slice_find(rest, function);
+        const char *name = slice_find(rest, symbol_in_metadata(d->context, function));
         rest = name ? (Slice){name, rest.size - (size_t)(name - rest.data)} : rest;
     }
     const char *first_narrow = slice_find(rest, narrow), *first_wide = slice_find(rest, wide);

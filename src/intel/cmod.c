@@ -342,8 +342,8 @@ static bool merge_into(const Test *t, MirInstr *bundle)
     return (!has_channels || !tests_result(t, earlier)) && retarget(t, bundle, earlier);
 }
 
-/* A write to the register's other channels leaves those that are tested as its tied use had them.
- */
+/* A write to the register's other channels leaves those that are tested as
+ * its tied use had them. */
 static void look_through_write(Test *t, const MirInstr *bundle)
 {
     const MirOperand *def = mir_operands(t->mir, bundle);

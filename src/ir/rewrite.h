@@ -57,8 +57,8 @@ IrRef ir_rewrite_phi_source(IrRewrite *rewrite, IrId phi, uint32_t edge);
 
 /* ---- For a pass that builds a loop itself ---- */
 
-/* Builds whole constructs and instructions from `first` up to `end`, or until nothing is reachable.
- */
+/* Builds whole constructs and instructions from `first` up to `end`,
+ * or until nothing is reachable. */
 void ir_rewrite_range(IrRewrite *rewrite, IrId first, IrId end);
 /* Builds a loop as a loop. `body`, unless NULL, stands in for ir_rewrite_range on what it holds. */
 void ir_rewrite_loop(IrRewrite *rewrite, IrId start, void (*body)(IrRewrite *rewrite, IrId start));

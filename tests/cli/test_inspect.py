@@ -134,7 +134,7 @@ class Annotation(Inspection):
 
 
 class Disassembly(Inspection):
-    def clang(self, target, output, *flags):
+    def clang(self, target, output, *flags, source=KERNELS):
         call("clang-22", "-O2", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib",
              *flags, self.folder / self.write("a.cl", KERNELS), "-o", self.folder / output)
         return output
@@ -162,6 +162,14 @@ class Disassembly(Inspection):
                 self.assertEqual(*([name for name in mnemonics(text)
                                     if name not in ("s_nop", "s_code_end")]
                                    for text in (ours, theirs)))
+
+    def test_each_kernel_has_its_own_wave_size(self):
+        body = "(global int *x) { int i = __builtin_amdgcn_workitem_id_x(); x[i] = x[i] < i; }\n"
+        source = (f'__attribute__((target("wavefrontsize64"))) kernel void wide_one{body}'
+                  f"kernel void one{body}")
+        listed = self.lathe("disasm", self.clang("gfx1100", "a.o", "-c", source=source)).decode()
+        for name, mask in ("wide_one", "vcc"), ("one", "vcc_lo"):
+            self.assertRegex(listed, rf"(?m)^{name}:\n(    .*\n)*    v_cmp\w+ {mask},")
 
     def test_an_unknown_instruction_keeps_its_words(self):
         for target, lines in UNKNOWN.items():

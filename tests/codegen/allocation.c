@@ -1,5 +1,5 @@
-/* The order of parallel copies, and that the allocation checker finds each fault that is planted.
- */
+/* The order of parallel copies,
+ * and that the allocation checker finds each fault that is planted. */
 #include "codegen/allocator.h"
 #include "sim/tools.h"
 

@@ -166,8 +166,8 @@ static char *add_random_tuple(char *at, unsigned *seed, unsigned defined)
     return at;
 }
 
-/* Rows that overlap, in a file so full that they reach past its ends and over reserved registers.
- */
+/* Rows that overlap, in a file so full that they reach past its ends and
+ * over reserved registers. */
 static void crowded_rows_pass_the_checker(void **state)
 {
     enum { PROGRAMS = 4000, LETTERS = 26, LAST_USES = 6 };

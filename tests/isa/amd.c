@@ -241,7 +241,7 @@ static void add(const AmdInstr *instrs, unsigned count, WordList *code)
 {
     LIST_RESERVE(&context, *code, 4);
     uint32_t *words = code->items + code->count;
-    unsigned size = count == 2 ? amd_encode_dual(isa, &instrs[0], &instrs[1], words)
+    unsigned size = count == 2 ? amd_encode_dual(&instrs[0], &instrs[1], words)
                                : amd_encode(isa, instrs, words);
     AmdDecoded decoded;
     assert_false(amd_decode(isa, words, size - 1, &decoded));

@@ -1,5 +1,5 @@
-/* Random Haswell instructions: native ones from their meanings, and compact ones from their bits.
- */
+/* Random Haswell instructions: native ones from their meanings,
+ * and compact ones from their bits. */
 #include "haswell_random.h"
 
 #include "sim/tools.h"

@@ -1,5 +1,5 @@
-/* The reference: the IR evaluator, run over whole workgroups on IR that no rule or pass has seen.
- */
+/* The reference: the IR evaluator,
+ * run over whole workgroups on IR that no rule or pass has seen. */
 #ifndef RANDOM_REFERENCE_H
 #define RANDOM_REFERENCE_H
 

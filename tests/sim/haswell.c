@@ -1,5 +1,5 @@
-/* Single Haswell threads: what Align16 means, and what stops a run. Conformance has hasvk's code.
- */
+/* Single Haswell threads: what Align16 means, and what stops a run.
+ * Conformance has hasvk's code. */
 #include <stdlib.h>
 
 #include "isa/intel/sampler.h"

@@ -19,8 +19,8 @@ static IntelInstr *add(IntelProgram *program, IntelOpcode opcode, Operand dst, O
     return &template->instr;
 }
 
-/* cmp.lt.f0.0 c.x; a move under `read`; mov.ne.f0.0 null.xyzw, c.xxxx. Returns the compare's mask.
- */
+/* cmp.lt.f0.0 c.x; a move under `read`; mov.ne.f0.0 null.xyzw, c.xxxx.
+ * Returns the compare's mask. */
 static unsigned mask_after_cmod(unsigned read)
 {
     Context context = {0};

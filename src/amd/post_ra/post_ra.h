@@ -48,8 +48,8 @@ bool post_ra_sources_intact(const PostRa *p, const AmdInstr *instr);
 bool post_ra_reads(const PostRa *p, const AmdInstr *instr, AmdOperand first, unsigned size);
 /* Whether anything after it has read any of them, or it is too long ago to tell. */
 bool post_ra_read_since(const PostRa *p, const AmdInstr *since, AmdOperand first, unsigned size);
-/* Counts, up to 2, the instructions from `first` on in the old code that read the scc from before.
- */
+/* Counts, up to 2, the instructions from `first` on in the old code that
+ * read the scc from before. */
 unsigned post_ra_scc_readers(const PostRa *p, const AmdInstr *first);
 /* Notes one reader fewer, or one more. */
 void post_ra_release(PostRa *p, AmdInstr *writer);

@@ -100,8 +100,8 @@ static Source change_sign(Selector *s, const IrInstr *instr)
     return value;
 }
 
-/* An output has no modifiers, and a value's other users mostly do. But with one they cannot pair.
- */
+/* An output has no modifiers, and a value's other users mostly do.
+ * But with one they cannot pair. */
 void note_output_sign(Selector *s, IrRef ref)
 {
     const IrInstr *negation = definition(s, ref);

@@ -206,8 +206,8 @@ static void take_answer(Selector *s, const ImageMessage *m, uint32_t start, unsi
     }
 }
 
-/* The payload is split before its last member if that spares a copy, and otherwise after its first.
- */
+/* The payload is split before its last member if that spares a copy,
+ * and otherwise after its first. */
 static unsigned count_leading(const ImageMessage *m)
 {
     if (has_header(m))

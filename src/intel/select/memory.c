@@ -1,5 +1,5 @@
-/* Loads, stores and atomics. A message has an address for each channel, and no offset of its own.
- */
+/* Loads, stores and atomics.
+ * A message has an address for each channel, and no offset of its own. */
 #include "intel/select/memory.h"
 
 enum { MAX_WORDS = 2 * IR_MAX_COMPONENTS };

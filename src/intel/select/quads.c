@@ -63,8 +63,8 @@ static Operand from_lane(Operand vector, unsigned lane, unsigned vertical, unsig
     return with_region(vector, vertical, width, horizontal);
 }
 
-/* A region gives lanes 0, 1, 0 and 1 of one quad only, so a fine step down takes a quad at a time.
- */
+/* A region gives lanes 0, 1, 0 and 1 of one quad only,
+ * so a fine step down takes a quad at a time. */
 static Operand derivative(Selector *s, const IrInstr *instr)
 {
     Operand value = xe_get(s, instr->src[0]);
@@ -85,8 +85,8 @@ static Operand derivative(Selector *s, const IrInstr *instr)
     return slope;
 }
 
-/* A fragment shader has no shared memory, so that can stand for the copies in the order of things.
- */
+/* A fragment shader has no shared memory,
+ * so that can stand for the copies in the order of things. */
 static Operand quad_copy(Selector *s, Operand value)
 {
     Operand copy = register_at(s->program->payload_registers + s->stage->copied, INTEL_UD);

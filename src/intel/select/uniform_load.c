@@ -32,8 +32,8 @@ static bool suits_blocks(const Selector *s, const IrInstr *instr, unsigned count
            count >= MOST_WORDS && !s->wants_vector && !is_per_channel(xe_get(s, instr->src[0]));
 }
 
-/* No block reaches past the last word, which may be the buffer's: a short one steps back instead.
- */
+/* No block reaches past the last word, which may be the buffer's:
+ * a short one steps back instead. */
 static void read_blocks(Selector *s, const IrInstr *instr, Operand *words, unsigned count)
 {
     for (unsigned done = 0, part; done < count; done += part) {

@@ -228,8 +228,8 @@ static void write_slots(Selector *s, const Operand *words, unsigned slot, unsign
     xe_add_send(s, &message, no_operand(), handles, xe_use_payload(s, members, count, ends_thread));
 }
 
-/* The position goes last, as it is all but never a copy of an input, and can be computed in place.
- */
+/* The position goes last, as it is all but never a copy of an input,
+ * and can be computed in place. */
 void xe_end_vertex(Selector *s)
 {
     const uint8_t *written = s->stage->written;

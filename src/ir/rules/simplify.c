@@ -81,8 +81,8 @@ static inline IrRef apply_table(const Match *m)
     return tables[m->op] ? tables[m->op](m) : 0;
 }
 
-/* Products are most of a shader, and each of their rules needs a constant, a negation or a select.
- */
+/* Products are most of a shader, and each of their rules needs a constant,
+ * a negation or a select. */
 static inline bool is_plain_product(const IrBuilder *b, const IrInstr *instr)
 {
     if ((instr->op != IR_FMUL && instr->op != IR_FFMA) ||

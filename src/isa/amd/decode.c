@@ -367,7 +367,7 @@ bool amd_decode(AmdIsa isa, const uint32_t *words, size_t count, AmdDecoded *dec
             !decode_dual_half(isa, get(VOPD_CODE_Y, bits), dst_y, padded[1], padded[2], y))
             return false;
         decoded->count = 2;
-        decoded->words = (uint8_t)amd_encode_dual(isa, x, y, again);
+        decoded->words = (uint8_t)amd_encode_dual(x, y, again);
     } else {
         if (!decode_single(isa, padded, bits, x))
             return false;

@@ -241,9 +241,8 @@ static uint64_t encode_dual_sources(const AmdInstr *instr)
            put(VOP_SRC1, source(info, instr, short_second_source(info)));
 }
 
-unsigned amd_encode_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y, uint32_t words[4])
+unsigned amd_encode_dual(const AmdInstr *x, const AmdInstr *y, uint32_t words[4])
 {
-    (void)isa;
     uint64_t bits =
         put(VOPD_PREFIX, VOPD_PREFIX_VALUE) | put(VOPD_CODE_X, (uint32_t)amd_dual_code(x->opcode)) |
         put(VOPD_CODE_Y, (uint32_t)amd_dual_code(y->opcode)) | put(VOPD_DST_X, x->dst) |

@@ -389,7 +389,7 @@ const char *amd_check(AmdIsa isa, const AmdInstr *instr);
  * Codes from AMD_DUAL_Y_ONLY up go in the second slot only. */
 enum { AMD_DUAL_NONE = -1, AMD_DUAL_Y_ONLY = 16 };
 int amd_dual_code(AmdOpcode opcode);
-unsigned amd_encode_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y, uint32_t words[4]);
+unsigned amd_encode_dual(const AmdInstr *x, const AmdInstr *y, uint32_t words[4]);
 /* For two instructions that are each right alone; and for any two. */
 const char *amd_check_pairing(AmdIsa isa, const AmdInstr *x, const AmdInstr *y);
 const char *amd_check_dual(AmdIsa isa, const AmdInstr *x, const AmdInstr *y);

@@ -14,8 +14,8 @@ typedef struct {
     uint8_t dwords;
 } IntelUrbMessage;
 
-/* After the first source's alpha, if that is there: the sample mask, the colours, depth, stencil.
- */
+/* After the first source's alpha, if that is there: the sample mask,
+ * the colours, depth, stencil. */
 typedef struct {
     uint8_t surface, index; /* in the binding table, and in the blend state */
     uint8_t first_lane, lanes;
