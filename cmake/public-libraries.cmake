@@ -1,6 +1,6 @@
 # lathe_public_library(NAME INTERNAL) makes lathe::NAME, which is shared, and lathe::NAME_static from
 # an internal library. Each holds all that it needs but libc and libm, and shows only lathe_* names.
-# INTERNAL_whole is the same code with every name showing, for the tests.
+# INTERNAL_whole is the same code for the tests, and hides only the names that the optimiser made.
 function(lathe_public_library name internal)
     if(NOT LATHE_INSTALL)
         set(on_demand EXCLUDE_FROM_ALL)
@@ -22,8 +22,9 @@ function(lathe_public_library name internal)
     add_custom_command(OUTPUT ${object} ${whole} DEPENDS ${internal} ${parts} lathe_common
                        COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto} -o ${whole} ${parts}
                                $<TARGET_FILE:lathe_common> ${archives}
-                       COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=!*.*
-                               --keep-global-symbol=lathe_* ${whole} ${object}
+                       COMMAND ${CMAKE_OBJCOPY} --wildcard --localize-symbol=*.* ${whole}
+                       COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=lathe_* ${whole}
+                               ${object}
                        COMMAND_EXPAND_LISTS VERBATIM)
 
     add_library(${internal}_shared SHARED ${on_demand} ${object})
