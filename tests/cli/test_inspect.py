@@ -136,7 +136,7 @@ class Annotation(Inspection):
 class Disassembly(Inspection):
     def clang(self, target, output, *flags, source=KERNELS):
         call("clang-22", "-O2", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib",
-             *flags, self.folder / self.write("a.cl", KERNELS), "-o", self.folder / output)
+             *flags, self.folder / self.write("a.cl", source), "-o", self.folder / output)
         return output
 
     def test_our_objects_and_raw_code(self):
