@@ -224,7 +224,10 @@ static const char *check_sizes(const IrInstr *instr, unsigned from)
     case IR_I2F:
     case IR_F2F:
     case IR_F2F_RTE:
-    case IR_F2F_RTZ: return instr->bits >= 16 ? NULL : "no float has that size";
+    case IR_F2F_RTZ:
+        REQUIRE(instr->bits >= 16, "no float has that size");
+        REQUIRE(op != IR_F2F || instr->bits != from, "it must change the size");
+        return op <= IR_F2F || instr->bits < from ? NULL : "it must narrow";
     case IR_FMED3:
     case IR_FEXP2:
     case IR_FLOG2:

@@ -61,13 +61,16 @@ static void store_registers(Reader *r, const Pointer *pointer, const IrRef *scal
 
 /* ---- Memory ---- */
 
-static unsigned alignment(const Reader *r, const Pointer *pointer)
+static unsigned alignment(Reader *r, const Pointer *pointer)
 {
     uint32_t stated = pointer->align | (pointer->offset + pointer->skew);
     uint32_t known = ir_known(&r->builder, pointer->address).possible | pointer->offset;
     unsigned align = 1 << max_u32(lowest_bit(stated), lowest_bit(known | 16));
-    /* Vulkan aligns every scalar to its size. */
-    return max_u32(align, type_memory_bits(pointer->type) / 8);
+    /* Vulkan aligns every scalar to its size. Push constants are registers, and have no choice. */
+    unsigned size = type_memory_bits(pointer->type) / 8;
+    if (pointer->space == IR_SPACE_PUSH && align < min_u32(size, 4))
+        INVALID(r, "a push constant of %u bytes is not aligned to its size", size);
+    return max_u32(align, size);
 }
 
 unsigned spirv_trusted_access(const Reader *r, unsigned declared, bool writes)

@@ -84,6 +84,8 @@ static void faults_are_named_and_located(void **state)
         {"%a = lane_id\nnot.16 %a", "a source has the wrong size"},
         {"%a = lane_id\nnot.32 %a.y", "a source lacks a component"},
         {"zext.16 1:32", "it must widen"},
+        {"f2f.16 1.0:16", "it must change the size"},
+        {"f2f_rtz.32 1.0:16", "it must narrow"},
         {"iadd.1 true, true", "it is not for booleans"},
         {"store.32 push[0], 1", "it writes read-only memory"},
         {"load.32 private(0)[0]", "there is no such private object"},

@@ -58,6 +58,10 @@ WRITE = "OpStore %port %ones"
 ASSEMBLY = [
     (r"OpKill has no place in a compute shader \(OpKill", module("OpKill;  %on = OpLabel")),
     ("OpDPdx has no place in a vertex", drawing("%a = OpDPdx %float %one", stage="Vertex")),
+    ("a push constant of 4 bytes is not aligned", module(
+        "%a = OpLoad %Push %push", decorations="OpMemberDecorate %Push 0 Offset 3",
+        declarations="""%Push = OpTypeStruct %uint;  %pointer = OpTypePointer PushConstant %Push
+            %push = OpVariable %pointer PushConstant""")),
     ("has no Location", with_port("Input", "%float4", [], READ)),
     ("does not fit at component 1",
      with_port("Input", "%float4", ["Location 0", "Component 1"], READ)),
