@@ -52,7 +52,9 @@ static const Pointer *pointer_of_value(Reader *r, Value value, bool is_restrict)
                          .align = 1};
     if (value.type->storage == SpvStorageClassStorageBuffer) {
         pointer->space = IR_SPACE_BUFFER;
-        pointer->object = ir_op_constant(&r->builder, IR_IADD, value.scalars[1], -1);
+        /* An access through a null pointer may never run, but it must still name some slot. */
+        IrRef not_null = ir_op_constant(&r->builder, IR_UMAX, value.scalars[1], 1);
+        pointer->object = ir_op_constant(&r->builder, IR_IADD, not_null, -1);
         pointer->access = r->buffer_access;
     } else if (value.type->storage == SpvStorageClassWorkgroup) {
         pointer->space = IR_SPACE_SHARED;

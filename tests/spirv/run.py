@@ -15,8 +15,8 @@ HERE = pathlib.Path(__file__).parent
 STAGES = sorted((HERE / "stages").iterdir())
 
 
-def lathe(*arguments):
-    return subprocess.run([os.environ["LATHE"], arguments[0], "-t", "gfx1100", "--validate",
+def lathe(*arguments, target="gfx1100"):
+    return subprocess.run([os.environ["LATHE"], arguments[0], "-t", target, "--validate",
                            *arguments[1:]], capture_output=True, text=True, timeout=60)
 
 
@@ -38,13 +38,13 @@ def byte_swapped(binary):
     return words.tobytes()
 
 
-def run_shape(folder, binary, *options):
+def run_shape(folder, binary, *options, **choices):
     """Binding 0 takes the results, and word n of binding 1 is 1000 + n."""
     words = written(folder / "words", array.array("I", range(1000, 1064)).tobytes())
     results = folder / "results"
     done = lathe("run", written(folder / "shape.spv", binary), "--groups", "1,1,1", *options,
                  "--buffer", f"0:0={words}", "--buffer", f"0:1={words}",
-                 "--output", f"0:0={results}")
+                 "--output", f"0:0={results}", **choices)
     return done.stderr or list(array.array("I", results.read_bytes()))[:INVOCATIONS]
 
 
@@ -55,6 +55,7 @@ def test_shapes(folder):
             yield f"{name} is not valid SPIR-V"
         expected = [result_of(x) for x in range(INVOCATIONS)]
         for found in (run_shape(folder, binary, *options),
+                      run_shape(folder, binary, *options, target="tgl"),
                       run_shape(folder, byte_swapped(binary), "-O0", *options)):
             if found != expected:
                 yield f"{name}: expected {expected}, found {found}"

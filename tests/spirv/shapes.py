@@ -174,6 +174,14 @@ shape("variable_pointers", lambda x: (1000 + x + 1 if x < 16 else 77) + 10000 * 
     %sum = OpIAdd %uint %a %b;  OpStore %out %sum""", capabilities="VariablePointers",
       decorations="OpDecorate %word_pointer ArrayStride 4")
 
+shape("null_pointer_that_is_never_reached", lambda x: x, """
+    %input = OpAccessChain %word_pointer %inputs %u0 %x
+    %a = OpLoad %uint %input;  %never = OpIEqual %bool %a %u7
+    OpSelectionMerge %merge None;  OpBranchConditional %never %then %merge
+    %then = OpLabel;  OpStore %null %u5;  OpBranch %merge
+    %merge = OpLabel;  OpStore %out %x""", capabilities="VariablePointers",
+      declarations="%null = OpConstantNull %word_pointer")
+
 shape("decoration_groups", lambda x: 1000 + x + 2, """
     %cell = OpAccessChain %word_pointer %alias %u0 %x;  %a = OpLoad %uint %cell
     OpStore %out %a""",

@@ -114,7 +114,7 @@ static void find_in_either(Selector *s, Operand handle, ImageMessage *m)
 
 void xe_find_sampler(Selector *s, IrRef handle, ImageMessage *m)
 {
-    if (ir_is_constant(handle)) {
+    if (ir_is_constant(handle) && constant_value(s, handle) < s->shader->slot_count) {
         uint32_t number = s->program->arguments.resources[constant_value(s, handle)].index;
         m->sampler = dword(number % INTEL_SAMPLERS_IN_REACH << INTEL_SAMPLER_INDEX_SHIFT);
         m->pointer =
