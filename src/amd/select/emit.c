@@ -301,12 +301,11 @@ static Source add_defs(Selector *s, MirInstr *instr, const AluOptions *options)
         result = add_result(s, instr, scalar ? MIR_SCALAR : MIR_VECTOR,
                             amd_type_registers(s->program->isa, info->dst));
     }
-    if (options->carry) {
-        *options->carry = add_result(s, instr, MIR_SCALAR, s->mask_size);
-        s->mir->temps.items[options->carry->lo.value].hint = AMD_VCC + 1;
-    } else if (info->flags & AMD_HAS_CARRY && !amd_limits_of(s->program)->has_null) {
-        s->mir->temps.items[add_result(s, instr, MIR_SCALAR, s->mask_size).lo.value].hint =
-            AMD_VCC + 1;
+    if (options->carry || (info->flags & AMD_HAS_CARRY && !amd_limits_of(s->program)->has_null)) {
+        Source carry = add_result(s, instr, MIR_SCALAR, s->mask_size);
+        s->mir->temps.items[carry.lo.value].hint = AMD_VCC + 1;
+        if (options->carry)
+            *options->carry = carry;
     } else if (info->flags & AMD_HAS_CARRY) {
         add_raw_def(s, instr, AMD_NULL);
     }
