@@ -71,10 +71,10 @@ static Source get_modified(Selector *s, IrRef ref)
 
 static inline void read_float(Selector *s, IrRef ref, Source *source)
 {
-    const Unit *word = plain_word(s, ref);
     IrOp op = s->instrs[ir_id(ref)].op;
-    if (word && op != IR_FNEG && op != IR_FABS && !s->values[ir_id(ref)].is_flipped)
-        *source = from_unit(*word);
+    if (is_plain_word(s, ref) && op != IR_FNEG && op != IR_FABS &&
+        !s->values[ir_id(ref)].is_flipped)
+        *source = plain_word(s, ref);
     else
         *source = get_modified(s, ref);
 }

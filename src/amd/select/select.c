@@ -55,9 +55,8 @@ Source get_half(Selector *s, IrRef ref)
 
 Source get(Selector *s, IrRef ref)
 {
-    const Unit *word = plain_word(s, ref);
-    if (word)
-        return from_unit(*word);
+    if (is_plain_word(s, ref))
+        return plain_word(s, ref);
     Source source = locate(s, ref);
     return source.high_half ? from_unit(shift_down(s, source.lo)) : source;
 }

@@ -227,13 +227,16 @@ void gather(Selector *s, MirFile file, Unit *units, unsigned count);
 
 /* ---- select.c: values ---- */
 
-/* The common case: where a word stands that does not escape, or NULL for any other value. */
-static inline const Unit *plain_word(const Selector *s, IrRef ref)
+/* The common case: a word that does not escape, and is one unit. */
+static inline bool is_plain_word(const Selector *s, IrRef ref)
 {
     const IrInstr *def = &s->instrs[ir_id(ref)];
-    return def->bits == 32 && !(def->flags & IR_ESCAPES)
-               ? s->units.items + s->values[ir_id(ref)].first_unit + (ref & 15)
-               : NULL;
+    return def->bits == 32 && !(def->flags & IR_ESCAPES);
+}
+
+static inline Source plain_word(const Selector *s, IrRef ref)
+{
+    return from_unit(s->units.items[s->values[ir_id(ref)].first_unit + (ref & 15)]);
 }
 
 unsigned unit_count(const Selector *s, unsigned bits, unsigned components);
