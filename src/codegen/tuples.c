@@ -236,6 +236,11 @@ static unsigned gather_tuple(Allocator *a, const MirOperand *members)
     return first;
 }
 
+static bool keeps_uses_apart(const Allocator *a)
+{
+    return a->file == MIR_VECTOR && a->mir->instrs.items[a->position].traits & MIR_USES_APART;
+}
+
 static bool meets_earlier_use(const Allocator *a, unsigned first, unsigned size)
 {
     for (unsigned reg = first; reg < first + size; reg++)
@@ -247,8 +252,7 @@ static bool meets_earlier_use(const Allocator *a, unsigned first, unsigned size)
 static void place_use(Allocator *a, MirOperand *members)
 {
     unsigned first = standing_tuple(a, members);
-    if (first != NO_REGISTER && a->mir->instrs.items[a->position].traits & MIR_USES_APART &&
-        a->file == MIR_VECTOR && meets_earlier_use(a, first, members->size))
+    if (first != NO_REGISTER && keeps_uses_apart(a) && meets_earlier_use(a, first, members->size))
         first = NO_REGISTER;
     if (first == NO_REGISTER)
         first = gather_tuple(a, members);
@@ -326,7 +330,7 @@ void tuples_place_uses(Allocator *a, MirOperand *uses, const MirOperand *end)
     }
     for (MirOperand *use = uses; use < end; use += use->size)
         if (use->kind == a->file && is_constrained(use) && !(use->flags & MIR_FIXED) &&
-            !follow_twin(uses, use))
+            (keeps_uses_apart(a) || !follow_twin(uses, use)))
             place_use(a, use);
     for (MirOperand *use = uses; use < end; use += use->size)
         if (use->kind == a->file && !is_constrained(use))

@@ -170,11 +170,24 @@ static bool is_in_place(Part part)
     return !part.count || is_per_channel(*part.members);
 }
 
-/* What all lanes share is written once. */
-static Part begin_part(Selector *s, const Operand *members, unsigned count, unsigned lanes)
+/* Two payloads must not overlap. The allocator sees to that only for temporaries. */
+static bool overlaps(Part part, const Part *other)
+{
+    for (unsigned i = 0; other && !other->start && i < part.count; i++)
+        for (unsigned k = 0; k < other->count; k++)
+            if (is_quad_copy(part.members[i]) && is_quad_copy(other->members[k]) &&
+                part.members[i].number == other->members[k].number)
+                return true;
+    return false;
+}
+
+/* What all lanes share is written once. `before` is the message's first part, or NULL. */
+static Part begin_part(Selector *s, const Operand *members, unsigned count, unsigned lanes,
+                       const Part *before)
 {
     Part part = {members, count, lanes, 0};
-    part.start = is_in_place(part) ? 0 : xe_staging(s, count * lanes / EIGHT);
+    part.start =
+        is_in_place(part) && !overlaps(part, before) ? 0 : xe_staging(s, count * lanes / EIGHT);
     for (unsigned i = 0; i < count; i++)
         if (!is_per_channel(members[i]))
             move_lanes(s, staged_row(part.start, i, lanes), members[i], lanes, 0)->no_mask = true;
@@ -222,8 +235,8 @@ static void send_in_pieces(Selector *s, ImageMessage *m, unsigned lanes)
     Operand result = define_results(s, m, 0, !stages_answers);
     unsigned leading = count_leading(m), rows = stages_answers ? count_results(m) : 0;
     Operand header = leading ? no_operand() : stage_header(s, m);
-    Part front = begin_part(s, m->payload, leading, lanes);
-    Part back = begin_part(s, m->payload + leading, m->length - leading, lanes);
+    Part front = begin_part(s, m->payload, leading, lanes, NULL);
+    Part back = begin_part(s, m->payload + leading, m->length - leading, lanes, &front);
     uint32_t answers = xe_staging(s, rows * s->piece / EIGHT);
     for (unsigned start = 0; start < s->width; start += s->piece) {
         for (unsigned lane = 0; lane < s->piece; lane += lanes) {
@@ -246,7 +259,7 @@ static void send_once(Selector *s, ImageMessage *m)
 {
     define_results(s, m, 0, false);
     Operand payload =
-        m->length ? fill_part(s, begin_part(s, m->payload, 1, EIGHT), 0) : stage_header(s, m);
+        m->length ? fill_part(s, begin_part(s, m->payload, 1, EIGHT, NULL), 0) : stage_header(s, m);
     uint32_t answer = xe_staging(s, count_results(m));
     IntelInstr message = describe(s, m, EIGHT, 0, 1);
     xe_add_unmasked_send(s, &message, xe_guard_unmasked_send(s), element_at(answer, INTEL_UD),
