@@ -327,7 +327,7 @@ static void write_vector(Wave *wave, const Operation *operation, unsigned half, 
 void run_scalar_float(Wave *wave)
 {
     const Operation *operation = wave->step->operations;
-    Results results;
+    Results results = {0};
     compute(wave, operation, 0, &results);
     uint32_t value = results.value.words[0];
     if (operation->type == AMD_TYPE_MASK)

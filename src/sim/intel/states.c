@@ -165,8 +165,8 @@ const char *intel_write_image(const lathe_image_view *view, uint32_t words[SURFA
     put(words, width, image->width - 1);
     put(words, height, image->height - 1);
     put(words, row_pitch, type == SURFACE_1D ? 0 : pitch - 1);
-    put(words, slice_pitch,
-        layout.sample_pitch / (type == SURFACE_1D ? layout.texel_pitch : pitch) / SLICE_PITCH_UNIT);
+    uint32_t step = max_u32(type == SURFACE_1D ? layout.texel_pitch : pitch, 1);
+    put(words, slice_pitch, layout.sample_pitch / step / SLICE_PITCH_UNIT);
     put(words, first_level, view->first_level);
     put(words, last_level, view->level_count - 1);
     put(words, mip_tail, NO_MIP_TAIL);
