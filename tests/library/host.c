@@ -34,7 +34,8 @@ static uint64_t expected;
 
 /* ---- Allocation, which the linker sends here ---- */
 
-static _Thread_local struct {
+/* Volatile, because an optimiser may assume that malloc and free change no variable of ours. */
+static _Thread_local volatile struct {
     unsigned countdown; /* the call that brings it to zero fails */
     int held;
 } heap;
