@@ -37,4 +37,8 @@ block()
     target_compile_options(train PRIVATE ${by_number} -fPIC -fprofile-generate)
     target_compile_options(lathe PRIVATE ${by_number} -fprofile-use -fprofile-partial-training
                            -include${taken})
+    # With a profile GCC clears and copies by `rep` instructions, which are slow to start.
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+        target_compile_options(lathe PRIVATE -mstringop-strategy=libcall)
+    endif()
 endblock()

@@ -79,7 +79,7 @@ typedef enum {
 
 /* What the last passes ask of a finished instruction: see operands.h. */
 typedef struct {
-    const AmdOperand *reads; /* and then the writes */
+    const AmdOperand *reads; /* perhaps with constants; and then the writes */
     uint8_t read_count, write_count;
     uint8_t unit;
     uint16_t latency; /* cycles until the result can be used, in wave32 */

@@ -2,212 +2,213 @@
  * whenever its sources are ready; otherwise a younger one fills the stall. On hardware that can
  * issue two vector instructions at once, each that goes looks for a partner in the window.
  *
- * Sets of instructions are bit masks, by position modulo the window. A register's stale readers can
- * only add an order that was not needed.
+ * There is no graph. Each instruction has a summary of the registers that it touches, and a search
+ * adds up those that it passes. Registers that share a bit only add an order that was not needed.
  */
 #include "amd/operands.h"
 
-enum { WINDOW = 16, NONE = WINDOW };
+enum { WINDOW = 16 };
+#define NONE SIZE_MAX
 
+typedef uint64_t Summary;
+
+enum { VECTOR_BITS = 48, SCALAR_BITS = 12 };
+enum { EXEC_BIT = VECTOR_BITS + SCALAR_BITS, SCC_BIT, M0_BIT, MEMORY_BIT };
+
+#define BIT(index) ((Summary)1 << (index))
+#define SUMMARY(reg)                                               \
+    ((reg) >= AMD_VGPR   ? BIT((reg) % VECTOR_BITS)                \
+     : (reg) == AMD_SCC  ? BIT(SCC_BIT)                            \
+     : (reg) == AMD_M0   ? BIT(M0_BIT)                             \
+     : (reg) < AMD_NULL  ? BIT(VECTOR_BITS + (reg) % SCALAR_BITS)  \
+     : (reg) / 2 == AMD_EXEC / 2 ? BIT(EXEC_BIT) : 0)
+#define ROWS_4(reg) SUMMARY(reg), SUMMARY((reg) + 1), SUMMARY((reg) + 2), SUMMARY((reg) + 3)
+#define ROWS_16(reg) ROWS_4(reg), ROWS_4((reg) + 4), ROWS_4((reg) + 8), ROWS_4((reg) + 12)
+#define ROWS_64(reg) ROWS_16(reg), ROWS_16((reg) + 16), ROWS_16((reg) + 32), ROWS_16((reg) + 48)
+#define ROWS_256(reg) ROWS_64(reg), ROWS_64((reg) + 64), ROWS_64((reg) + 128), ROWS_64((reg) + 192)
+
+static const Summary summaries[AMD_REGISTER_NUMBERS] = {ROWS_256(0), ROWS_256(AMD_VGPR)};
+
+/* One that has gone touches nothing, and is never ready. */
 typedef struct {
-    const AmdInstr *instr;
-    AmdAccess access;
-    uint32_t ready;         /* 0 until all that it follows have gone */
-    uint16_t after, before; /* what it must follow, and what must follow it */
+    Summary touches, writes;
+    uint32_t ready; /* 0 until it is asked */
+    bool may_pair, is_masked;
 } Candidate;
 
-typedef struct {
-    uint32_t ready;
-    uint16_t writer, readers;
-} RegisterState;
+static const Candidate gone = {.ready = UINT32_MAX};
 
 typedef struct {
     AmdProgram *program;
-    Candidate window[WINDOW];
-    RegisterState registers[AMD_REGISTER_NUMBERS], memory;
-    uint32_t oldest, next; /* positions in the old order */
+    const AmdInstr *instrs; /* these three in the old order */
+    const AmdAccess *accesses;
+    Candidate *candidates;
+    size_t oldest, end; /* of the run */
     AmdInstr *out;
     AmdAccess *accesses_out;
-    unsigned waiting, pairable, masked; /* the last: those that read exec */
-    unsigned unblocked;                 /* waiting, but for no other instruction */
     uint32_t now, moved;
     bool pairs, reorders, in_clause;
+    uint32_t ready[AMD_REGISTER_NUMBERS];
 } Reorderer;
 
-/* These two return the instructions that the one at `bit` must follow. */
-static inline unsigned note_read(RegisterState *state, unsigned bit)
+static inline Summary summarise(const AmdOperand *registers, unsigned count)
 {
-    state->readers |= bit;
-    return state->writer;
+    Summary summary = 0;
+    for (unsigned i = 0; i < count; i++)
+        summary |= summaries[registers[i]];
+    return summary;
 }
 
-static inline unsigned note_write(RegisterState *state, unsigned bit)
+static inline Candidate describe(const Reorderer *r, const AmdInstr *instr, const AmdAccess *access)
 {
-    unsigned after = state->readers | state->writer;
-    state->writer = bit;
-    state->readers = 0;
-    return after;
-}
-
-static void admit(Reorderer *r, const AmdInstr *instr)
-{
-    const unsigned bit = 1U << r->next % WINDOW;
-    Candidate *c = &r->window[r->next % WINDOW];
-    const AmdAccess access = r->program->accesses[r->next++];
-    unsigned after = 0;
-    r->pairable &= ~bit;
-    r->masked &= ~bit;
+    Summary reads = summarise(access->reads, access->read_count);
+    Summary writes = summarise(amd_writes_of(access), access->write_count);
+    if (access->unit >= AMD_UNIT_VALU)
+        return (Candidate){reads | writes | BIT(EXEC_BIT), writes, 0,
+                           r->pairs && amd_may_pair(r->program, instr), true};
     AmdFormat format = amd_opcodes[instr->opcode].format;
-    if (access.unit != AMD_UNIT_SALU && format != AMD_FORMAT_SMEM) {
-        after = note_read(&r->registers[AMD_EXEC], bit);
-        r->masked |= bit;
-    }
-    const AmdOperand *reg = access.reads;
-    for (const AmdOperand *end = reg + access.read_count; reg < end; reg++)
-        after |= note_read(&r->registers[*reg], bit);
-    for (const AmdOperand *end = reg + access.write_count; reg < end; reg++)
-        after |= note_write(&r->registers[*reg], bit);
-    if (access.unit >= AMD_UNIT_VALU)
-        r->pairable |= r->pairs && amd_may_pair(r->program, instr) ? bit : 0;
-    else if (access.unit == AMD_UNIT_MEMORY || format == AMD_FORMAT_SOPP ||
-             instr->opcode == AMD_S_BARRIER_SIGNAL)
-        after |= note_write(&r->memory, bit);
-    after &= r->waiting;
-    *c = (Candidate){instr, access, .after = after};
-    r->unblocked |= after ? 0 : bit;
-    r->waiting |= bit;
-    for (; after; after &= after - 1)
-        r->window[lowest_bit(after)].before |= bit;
+    bool is_masked = access->unit == AMD_UNIT_MEMORY && format != AMD_FORMAT_SMEM;
+    if (access->unit == AMD_UNIT_MEMORY || format == AMD_FORMAT_SOPP ||
+        instr->opcode == AMD_S_BARRIER_SIGNAL)
+        writes |= BIT(MEMORY_BIT);
+    return (Candidate){reads | writes | (is_masked ? BIT(EXEC_BIT) : 0), writes, 0, false,
+                       is_masked};
 }
 
-static inline uint32_t ready_time(Reorderer *r, unsigned slot)
+/* Whether it can go before all that has been passed, which it then joins. */
+static inline bool can_pass(const Candidate *c, Summary *touched, Summary *written)
 {
-    Candidate *c = &r->window[slot];
+    bool is_free = !((c->touches & *written) | (c->writes & *touched));
+    *touched |= c->touches;
+    *written |= c->writes;
+    return is_free;
+}
+
+/* For one that waits for no other instruction. */
+static inline uint32_t ready_time(Reorderer *r, size_t index)
+{
+    Candidate *c = &r->candidates[index];
     if (c->ready)
         return c->ready;
-    uint32_t ready = r->masked >> slot & 1 ? max_u32(r->registers[AMD_EXEC].ready, 1) : 1;
-    for (const AmdOperand *reg = c->access.reads; reg < amd_writes_of(&c->access); reg++)
-        ready = max_u32(ready, r->registers[*reg].ready);
+    const AmdAccess *access = &r->accesses[index];
+    uint32_t ready = c->is_masked ? r->ready[AMD_EXEC] : 1;
+    for (unsigned i = 0; i < access->read_count; i++)
+        ready = max_u32(ready, r->ready[access->reads[i]]);
     return c->ready = ready;
 }
 
-/* A set as a mask by age, oldest lowest. */
-static unsigned by_age(const Reorderer *r, unsigned set)
+static inline size_t window_end(const Reorderer *r)
 {
-    return (set | set << WINDOW) >> r->oldest % WINDOW & low_mask(WINDOW);
+    return r->oldest + WINDOW < r->end ? r->oldest + WINDOW : r->end;
 }
 
-static unsigned choose(Reorderer *r)
+/* Nothing comes between the members of a clause. */
+static inline bool goes_now(const Reorderer *r, size_t index, uint32_t ready)
 {
-    unsigned best = r->oldest % WINDOW;
-    uint32_t best_ready = UINT32_MAX;
-    for (unsigned ages = r->reorders ? by_age(r, r->unblocked) : 0; ages; ages &= ages - 1) {
-        unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
-        uint32_t ready = ready_time(r, slot);
-        /* Nothing comes between the members of a clause. */
-        if (ready <= r->now ||
-            (r->in_clause && r->window[slot].access.unit == AMD_UNIT_MEMORY && ready <= r->now + 8))
-            return slot;
-        if (ready < best_ready) {
-            best = slot;
-            best_ready = ready;
+    enum { CLAUSE_PATIENCE = 8 };
+    return ready <= r->now || (r->in_clause && r->accesses[index].unit == AMD_UNIT_MEMORY &&
+                               ready <= r->now + CLAUSE_PATIENCE);
+}
+
+static inline size_t choose(Reorderer *r)
+{
+    size_t best = r->oldest;
+    uint32_t soonest = ready_time(r, best);
+    if (goes_now(r, best, soonest) || !r->reorders)
+        return best;
+    Summary touched = r->candidates[best].touches, written = r->candidates[best].writes;
+    for (size_t i = best + 1, end = window_end(r); i < end; i++) {
+        if (!can_pass(&r->candidates[i], &touched, &written))
+            continue;
+        uint32_t ready = ready_time(r, i);
+        if (goes_now(r, i, ready))
+            return i;
+        if (ready < soonest) {
+            best = i;
+            soonest = ready;
         }
     }
     return best;
 }
 
-static bool reads_result(const Candidate *reader, const Candidate *writer)
+static bool reads_register(const AmdAccess *access, AmdOperand reg)
 {
-    for (unsigned i = 0; i < reader->access.read_count; i++)
-        if (reader->access.reads[i] == writer->instr->dst)
+    for (unsigned i = 0; i < access->read_count; i++)
+        if (access->reads[i] == reg)
             return true;
     return false;
 }
 
-static unsigned find_partner(Reorderer *r, const Candidate *first, AmdInstr pair[2])
+static size_t find_partner(Reorderer *r, const AmdInstr *first)
 {
-    for (unsigned ages = by_age(r, r->unblocked & r->pairable); ages; ages &= ages - 1) {
-        unsigned slot = (r->oldest + lowest_bit(ages)) % WINDOW;
-        Candidate *c = &r->window[slot];
-        if ((c->instr->dst ^ first->instr->dst) & 1 && !reads_result(c, first) &&
-            ready_time(r, slot) <= r->now + 1 &&
-            amd_make_pair(r->program, first->instr, c->instr, pair))
-            return slot;
-    }
+    Summary touched = 0, written = 0;
+    for (size_t i = r->oldest, end = window_end(r); i < end; i++)
+        if (can_pass(&r->candidates[i], &touched, &written) && r->candidates[i].may_pair &&
+            (r->instrs[i].dst ^ first->dst) & 1 && !reads_register(&r->accesses[i], first->dst) &&
+            ready_time(r, i) <= r->now + 1 &&
+            amd_make_pair(r->program, first, &r->instrs[i], r->out))
+            return i;
     return NONE;
 }
 
-static inline void complete(Reorderer *r, unsigned slot)
+static inline void complete(Reorderer *r, size_t index)
 {
-    const AmdAccess *access = &r->window[slot].access;
+    const AmdAccess *access = &r->accesses[index];
+    const AmdOperand *writes = amd_writes_of(access);
     uint32_t ready = r->now + access->latency;
-    const uint16_t others = ~(1U << slot);
-    const AmdOperand *reg = amd_writes_of(access);
-    for (const AmdOperand *end = reg + access->write_count; reg < end; reg++) {
-        r->registers[*reg].ready = ready;
-        r->registers[*reg].writer &= others;
-    }
-    r->memory.writer &= others;
+    for (unsigned i = 0; i < access->write_count; i++)
+        r->ready[writes[i]] = ready;
 }
 
-static inline void take(Reorderer *r, unsigned slot)
+static inline void issue_one(Reorderer *r)
 {
-    const unsigned others = ~(1U << slot);
-    unsigned unblocked = r->unblocked & others;
-    for (unsigned later = r->window[slot].before; later; later &= later - 1)
-        if (!(r->window[lowest_bit(later)].after &= others))
-            unblocked |= later & -later;
-    r->unblocked = unblocked;
-    r->waiting &= others;
-}
-
-static void issue_one(Reorderer *r)
-{
-    unsigned slot = choose(r);
-    const Candidate *c = &r->window[slot];
-    r->moved += slot != r->oldest % WINDOW;
-    r->now = max_u32(r->now, ready_time(r, slot));
-    take(r, slot);
-    r->in_clause = c->access.unit == AMD_UNIT_MEMORY;
-    unsigned partner = r->pairable >> slot & 1 ? find_partner(r, c, r->out) : NONE;
+    size_t chosen = choose(r);
+    Candidate *c = &r->candidates[chosen];
+    bool may_pair = c->may_pair;
+    r->moved += chosen != r->oldest;
+    r->now = max_u32(r->now, c->ready);
+    r->in_clause = r->accesses[chosen].unit == AMD_UNIT_MEMORY;
+    *c = gone;
+    size_t partner = may_pair ? find_partner(r, &r->instrs[chosen]) : NONE;
     if (partner == NONE) {
-        *r->out++ = *c->instr;
-        *r->accesses_out++ = c->access;
+        *r->out++ = r->instrs[chosen];
+        *r->accesses_out++ = r->accesses[chosen];
     } else {
-        bool leads = r->out->dst == c->instr->dst;
-        r->accesses_out[!leads] = c->access;
-        r->accesses_out[leads] = r->window[partner].access;
+        bool leads = r->out->dst == r->instrs[chosen].dst;
+        r->accesses_out[!leads] = r->accesses[chosen];
+        r->accesses_out[leads] = r->accesses[partner];
         r->out += 2;
         r->accesses_out += 2;
-        take(r, partner);
+        r->candidates[partner] = gone;
         complete(r, partner);
     }
-    complete(r, slot);
+    complete(r, chosen);
     r->now++;
-    r->oldest = r->waiting ? r->oldest + lowest_bit(by_age(r, r->waiting)) : r->next;
+    while (r->candidates[r->oldest].ready == gone.ready)
+        r->oldest++;
 }
 
 /* Any write that came after an export would have to wait for it. */
-static bool ends_run(const AmdInstr *instr)
+static bool ends_run(const AmdInstr *instr, const AmdAccess *access)
 {
-    return instr->opcode >= AMD_OPCODE_COUNT || amd_is_branch(instr) ||
-           instr->opcode == AMD_S_ENDPGM || instr->opcode == AMD_S_SENDMSG ||
-           instr->opcode == AMD_EXP;
+    return access->unit < AMD_UNIT_VALU &&
+           (access->unit == AMD_UNIT_NONE || amd_is_branch(instr) ||
+            instr->opcode == AMD_S_ENDPGM || instr->opcode == AMD_S_SENDMSG ||
+            instr->opcode == AMD_EXP);
 }
 
-static void reorder_run(Reorderer *r, const AmdInstr *instrs)
+static void reorder_run(Reorderer *r)
 {
-    uint32_t end = r->next;
-    while (!ends_run(&instrs[end]))
-        end++;
-    while (r->oldest < end) {
-        for (uint32_t limit = min_u32(r->oldest + WINDOW, end); r->next < limit;)
-            admit(r, &instrs[r->next]);
+    size_t end = r->oldest;
+    for (; !ends_run(&r->instrs[end], &r->accesses[end]); end++)
+        r->candidates[end] = describe(r, &r->instrs[end], &r->accesses[end]);
+    r->candidates[end].ready = 0;
+    r->end = end;
+    while (r->oldest < end)
         issue_one(r);
-    }
-    *r->out++ = instrs[end];
-    *r->accesses_out++ = r->program->accesses[end];
-    r->oldest = ++r->next;
+    *r->out++ = r->instrs[end];
+    *r->accesses_out++ = r->accesses[end];
+    r->oldest++;
 }
 
 void amd_fill_stalls(AmdProgram *program)
@@ -220,15 +221,18 @@ void amd_fill_stalls(AmdProgram *program)
     if (!pairs && !reorders)
         return;
     uint32_t count = program->instrs.count;
-    AmdInstr *instrs = NEW_ARRAY(program->context, AmdInstr, count);
     Reorderer r = {.program = program,
-                   .out = instrs,
-                   .accesses_out = program->accesses,
+                   .instrs = program->instrs.items,
+                   .accesses = program->accesses,
+                   .candidates = NEW_ARRAY(program->context, Candidate, count),
+                   .out = NEW_ARRAY(program->context, AmdInstr, count),
+                   .accesses_out = NEW_ARRAY(program->context, AmdAccess, count),
                    .now = 1,
                    .pairs = pairs,
                    .reorders = reorders};
-    while (r.next < count)
-        reorder_run(&r, program->instrs.items);
-    program->instrs = (AmdInstrList){instrs, count, count};
+    program->instrs = (AmdInstrList){r.out, count, count};
+    program->accesses = r.accesses_out;
+    while (r.oldest < count)
+        reorder_run(&r);
     switches->fired[SWITCH_REORDER] += r.moved;
 }

@@ -134,6 +134,9 @@ typedef struct {
     uint8_t bytes;       /* of memory, at each address */
     uint8_t atomic;      /* an AmdAtomic */
     uint8_t features;    /* that a processor needs for it */
+    /* Most opcodes are plain: vector arithmetic from single registers to one vector register, with
+     * nothing unspoken but an accumulator. They have the number of their sources here, others 0. */
+    uint8_t plain_sources;
 } AmdOpcodeInfo;
 
 extern const AmdOpcodeInfo amd_opcodes[AMD_OPCODE_COUNT];
