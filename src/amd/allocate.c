@@ -73,24 +73,29 @@ static void allocate_vectors(AmdProgram *program)
 }
 
 /* Loads may take the registers that cost no occupancy, less a few for tuples to find room. */
+static uint32_t vgprs_for_loads(const AmdProgram *program)
+{
+    enum { SLACK = 2 };
+    uint32_t reserved =
+        program->quad_copies + (program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0);
+    return harmless_vgprs(program, reserved) - reserved - SLACK;
+}
+
 void amd_schedule(AmdProgram *program)
 {
-    enum { SLACK = 2, SCALAR_SLACK = 12 };
+    enum { SCALAR_SLACK = 12 };
     /* No cap can take away the hardware's inputs, or the reserved registers that follow them. */
     uint32_t fixed = program->first_reserved_vgpr + AMD_WHOLE_WAVE_VGPRS + 1;
     program->max_vgprs = max_u32(program->max_vgprs, fixed + divide_up(fixed, 3));
-    uint32_t reserved =
-        program->quad_copies + (program->uses_whole_wave ? AMD_WHOLE_WAVE_VGPRS : 0);
     Mir *mir = &program->mir;
     uint32_t budgets[MIR_FILE_COUNT] = {[MIR_SCALAR] = harmless_sgprs(program) - SCALAR_SLACK,
-                                        [MIR_VECTOR] =
-                                            harmless_vgprs(program, reserved) - reserved - SLACK};
+                                        [MIR_VECTOR] = vgprs_for_loads(program)};
     /* If all values could live at once, no order is too much, and liveness can wait for it. */
     bool is_small = mir->graphs[MIR_SCALAR].defined <= budgets[MIR_SCALAR] &&
                     mir->graphs[MIR_VECTOR].defined <= budgets[MIR_VECTOR];
     if (!is_small) {
         mir_find_liveness(mir);
-        budgets[MIR_VECTOR] = harmless_vgprs(program, reserved) - reserved - SLACK;
+        budgets[MIR_VECTOR] = vgprs_for_loads(program);
     }
     mir_schedule(mir, budgets);
     if (is_small)

@@ -20,25 +20,28 @@ typedef struct {
     return text_add((w)->context, &(w)->bytes, start, size), 0
 #include <msgpack/pack_template.h>
 
-__attribute__((always_inline)) static inline void put_text(Writer *w, const char *text)
+/* Inline, a key's length is a constant and its copy a move or two. */
+#define WITH_KEY __attribute__((always_inline)) static inline
+
+WITH_KEY void put_text(Writer *w, const char *text)
 {
     msgpack_pack_str(w, strlen(text));
     text_add(w->context, &w->bytes, text, strlen(text));
 }
 
-static inline void text_entry(Writer *w, const char *key, const char *value)
+WITH_KEY void text_entry(Writer *w, const char *key, const char *value)
 {
     put_text(w, key);
     put_text(w, value);
 }
 
-static inline void number_entry(Writer *w, const char *key, uint32_t value)
+WITH_KEY void number_entry(Writer *w, const char *key, uint32_t value)
 {
     put_text(w, key);
     msgpack_pack_uint32(w, value);
 }
 
-static void list_entry(Writer *w, const char *key, const uint32_t *values, unsigned count)
+WITH_KEY void list_entry(Writer *w, const char *key, const uint32_t *values, unsigned count)
 {
     put_text(w, key);
     msgpack_pack_array(w, count);
@@ -144,13 +147,13 @@ static void put_kernels(Writer *w, const AmdProgram *program, const char *symbol
 
 /* ---- Graphics ---- */
 
-static void map_entry(Writer *w, const char *key, size_t count)
+WITH_KEY void map_entry(Writer *w, const char *key, size_t count)
 {
     put_text(w, key);
     msgpack_pack_map(w, count);
 }
 
-static void hash_entry(Writer *w, const char *key, uint64_t hash)
+WITH_KEY void hash_entry(Writer *w, const char *key, uint64_t hash)
 {
     put_text(w, key);
     msgpack_pack_array(w, 2);

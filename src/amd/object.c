@@ -219,14 +219,14 @@ static void write_kernel(Object *o)
     elf_writer_fill(&o->elf, RODATA, 0, &descriptor, o->descriptor_size);
     elf_writer_fill(&o->elf, RODATA, o->descriptor_size, program->shader->constant_data.items,
                     program->shader->constant_data.count);
-    size_t size = 4 * (size_t)program->words.count;
-    elf_writer_fill(&o->elf, TEXT, 0, program->words.items, size);
+    elf_writer_fill(&o->elf, TEXT, 0, program->words.items, 4 * (size_t)program->words.count);
     uint32_t padding[4];
     AmdOpcode filler = amd_has_opcode(program->isa, AMD_S_CODE_END) ? AMD_S_CODE_END : AMD_S_NOP;
     amd_encode(program->isa, &(AmdInstr){.opcode = filler}, padding);
-    for (char *code = o->elf.bytes + o->elf.sections[TEXT].sh_offset;
-         size < o->elf.sections[TEXT].sh_size; size += 4)
-        memcpy(code + size, padding, 4);
+    const Elf64_Shdr *text = &o->elf.sections[TEXT];
+    uint32_t *code = (uint32_t *)(o->elf.bytes + text->sh_offset);
+    for (size_t i = program->words.count, end = text->sh_size / 4; i < end; i++)
+        code[i] = padding[0];
 }
 
 static const char *join_text(Context *context, const char *first, const char *second)

@@ -36,10 +36,11 @@ void elf_writer_begin(ElfWriter *writer, Context *context, unsigned segment_coun
 unsigned elf_writer_add(ElfWriter *writer, const char *name, Elf64_Shdr section,
                         const void *contents)
 {
-    section.sh_name = elf_add_string(writer->context, &writer->names, name);
-    section.sh_offset = round_up(writer->size, section.sh_addralign);
-    writer->size = (uint32_t)(section.sh_offset + section.sh_size);
-    writer->sections[writer->section_count] = section;
+    Elf64_Shdr *added = &writer->sections[writer->section_count];
+    *added = section;
+    added->sh_name = elf_add_string(writer->context, &writer->names, name);
+    added->sh_offset = round_up(writer->size, section.sh_addralign);
+    writer->size = (uint32_t)(added->sh_offset + section.sh_size);
     writer->contents[writer->section_count] = contents;
     return writer->section_count++;
 }

@@ -16,14 +16,12 @@ extern const char *const switch_names[SWITCH_COUNT];
 
 static inline bool switch_is_rule(Switch which)
 {
-    switch (which) {
-#define SWITCH(id, name) \
-    case SWITCH_##id:    \
-        return __builtin_strchr(name, '.') != 0;
+    static const bool is_rule[SWITCH_COUNT] = {
+#define SWITCH(id, name) __builtin_strchr(name, '.') != 0,
 #include "base/switches.def"
 #undef SWITCH
-    default: return false;
-    }
+    };
+    return is_rule[which];
 }
 
 typedef struct {

@@ -57,6 +57,7 @@ typedef struct {
     Switches *switches;
     IrPhase phase;
     bool has_origins;
+    bool wants_sweep; /* unrolling has left branches that another rewrite would tidy */
 
     IrCode code;
     IrCode spare; /* the memory of the previous code, for the next */

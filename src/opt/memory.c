@@ -223,8 +223,7 @@ void opt_memory(IrShader *shader)
     if (!m.plan.changes)
         return;
     shader->switches->fired[SWITCH_MEMORY] += m.plan.changes;
-    /* Unrolled code has branches that another sweep tidies. */
-    if (!m.plan.builds_values && !shader->switches->fired[SWITCH_UNROLL]) {
+    if (!m.plan.builds_values && !shader->wants_sweep) {
         widen_in_place(shader, &m.plan);
         return;
     }

@@ -331,6 +331,7 @@ static bool replace_loop(IrRewrite *r, IrId start)
         ir_forget(&r->b, loop->first_variable + i);
     }
     u->shader->switches->fired[SWITCH_UNROLL]++;
+    u->shader->wants_sweep = true;
     return true;
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t *scc_source; /* by position: where scc was written before it */
     bool *dominates;      /* by position */
     uint32_t block_start, previous_block_start;
-    bool has_splits; /* so far, perhaps: see post_ra_read_through_split */
+    bool has_moves; /* so far, and perhaps: for the rules of forward.c to read past */
 } PostRa;
 
 /* A rule changes `instr`, which is not in the code yet, and returns whether it did. */

@@ -135,8 +135,8 @@ static inline void note_write(PostRa *p, AmdOperand reg, uint32_t position, bool
         p->high_half_written_at[reg - AMD_VGPR] = position;
 }
 
-/* A move with DPP counts too. */
-static bool may_be_split(const AmdInstr *instr)
+/* A copy, a move with DPP, or a shift that takes a half. */
+static bool may_be_read_past(const AmdInstr *instr)
 {
     return (instr->opcode == AMD_V_MOV_B32 && amd_is_vgpr(instr->src[0])) ||
            instr->opcode == AMD_V_LSHRREV_B32;
@@ -150,9 +150,9 @@ void post_ra_append(PostRa *p, const AmdInstr *instr)
     p->scc_source[position] = p->written_at[AMD_SCC];
     if (instr->opcode >= AMD_OPCODE_COUNT)
         return;
-    p->has_splits |= may_be_split(instr);
+    p->has_moves |= may_be_read_past(instr);
     const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    if (info->dst == AMD_TYPE_F32 && amd_is_vgpr(instr->dst) && !(info->flags & AMD_HAS_CARRY)) {
+    if (info->plain_sources && info->dst != AMD_TYPE_F16) {
         note_write(p, instr->dst, position, false);
         return;
     }
@@ -231,25 +231,48 @@ static inline bool try_rule(PostRa *p, Switch rule, PostRaRule *apply, AmdInstr 
     return fired;
 }
 
+/* What an instruction is to the rules. */
+typedef enum { IS_NOTHING, IS_READER, IS_SCALAR_COMPARE, IS_BRANCH, IS_EXEC_CHANGE } Subject;
+
+/* `has_moves` says whether there may be a move before it to read past. */
+static inline Subject subject_of(const AmdProgram *program, const AmdInstr *instr, bool has_moves)
+{
+    if (instr->opcode >= AMD_OPCODE_COUNT)
+        return IS_NOTHING;
+    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
+    /* The writers of an inserted one's sources do not know of it, and it may run for other lanes
+     * than they did. */
+    if (amd_is_valu(info))
+        return has_moves && !instr->is_inserted ? IS_READER : IS_NOTHING;
+    if (info->format == AMD_FORMAT_SOPC)
+        return IS_SCALAR_COMPARE;
+    if (info->flags & AMD_BRANCH)
+        return IS_BRANCH;
+    bool changes_exec = instr->dst == AMD_EXEC || info->flags & AMD_WRITES_EXEC;
+    return changes_exec && instr->opcode != amd_mask_opcode(program, AMD_S_WQM_B32) ? IS_EXEC_CHANGE
+                                                                                    : IS_NOTHING;
+}
+
 static void apply_rules(PostRa *p, AmdInstr *instr)
 {
-    const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-    if (amd_is_valu(info)) {
-        /* Its sources' writers do not know of it, and it may run for other lanes than they did. */
-        if (instr->is_inserted)
-            return;
-        if (p->has_splits)
-            try_rule(p, SWITCH_READ_THROUGH_SPLIT, post_ra_read_through_split, instr);
+    switch (subject_of(p->program, instr, p->has_moves)) {
+    case IS_READER:
+        try_rule(p, SWITCH_READ_THROUGH_SPLIT, post_ra_read_through_split, instr);
         if (p->program->has_dpp_moves)
             try_rule(p, SWITCH_FOLD_DPP, post_ra_fold_dpp, instr);
-    } else if (info->format == AMD_FORMAT_SOPC) {
+        break;
+    case IS_SCALAR_COMPARE:
         if (!try_rule(p, SWITCH_SCC_REMATERIALISE, post_ra_scc_rematerialise, instr))
             try_rule(p, SWITCH_SCC_NO_COMPARE, post_ra_scc_no_compare, instr);
-    } else if (info->flags & AMD_BRANCH) {
+        break;
+    case IS_BRANCH:
         if (!try_rule(p, SWITCH_BRANCH_ON_VCC, post_ra_branch_on_vcc, instr))
             try_rule(p, SWITCH_SKIP_CONSTANT_BRANCH, post_ra_skip_constant_branch, instr);
-    } else if (instr->dst == AMD_EXEC || info->flags & AMD_WRITES_EXEC) {
+        break;
+    case IS_EXEC_CHANGE:
         try_rule(p, SWITCH_WRITE_EXEC_DIRECTLY, post_ra_write_exec_directly, instr);
+        break;
+    case IS_NOTHING: break;
     }
 }
 
@@ -263,25 +286,21 @@ static void visit_branch(PostRa *p, Label *label, WordList *skippable)
     *LIST_ADD(p->program->context, *skippable) = p->code.count + 1;
 }
 
-/* Each rule takes a compare, a branch, or a move of a vector register or to exec. */
-static bool may_gain(const AmdProgram *program)
+static bool has_subjects(const AmdProgram *program)
 {
+    bool has_moves = false;
     const AmdInstr *end = program->instrs.items + program->instrs.count;
     for (const AmdInstr *instr = program->instrs.items; instr < end; instr++) {
-        if (instr->opcode >= AMD_OPCODE_COUNT)
-            continue;
-        const AmdOpcodeInfo *info = &amd_opcodes[instr->opcode];
-        if (may_be_split(instr) || info->format == AMD_FORMAT_SOPC ||
-            info->format == AMD_FORMAT_VOPC || info->flags & AMD_BRANCH ||
-            (instr->dst == AMD_EXEC && instr->opcode == amd_mask_opcode(program, AMD_S_MOV_B32)))
+        if (subject_of(program, instr, has_moves) != IS_NOTHING)
             return true;
+        has_moves |= may_be_read_past(instr);
     }
     return false;
 }
 
 void amd_optimise_post_ra(AmdProgram *program)
 {
-    if (program->shader->switches->off[SWITCH_POST_RA] || !may_gain(program))
+    if (program->shader->switches->off[SWITCH_POST_RA] || !has_subjects(program))
         return;
     Context *context = program->context;
     /* A loop's header takes one more place, and so may a pair of instructions that a rule meets. */
@@ -310,8 +329,7 @@ void amd_optimise_post_ra(AmdProgram *program)
         /* A branch that a rule drops still marks where lanes were turned off. */
         if (amd_is_branch(&instr))
             visit_branch(p, &labels[instr.literal], &skippable);
-        if (instr.opcode < AMD_OPCODE_COUNT)
-            apply_rules(p, &instr);
+        apply_rules(p, &instr);
         post_ra_append(p, &instr);
     }
     program->instrs = p->code;

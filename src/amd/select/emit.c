@@ -358,14 +358,12 @@ static Source emit_any(Selector *s, AmdOpcode opcode, Source *sources, const Alu
     return result;
 }
 
-/* Most instructions are vector arithmetic on single registers, with few enough scalar sources to be
- * legal as they stand. Returns 0 for any other. */
+/* Most instructions are plain, with few enough scalar sources to be legal as they stand. Returns 0
+ * for any other. */
 static inline MirTemp emit_plain(Selector *s, AmdOpcode opcode, const Source *sources)
 {
-    enum { SPECIAL = AMD_SCALAR_DST | AMD_SCALAR_SRCS | AMD_VECTOR_SRC | AMD_HAS_CARRY };
     const AmdOpcodeInfo *info = &amd_opcodes[opcode];
-    if (!amd_is_valu(info) || !amd_is_one_register(info->dst) ||
-        info->flags & (SPECIAL | AMD_MIXED | AMD_READS_VCC | AMD_ACCUMULATES))
+    if (!info->plain_sources || info->flags & (AMD_MIXED | AMD_ACCUMULATES))
         return 0;
     Unit units[3];
     unsigned count = 0;
@@ -373,10 +371,10 @@ static inline MirTemp emit_plain(Selector *s, AmdOpcode opcode, const Source *so
     unsigned absolute = 0;
     int ports = s->scalar_ports;
     bool takes_literal = s->takes_literals;
-    for (; count < 3 && info->src[count]; count++) {
+    for (; count < info->plain_sources; count++) {
         const Source *source = &sources[count];
         Unit *unit = &units[count];
-        if (!amd_is_one_register(info->src[count]) || source->high_half || source->part)
+        if (source->high_half || source->part)
             return 0;
         *unit = source->lo;
         negated |= source->neg << count;

@@ -69,21 +69,13 @@ static Source get_modified(Selector *s, IrRef ref)
     return with_modifiers(get_half(s, ref), &modifiers);
 }
 
-static inline void read_float(Selector *s, IrRef ref, Source *source)
+Source get_float(Selector *s, IrRef ref)
 {
     IrOp op = s->instrs[ir_id(ref)].op;
     if (is_plain_word(s, ref) && op != IR_FNEG && op != IR_FABS &&
         !s->values[ir_id(ref)].is_flipped)
-        *source = plain_word(s, ref);
-    else
-        *source = get_modified(s, ref);
-}
-
-Source get_float(Selector *s, IrRef ref)
-{
-    Source source;
-    read_float(s, ref, &source);
-    return source;
+        return plain_word(s, ref);
+    return get_modified(s, ref);
 }
 
 static Source change_sign(Selector *s, const IrInstr *instr)
@@ -148,7 +140,7 @@ static inline Source emit_result(Selector *s, AmdOpcode opcode, Source *sources,
     /* On gfx9 a literal needs the short encoding, which cannot clamp. */
     if (s->takes_literals || !has_literal(s->mir, &LIST_LAST(s->mir->instrs)))
         s->values[s->id].instr = s->mir->instrs.count;
-    return result;
+    return (Source){.lo = result.lo, .hi = result.hi};
 }
 
 static Source saturate(Selector *s, const IrInstr *instr)
@@ -262,7 +254,7 @@ Source select_float(Selector *s, const IrInstr *instr)
         return select_double(s, instr);
     Source sources[3];
     for (unsigned i = 0, count = instr->source_count - (instr->op == IR_FLDEXP); i < count; i++)
-        read_float(s, instr->src[i], &sources[i]);
+        sources[i] = get_float(s, instr->src[i]);
     if (instr->op == IR_FLDEXP)
         sources[1] = get(s, instr->src[1]);
     /* gfx9 only takes angles of a few hundred turns. */

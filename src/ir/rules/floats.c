@@ -200,6 +200,18 @@ static IrRef multiply_to_ldexp(const Match *m, const IrInstr *select, IrRef othe
     return ir_op2(b, IR_FLDEXP, fraction < 0 ? float_negate(m, other) : other, power);
 }
 
+/* Products are most of a shader, and most need no Match: each rule of the next two tables asks for
+ * a constant, a negated first factor or a select. */
+bool rules_pass_over_product(const IrBuilder *b, const IrInstr *instr)
+{
+    if ((instr->op != IR_FMUL && instr->op != IR_FFMA) ||
+        ir_is_constant(instr->src[0] | instr->src[1] | instr->src[2]))
+        return false;
+    IrOp first = ir_def(b, instr->src[0])->op;
+    IrOp second = ir_def(b, instr->src[1])->op;
+    return first != IR_FNEG && first != IR_SELECT && second != IR_SELECT;
+}
+
 IrRef rules_float_multiply(const Match *m)
 {
     RULE(m, FLOAT_IDENTITY, multiply_by_one(m));

@@ -69,6 +69,7 @@ RuleTable rules_float_sign, rules_float_add, rules_float_multiply, rules_float_f
 RuleTable rules_float_less, rules_float_min_max, rules_float_unary, rules_to_float;
 RuleTable rules_memory;
 RuleTable rules_place, rules_subgroup;
+bool rules_pass_over_product(const IrBuilder *b, const IrInstr *instr);
 
 /* Rules that stand in another topic's tables. */
 RuleTable rules_binary; /* the table that every integer operation of two sources starts with */

@@ -81,18 +81,6 @@ static inline IrRef apply_table(const Match *m)
     return tables[m->op] ? tables[m->op](m) : 0;
 }
 
-/* Products are most of a shader, and each of their rules needs a constant,
- * a negation or a select. */
-static inline bool is_plain_product(const IrBuilder *b, const IrInstr *instr)
-{
-    if ((instr->op != IR_FMUL && instr->op != IR_FFMA) ||
-        ir_is_constant(instr->src[0] | instr->src[1] | instr->src[2]))
-        return false;
-    IrOp first = ir_def(b, instr->src[0])->op;
-    IrOp second = ir_def(b, instr->src[1])->op;
-    return first != IR_FNEG && first != IR_SELECT && second != IR_SELECT;
-}
-
 static IrRef apply_rules(IrBuilder *b, IrInstr *instr)
 {
     if (b->rule_depth == MAX_RULE_DEPTH || b->shader->switches->off[SWITCH_COMBINE])
@@ -141,5 +129,5 @@ IrRef ir_simplify(IrBuilder *b, IrInstr *instr)
         return instr->src[0];
     if (ir_is_constant(instr->src[0]))
         return simplify_on_constant(b, instr);
-    return instr->components != 1 || is_plain_product(b, instr) ? 0 : apply_rules(b, instr);
+    return instr->components != 1 || rules_pass_over_product(b, instr) ? 0 : apply_rules(b, instr);
 }
