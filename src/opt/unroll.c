@@ -21,7 +21,7 @@ static const Budget INDEXING = {128, 4096}, HINTED_INDEXING = {1024, 16384};
 static const Budget PARTIAL = {16, 768};
 /* For a loop whose tests stay, or that holds another which stays rolled. */
 static const Budget MEAGRE = {4, 64}, HINTED_NEST = {8, 256};
-enum { MAX_COPIED = 65536, INDEX_DEPTH = 5 };
+enum { MAX_COPIED = 65536, INDEX_DEPTH = 6 };
 enum { SMALL_GROWTH = 32, LARGE_BODY = 100, MOST_WITH_BARRIERS = 192 }; /* in instructions */
 
 /* Of what stays of a loop's body, leaving out the tests that end it. */

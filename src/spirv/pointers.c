@@ -202,6 +202,20 @@ static void select_register(Reader *r, Pointer *pointer, IrRef index, uint32_t s
     pointer->step = step;
 }
 
+/* An index that is out of range is undefined. Clamped, it shows how little of a private object
+ * it can reach, so that the object may yet go into registers. */
+static IrRef bounded_index(Reader *r, const Pointer *pointer, IrRef index)
+{
+    enum { LONGEST = 16 };
+    const Type *type = pointer->type;
+    if (pointer->space != IR_SPACE_PRIVATE || type->length > LONGEST)
+        return index;
+    uint32_t whole = r->shader->private_sizes.items[ir_value(&r->builder, pointer->object)];
+    return round_up(type->size[LAYOUT_NATURAL], 4) == whole
+               ? index
+               : ir_op_constant(&r->builder, IR_UMIN, index, type->length - 1);
+}
+
 static void step_by(Reader *r, Pointer *pointer, unsigned operand)
 {
     IrBuilder *b = &r->builder;
@@ -219,7 +233,7 @@ static void step_by(Reader *r, Pointer *pointer, unsigned operand)
         if (pointer->layout == LAYOUT_SCALARS)
             select_register(r, pointer, index, stride);
         else if (pointer->layout == LAYOUT_EXPLICIT || type->length > 1)
-            add_scaled(r, pointer, index, stride);
+            add_scaled(r, pointer, bounded_index(r, pointer, index), stride);
         pointer->type = type->element;
     }
 }
