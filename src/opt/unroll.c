@@ -21,7 +21,7 @@ static const Budget INDEXING = {128, 4096}, HINTED_INDEXING = {1024, 16384};
 static const Budget PARTIAL = {16, 768};
 /* For a loop whose tests stay, or that holds another which stays rolled. */
 static const Budget MEAGRE = {4, 64}, HINTED_NEST = {8, 256};
-enum { MAX_COPIED = 65536, INDEX_DEPTH = 6 };
+enum { MAX_COPIED = 65536, INDEX_DEPTH = 16 };
 enum { SMALL_GROWTH = 32, LARGE_BODY = 100, MOST_WITH_BARRIERS = 192 }; /* in instructions */
 
 /* Of what stays of a loop's body, leaving out the tests that end it. */
@@ -31,6 +31,9 @@ typedef enum {
     WAITING,  /* it has a barrier, which takes longer than what a copy saves */
     NESTED,   /* so does a loop */
 } Shape;
+
+/* Whether constants and the phis of loops alone make a value. */
+typedef enum { FROM_DATA, FROM_COUNTERS, TRACED } Maker;
 
 typedef struct {
     Trips trips;
@@ -46,6 +49,7 @@ typedef struct {
     IrId sealed_until; /* the nearest end, beyond its own, that an exit from inside goes to */
     bool indexes;      /* its counters alone decide an address in a private array */
     bool holds_loop, has_counted_test;
+    bool reads_far, writes_shared;
     Shape shape;
     Decision surveyed;
     /* While it is being unrolled */
@@ -61,6 +65,7 @@ typedef struct {
     LIST(Loop) loops;  /* the first stands for the whole shader */
     uint32_t *loop_of; /* by the id of a loop, or of a phi: 0 unless a loop has it */
     bool *counted;     /* by id: constants and counters alone make it */
+    uint8_t *makers;  /* by id, if there are private arrays */
     IrUseSpan *spans;
     uint32_t copied; /* old instructions, in all loops so far */
 } Unroller;
@@ -92,6 +97,12 @@ static bool trusts_hint(const IrTarget *target, const Loop *loop, uint32_t copie
            ((!is_large || target->unrolls_large_bodies) && (loop->shape != NESTED || copies <= 2));
 }
 
+/* A whole workgroup waits for its tile, so no other wave hides these loads: they must overlap. */
+static bool fills_tile(const Loop *loop)
+{
+    return loop->shape == STRAIGHT && loop->reads_far && loop->writes_shared;
+}
+
 /* What surely folds in a copy must be one part in so many of what stays of it. */
 static bool is_worth_it(const Loop *loop, uint32_t copies)
 {
@@ -107,10 +118,10 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
     unsigned hints = u->shader->code.instrs.items[loop->start].flags;
     if (hints & IR_HINT_KEEP)
         return (Decision){0};
-    Budget budget = budget_of(loop, hints & IR_HINT_EXPAND);
+    bool hinted = hints & IR_HINT_EXPAND || fills_tile(loop);
+    Budget budget = budget_of(loop, hinted);
     uint32_t factor = min_u32(PARTIAL.repeats, PARTIAL.size / loop->size);
-    bool may_be_partial =
-        hints & IR_HINT_EXPAND && !loop->holds_loop && loop->shape < WAITING && factor > 1;
+    bool may_be_partial = hinted && !loop->holds_loop && loop->shape < WAITING && factor > 1;
     uint32_t limit = may_be_partial ? HINTED_INDEXING.repeats
                                     : min_u32(budget.repeats, max_u32(1, budget.size / loop->size));
     Trips trips = opt_count_trips(u->shader, rewrite, loop->start, limit);
@@ -121,8 +132,7 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
     else if (loop->shape == WAITING && trips.most > MEAGRE.repeats && !loop->indexes)
         budget.size = min_u32(budget.size, MOST_WITH_BARRIERS);
     uint32_t copies = count_copies(&u->shader->code, loop->start, trips);
-    if (!is_worth_it(loop, copies) &&
-        !(hints & IR_HINT_EXPAND && trusts_hint(u->shader->target, loop, copies)))
+    if (!is_worth_it(loop, copies) && !(hinted && trusts_hint(u->shader->target, loop, copies)))
         return (Decision){0};
     if (copies == 1 || (trips.most <= budget.repeats && copies * loop->size <= budget.size))
         return (Decision){trips, copies, true};
@@ -131,20 +141,32 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
     return (Decision){trips, 1U << highest_bit(factor), false};
 }
 
-/* Whether constants and loop counters alone make the value. If `mark`, marks their loops. */
-static bool follows_counters(Unroller *u, IrRef ref, unsigned depth, bool mark)
+/* The sources that decide a value's first or only state: a loop's phi starts from one. */
+static uint32_t deciding_sources(const Unroller *u, IrId id)
 {
-    if (ir_is_constant(ref))
-        return true;
-    const IrInstr *def = &u->shader->code.instrs.items[ir_id(ref)];
-    uint32_t loop = def->op == IR_PHI ? u->loop_of[ir_id(ref)] : 0;
-    if (!depth || (!loop && !ir_op_is(def->op, IR_IS_ALU)))
-        return false;
-    u->loops.items[loop].indexes |= mark;
-    for (uint32_t i = 0; i < (loop ? 1 : def->source_count); i++)
-        if (!follows_counters(u, def->src[i], depth - 1, mark))
-            return false;
-    return true;
+    const IrInstr *instr = &u->shader->code.instrs.items[id];
+    return instr->op == IR_PHI ? u->loop_of[id] != 0
+                               : ir_op_is(instr->op, IR_IS_ALU) * instr->source_count;
+}
+
+static Maker find_maker(const Unroller *u, IrId id)
+{
+    uint32_t count = deciding_sources(u, id);
+    for (uint32_t i = 0; i < count; i++)
+        if (u->makers[ir_id(u->shader->code.instrs.items[id].src[i])] == FROM_DATA)
+            return FROM_DATA;
+    return count ? FROM_COUNTERS : FROM_DATA;
+}
+
+/* Marks the loops whose counters make an index. */
+static void trace_index(Unroller *u, IrId id, unsigned depth)
+{
+    if (u->makers[id] != FROM_COUNTERS || !depth)
+        return;
+    u->makers[id] = TRACED;
+    u->loops.items[u->loop_of[id]].indexes = true;
+    for (uint32_t i = 0, count = deciding_sources(u, id); i < count; i++)
+        trace_index(u, ir_id(u->shader->code.instrs.items[id].src[i]), depth - 1);
 }
 
 static void note_exit(Unroller *u, uint32_t inside, IrId target)
@@ -196,6 +218,14 @@ static Shape shape_of(const IrInstr *instr)
     return instr->op == IR_BARRIER ? WAITING : STRAIGHT;
 }
 
+static void note_access(Unroller *u, Loop *loop, const IrInstr *access)
+{
+    loop->reads_far |= access->op == IR_LOAD && access->access.space <= IR_SPACE_GLOBAL;
+    loop->writes_shared |= access->op == IR_STORE && access->access.space == IR_SPACE_SHARED;
+    if (is_promotable(u->shader, access))
+        trace_index(u, ir_id(access->src[0]), INDEX_DEPTH);
+}
+
 /* Returns whether any loop is to be unrolled. */
 static bool survey(Unroller *u, IrId first)
 {
@@ -230,10 +260,11 @@ static bool survey(Unroller *u, IrId first)
                 any |= loop->surveyed.copies != 0;
                 inside = loop->parent;
             }
-        } else if (ir_op_is(instr->op, IR_IS_MEMORY) && is_promotable(u->shader, instr) &&
-                   follows_counters(u, instr->src[0], INDEX_DEPTH, false)) {
-            follows_counters(u, instr->src[0], INDEX_DEPTH, true);
+        } else if (ir_op_is(instr->op, IR_IS_MEMORY)) {
+            note_access(u, loop, instr);
         }
+        if (u->makers)
+            u->makers[id] = find_maker(u, id);
     }
     return any;
 }
@@ -347,6 +378,10 @@ void opt_unroll(IrShader *shader)
                   .loop_of = NEW_ZEROED(shader->context, uint32_t, instrs->count)};
     u.counted = NEW_ZEROED(shader->context, bool, instrs->count);
     u.counted[0] = true;
+    if (shader->private_sizes.count) {
+        u.makers = NEW_ZEROED(shader->context, uint8_t, instrs->count);
+        u.makers[0] = TRACED;
+    }
     if (!survey(&u, first))
         return;
     u.spans = ir_find_edge_uses(shader);

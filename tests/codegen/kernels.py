@@ -190,5 +190,27 @@ def private_array_near_the_limit(rng, wave):
     """, dict(a=a, result=output(INDEX + 100)), inspect)
 
 
+@suite.case(columns=[2, 3])
+def column_chosen_in_every_row(rng, wave, columns):
+    """Each access can reach only its own row, so a few selects keep the array in registers."""
+    def inspect(compiled):
+        compiled.expect(not compiled.statistics["scratch_bytes"], "no scratch memory")
+
+    rows = 16
+    a = rng.integers(columns, size=(ROUNDS, SIZE), dtype=np.uint32)
+    counts = np.stack([(a == column).sum(0) for column in range(columns)])
+    expected = np.uint32([counts * (row + 1) for row in range(rows)])
+    return in_rounds(f"""
+        uint sums[{rows}][{columns}];
+        for (uint k = 0; k < {rows * columns}; k++)
+            sums[k / {columns}][k % {columns}] = 0;
+        for (uint k = 0; k < rounds; k++)
+            for (uint row = 0; row < {rows}; row++)
+                sums[row][a[{SIZE} * k + i]] += row + 1;
+        for (uint k = 0; k < {rows * columns}; k++)
+            result[{SIZE} * k + i] = sums[k / {columns}][k % {columns}];
+    """, dict(a=a, result=output(expected)), inspect)
+
+
 if __name__ == "__main__":
     dispatch.main("back end", suite, ["inspected"], __doc__)
