@@ -225,6 +225,8 @@ IrTarget amd_describe_target(AmdIsa isa);
 /* The most scratch memory that one lane can have. */
 uint32_t amd_scratch_limit(AmdIsa isa);
 bool amd_needs_two_units(const AmdProgram *program);
+/* For the IrTarget, once the shader is read. */
+uint32_t amd_reuse_distance(const AmdProgram *program);
 uint32_t amd_vgpr_granule(const AmdProgram *program);
 /* The most registers that leave room for so many waves on a SIMD. */
 uint32_t amd_vgprs_for_waves(const AmdProgram *program, uint32_t waves);

@@ -2,6 +2,7 @@
 #include "amd/amd.h"
 
 enum { LDS_BYTES = 64 << 10 };
+enum { REUSE_DISTANCE = 500, ROOMY_REUSE_DISTANCE = 1200, ROOMY_VGPRS = 192 };
 enum { SYSTEM_SGPRS = 6, SGPR_GRANULE = 16 }; /* on gfx9 */
 
 uint32_t amd_scratch_limit(AmdIsa isa)
@@ -33,7 +34,7 @@ IrTarget amd_describe_target(AmdIsa isa)
         .has_exponents = true,
         .has_rounding_choice = true,
         .unrolls_large_bodies = true,
-        .reuse_distance = 500,
+        .reuse_distance = REUSE_DISTANCE,
         .hoisted_values = {24, isa.generation == AMD_GFX9      ? 8
                                : isa.generation == AMD_GFX10_3 ? 16
                                                                : 24},
@@ -124,4 +125,14 @@ bool amd_needs_two_units(const AmdProgram *program)
            program->shader->stage == LATHE_STAGE_COMPUTE &&
            (waves_per_group(program) > CROWDED ||
             occupancy_on(program, 2, 1) > occupancy_on(program, 1, 1));
+}
+
+/* Where shared memory leaves few waves anyway, registers are free to hold values for longer. Dot
+ * products that have to be taken apart would fill them all. */
+uint32_t amd_reuse_distance(const AmdProgram *program)
+{
+    uint32_t waves = occupancy_on(program, 1 + amd_needs_two_units(program), 1);
+    uint32_t room = min_u32(amd_vgprs_for_waves(program, max_u32(waves, 1)), program->max_vgprs);
+    return room >= ROOMY_VGPRS && program->shader->target->has_dot ? ROOMY_REUSE_DISTANCE
+                                                                   : REUSE_DISTANCE;
 }

@@ -131,7 +131,6 @@ static void emit_amd(Job *job, const AmdProgram *program)
 static void compile_for_amd(Job *job)
 {
     const lathe_options *options = job->options;
-    optimise(job);
     AmdProgram program = {.context = job->context,
                           .shader = &job->shader,
                           .options = options,
@@ -139,6 +138,8 @@ static void compile_for_amd(Job *job)
                           .isa = job->isa,
                           .max_vgprs = options->max_registers ? options->max_registers : UINT32_MAX,
                           .validate = options->validate};
+    job->target.reuse_distance = amd_reuse_distance(&program);
+    optimise(job);
     generate_amd_code(&program);
     emit_amd(job, &program);
     job_report_amd(job, &program);
