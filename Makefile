@@ -66,6 +66,7 @@ budget: all
 bench: peer
 	@scripts/install-packages bench
 	$(PYTHON) bench/figures.py --samples $(SUITES)/samples --plot $(BUILD)/speed.png
+	$(PYTHON) bench/specialised.py gfx1030 gfx1100 gfx1200
 	$(PYTHON) bench/process.py gfx1100
 	for target in gfx900 gfx1030 gfx1100 gfx1200; do $(MAKE) bench-run TARGET=$$target || exit; done
 	for target in gfx1100 hsw; do $(MAKE) bench-passes TARGET=$$target || exit; done

@@ -19,6 +19,8 @@ from compare import TARGETS, Reports, peer_of, run_lathe, run_peer
 LLVM_TARGET, LLVM_EVERY = "gfx1100", 8
 SMALL = 100  # instructions; up to here a ratio says little
 FAR_BEHIND = 1.3
+HEADING = ("| Target | Peer | Stage | Modules | Times as fast | At least | Median time "
+           "| Instructions | At most | Extra spills |\n" + "|---" * 10 + "|")
 
 
 class Comparison(NamedTuple):
@@ -103,8 +105,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, required=True, metavar="FILE.png")
     options = parser.parse_args()
     comparisons = list(compare_all(corpus.all_modules(options.samples)))
-    print("| Target | Peer | Stage | Modules | Times as fast | At least | Median time "
-          "| Instructions | At most | Extra spills |\n" + "|---" * 10 + "|")
+    print(HEADING)
     for c in comparisons:
         for stage in peer_of(c.target).stages:
             print(table_row(c.of_stage(stage), stage))
