@@ -170,13 +170,17 @@ static bool is_in_place(Part part)
     return !part.count || is_per_channel(*part.members);
 }
 
-/* Two payloads must not overlap. The allocator sees to that only for temporaries. */
+static bool are_one_register(Operand a, Operand b)
+{
+    return a.file == b.file && (is_temporary(a) ? a.immediate == b.immediate : a.number == b.number);
+}
+
+/* Two payloads must not overlap. The allocator sees to that only for tuples, and these are none. */
 static bool overlaps(Part part, const Part *other)
 {
     for (unsigned i = 0; other && !other->start && i < part.count; i++)
         for (unsigned k = 0; k < other->count; k++)
-            if (is_quad_copy(part.members[i]) && is_quad_copy(other->members[k]) &&
-                part.members[i].number == other->members[k].number)
+            if (are_one_register(part.members[i], other->members[k]))
                 return true;
     return false;
 }
