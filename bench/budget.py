@@ -36,6 +36,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--update", action="store_true", help="make today's figures the budget")
     updates = parser.parse_args().update
+    if not MODULES.is_dir():
+        sys.exit("the budget is that of the default build, which has LATHE_PROFILE on")
     with ThreadPoolExecutor() as pool:
         found = dict(zip(TARGETS, pool.map(measure, TARGETS)))
     if updates:

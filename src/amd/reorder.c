@@ -16,12 +16,13 @@ enum { VECTOR_BITS = 48, SCALAR_BITS = 12 };
 enum { EXEC_BIT = VECTOR_BITS + SCALAR_BITS, SCC_BIT, M0_BIT, MEMORY_BIT };
 
 #define BIT(index) ((Summary)1 << (index))
-#define SUMMARY(reg)                                               \
-    ((reg) >= AMD_VGPR   ? BIT((reg) % VECTOR_BITS)                \
-     : (reg) == AMD_SCC  ? BIT(SCC_BIT)                            \
-     : (reg) == AMD_M0   ? BIT(M0_BIT)                             \
-     : (reg) < AMD_NULL  ? BIT(VECTOR_BITS + (reg) % SCALAR_BITS)  \
-     : (reg) / 2 == AMD_EXEC / 2 ? BIT(EXEC_BIT) : 0)
+#define SUMMARY(reg)                                                      \
+    ((reg) >= AMD_VGPR           ? BIT((reg) % VECTOR_BITS)               \
+     : (reg) == AMD_SCC          ? BIT(SCC_BIT)                           \
+     : (reg) == AMD_M0           ? BIT(M0_BIT)                            \
+     : (reg) < AMD_NULL          ? BIT(VECTOR_BITS + (reg) % SCALAR_BITS) \
+     : (reg) / 2 == AMD_EXEC / 2 ? BIT(EXEC_BIT)                          \
+                                 : 0)
 #define ROWS_4(reg) SUMMARY(reg), SUMMARY((reg) + 1), SUMMARY((reg) + 2), SUMMARY((reg) + 3)
 #define ROWS_16(reg) ROWS_4(reg), ROWS_4((reg) + 4), ROWS_4((reg) + 8), ROWS_4((reg) + 12)
 #define ROWS_64(reg) ROWS_16(reg), ROWS_16((reg) + 16), ROWS_16((reg) + 32), ROWS_16((reg) + 48)

@@ -274,6 +274,12 @@ static inline unsigned choose_single(Allocator *a, const MirOperand *def)
     return reg != NO_REGISTER ? reg : choose_claimed(a, def);
 }
 
+static inline unsigned hinted_run(const Allocator *a, const MirOperand *def, unsigned size)
+{
+    unsigned hint = a->mir->temps.items[def->value].hint;
+    return hint && can_take(a, hint - 1, size) ? hint - 1 : NO_REGISTER;
+}
+
 static unsigned choose_preferred(Allocator *a, const MirOperand *def)
 {
     unsigned size = def->size;
@@ -284,17 +290,14 @@ static unsigned choose_preferred(Allocator *a, const MirOperand *def)
             return class->wish - 1U - i;
         in_row = class->row ? i : in_row;
     }
-    unsigned hint = a->mir->temps.items[def->value].hint;
-    if (hint && can_take(a, hint - 1, size))
-        return hint - 1;
-    if (in_row < size) {
-        unsigned first = choose_in_row(a, coalesce_class(a, def[in_row].value), in_row, size);
-        if (first != NO_REGISTER)
-            return first;
-    }
+    unsigned first = hinted_run(a, def, size);
+    if (first == NO_REGISTER && in_row < size)
+        first = choose_in_row(a, coalesce_class(a, def[in_row].value), in_row, size);
+    if (first != NO_REGISTER)
+        return first;
     if (size == 1)
         return choose_single(a, def);
-    unsigned first = set_find_run(unclaimed(a), size, mir_tuple_alignment(a->registers, size));
+    first = set_find_run(unclaimed(a), size, mir_tuple_alignment(a->registers, size));
     return first != NO_REGISTER ? first : choose_claimed(a, def);
 }
 
@@ -302,8 +305,8 @@ unsigned coalesce_choose(Allocator *a, const MirOperand *def)
 {
     if (def->size > 1 || !is_unattached(a, def->value))
         return choose_preferred(a, def);
-    unsigned hint = a->mir->temps.items[def->value].hint;
-    return hint && can_take(a, hint - 1, 1) ? hint - 1 : choose_single(a, def);
+    unsigned reg = hinted_run(a, def, 1);
+    return reg != NO_REGISTER ? reg : choose_single(a, def);
 }
 
 void coalesce_follow(Allocator *a, MirTemp temp, const MirOperand *operand)

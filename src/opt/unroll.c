@@ -65,7 +65,7 @@ typedef struct {
     LIST(Loop) loops;  /* the first stands for the whole shader */
     uint32_t *loop_of; /* by the id of a loop, or of a phi: 0 unless a loop has it */
     bool *counted;     /* by id: constants and counters alone make it */
-    uint8_t *makers;  /* by id, if there are private arrays */
+    uint8_t *makers;   /* by id, if there are private arrays */
     IrUseSpan *spans;
     uint32_t copied; /* old instructions, in all loops so far */
 } Unroller;

@@ -172,7 +172,8 @@ static bool is_in_place(Part part)
 
 static bool are_one_register(Operand a, Operand b)
 {
-    return a.file == b.file && (is_temporary(a) ? a.immediate == b.immediate : a.number == b.number);
+    return a.file == b.file &&
+           (is_temporary(a) ? a.immediate == b.immediate : a.number == b.number);
 }
 
 /* Two payloads must not overlap. The allocator sees to that only for tuples, and these are none. */

@@ -6,25 +6,25 @@
 #define CODES(format, a, b, c, d) \
     WITH_FORMAT(format, a), WITH_FORMAT(format, b), WITH_FORMAT(format, c), WITH_FORMAT(format, d)
 #define FITS_ONE(type) (AMD_TYPE_##type <= AMD_TYPE_PK_F16)
-#define COUNT_SINGLES(d, a, b, c, e, ...)                                                 \
+#define COUNT_SINGLES(d, a, b, c, e, ...)                                                      \
     (AMD_TYPE_##d && FITS_ONE(d) && FITS_ONE(a) && FITS_ONE(b) && FITS_ONE(c) && !AMD_TYPE_##e \
-         ? !!AMD_TYPE_##a + !!AMD_TYPE_##b + !!AMD_TYPE_##c                               \
+         ? !!AMD_TYPE_##a + !!AMD_TYPE_##b + !!AMD_TYPE_##c                                    \
          : 0)
-#define MAY_BE_PLAIN(format, flags)                                                           \
-    ((((format) >= AMD_FORMAT_VOP1 && (format) <= AMD_FORMAT_VOP3P) ||                        \
-      (format) == AMD_FORMAT_VINTERP) &&                                                      \
-     !((flags) & (AMD_SCALAR_DST | AMD_SCALAR_SRCS | AMD_VECTOR_SRC | AMD_HAS_CARRY |         \
+#define MAY_BE_PLAIN(format, flags)                                                   \
+    ((((format) >= AMD_FORMAT_VOP1 && (format) <= AMD_FORMAT_VOP3P) ||                \
+      (format) == AMD_FORMAT_VINTERP) &&                                              \
+     !((flags) & (AMD_SCALAR_DST | AMD_SCALAR_SRCS | AMD_VECTOR_SRC | AMD_HAS_CARRY | \
                   AMD_READS_VCC | AMD_READS_M0)))
 
 const AmdOpcodeInfo amd_opcodes[AMD_OPCODE_COUNT] = {
-#define OP(name, format_, codes_, flags_, bytes_, atomic_, ...)   \
-    {.flags = (uint32_t)(flags_),                                 \
-     .features = (uint64_t)(flags_) >> 32,                        \
-     .codes = {CALL(CODES, AMD_FORMAT_##format_, SPREAD codes_)}, \
-     .format = AMD_FORMAT_##format_,                              \
-     .bytes = (bytes_),                                           \
-     .atomic = AMD_ATOMIC_##atomic_,                              \
-     .plain_sources = MAY_BE_PLAIN(AMD_FORMAT_##format_, flags_) * \
+#define OP(name, format_, codes_, flags_, bytes_, atomic_, ...)                 \
+    {.flags = (uint32_t)(flags_),                                               \
+     .features = (uint64_t)(flags_) >> 32,                                      \
+     .codes = {CALL(CODES, AMD_FORMAT_##format_, SPREAD codes_)},               \
+     .format = AMD_FORMAT_##format_,                                            \
+     .bytes = (bytes_),                                                         \
+     .atomic = AMD_ATOMIC_##atomic_,                                            \
+     .plain_sources = MAY_BE_PLAIN(AMD_FORMAT_##format_, flags_) *              \
                       COUNT_SINGLES(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE), \
      TYPES(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE)},
 #include "isa/amd/opcodes.def"

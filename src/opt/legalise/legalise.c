@@ -81,26 +81,30 @@ static Lowering *access_lowering(const IrTarget *target, const IrInstr *instr)
     return adds_wide && !target->has_wide_integers ? lower_global_offset : NULL;
 }
 
-static Lowering *find_lowering(const IrShader *shader, const IrCode *code, const IrInstr *instr)
+static Lowering *scalar_lowering(const IrTarget *target, const IrInstr *instr, unsigned from)
 {
-    const IrTarget *target = shader->target;
-    unsigned from;
     switch (instr->op) {
     case IR_UDOT:
     case IR_SDOT: return target->has_dot ? NULL : lower_dot;
     case IR_SUDOT: return target->has_mixed_dot ? NULL : lower_dot;
     case IR_SELECT ... IR_UMED3:
     case IR_AND ... IR_UGE:
-    case IR_ZEXT ... IR_JOIN:
-        from = ir_definition(shader, code, instr->src[0])->bits;
-        return instr->components == 1 ? integer_lowering(target, instr, from) : NULL;
-    case IR_FEQ ... IR_FDIV:
-        from = ir_definition(shader, code, instr->src[0])->bits;
-        return instr->components == 1 ? float_lowering(target, instr->op, from) : NULL;
-    case IR_U2F ... IR_F2F_RTZ:
-        return conversion_lowering(target, instr, ir_definition(shader, code, instr->src[0])->bits);
+    case IR_ZEXT ... IR_JOIN: return integer_lowering(target, instr, from);
+    case IR_FEQ ... IR_FDIV: return float_lowering(target, instr->op, from);
+    case IR_U2F ... IR_F2F_RTZ: return conversion_lowering(target, instr, from);
+    default: return NULL;
+    }
+}
+
+/* Only the vectoriser makes vector arithmetic, and only what the target has. */
+static Lowering *find_lowering(const IrShader *shader, const IrCode *code, const IrInstr *instr)
+{
+    if (ir_op_is(instr->op, IR_IS_ALU) && instr->components == 1)
+        return scalar_lowering(shader->target, instr,
+                               ir_definition(shader, code, instr->src[0])->bits);
+    switch (instr->op) {
     case IR_REDUCE ... IR_SCAN_EXCLUSIVE: return reduction_is_legal(instr) ? NULL : lower_reduction;
-    case IR_LOAD ... IR_COMPARE_SWAP: return access_lowering(target, instr);
+    case IR_LOAD ... IR_COMPARE_SWAP: return access_lowering(shader->target, instr);
     default: return NULL;
     }
 }
