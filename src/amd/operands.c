@@ -12,7 +12,7 @@ static AmdUnit unit_of(const AmdOpcodeInfo *info)
     return amd_is_salu(info) ? AMD_UNIT_SALU : AMD_UNIT_MEMORY;
 }
 
-/* But for doubles. */
+/* Of all but the arithmetic of doubles. */
 static unsigned vector_latency(AmdOpcode opcode, AmdUnit unit)
 {
     bool quarter_rate =

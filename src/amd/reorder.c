@@ -15,6 +15,7 @@ typedef uint64_t Summary;
 enum { VECTOR_BITS = 48, SCALAR_BITS = 12 };
 enum { EXEC_BIT = VECTOR_BITS + SCALAR_BITS, SCC_BIT, M0_BIT, MEMORY_BIT };
 
+/* By operand number. Constants have no bit. */
 #define BIT(index) ((Summary)1 << (index))
 #define SUMMARY(reg)                                                      \
     ((reg) >= AMD_VGPR           ? BIT((reg) % VECTOR_BITS)               \

@@ -32,8 +32,9 @@ typedef enum {
     NESTED,   /* so does a loop */
 } Shape;
 
-/* Whether constants and the phis of loops alone make a value. */
-typedef enum { FROM_DATA, FROM_COUNTERS, TRACED } Maker;
+/* Whether constants and the phis of loops alone make a value, so that unrolling would settle it as
+ * an index. A traced one has had its loops marked. */
+typedef enum { FROM_DATA, FROM_COUNTERS, TRACED } Descent;
 
 typedef struct {
     Trips trips;
@@ -65,7 +66,7 @@ typedef struct {
     LIST(Loop) loops;  /* the first stands for the whole shader */
     uint32_t *loop_of; /* by the id of a loop, or of a phi: 0 unless a loop has it */
     bool *counted;     /* by id: constants and counters alone make it */
-    uint8_t *makers;   /* by id, if there are private arrays */
+    uint8_t *descents; /* by id, if there are private arrays */
     IrUseSpan *spans;
     uint32_t copied; /* old instructions, in all loops so far */
 } Unroller;
@@ -141,19 +142,19 @@ static Decision decide(const Unroller *u, const Loop *loop, IrRewrite *rewrite)
     return (Decision){trips, 1U << highest_bit(factor), false};
 }
 
-/* The sources that decide a value's first or only state: a loop's phi starts from one. */
-static uint32_t deciding_sources(const Unroller *u, IrId id)
+/* How many of its first sources a value descends from. For a loop's phi that is where it starts. */
+static uint32_t count_parents(const Unroller *u, IrId id)
 {
     const IrInstr *instr = &u->shader->code.instrs.items[id];
     return instr->op == IR_PHI ? u->loop_of[id] != 0
                                : ir_op_is(instr->op, IR_IS_ALU) * instr->source_count;
 }
 
-static Maker find_maker(const Unroller *u, IrId id)
+static Descent find_descent(const Unroller *u, IrId id)
 {
-    uint32_t count = deciding_sources(u, id);
+    uint32_t count = count_parents(u, id);
     for (uint32_t i = 0; i < count; i++)
-        if (u->makers[ir_id(u->shader->code.instrs.items[id].src[i])] == FROM_DATA)
+        if (u->descents[ir_id(u->shader->code.instrs.items[id].src[i])] == FROM_DATA)
             return FROM_DATA;
     return count ? FROM_COUNTERS : FROM_DATA;
 }
@@ -161,11 +162,11 @@ static Maker find_maker(const Unroller *u, IrId id)
 /* Marks the loops whose counters make an index. */
 static void trace_index(Unroller *u, IrId id, unsigned depth)
 {
-    if (u->makers[id] != FROM_COUNTERS || !depth)
+    if (u->descents[id] != FROM_COUNTERS || !depth)
         return;
-    u->makers[id] = TRACED;
+    u->descents[id] = TRACED;
     u->loops.items[u->loop_of[id]].indexes = true;
-    for (uint32_t i = 0, count = deciding_sources(u, id); i < count; i++)
+    for (uint32_t i = 0, count = count_parents(u, id); i < count; i++)
         trace_index(u, ir_id(u->shader->code.instrs.items[id].src[i]), depth - 1);
 }
 
@@ -263,8 +264,8 @@ static bool survey(Unroller *u, IrId first)
         } else if (ir_op_is(instr->op, IR_IS_MEMORY)) {
             note_access(u, loop, instr);
         }
-        if (u->makers)
-            u->makers[id] = find_maker(u, id);
+        if (u->descents)
+            u->descents[id] = find_descent(u, id);
     }
     return any;
 }
@@ -379,8 +380,8 @@ void opt_unroll(IrShader *shader)
     u.counted = NEW_ZEROED(shader->context, bool, instrs->count);
     u.counted[0] = true;
     if (shader->private_sizes.count) {
-        u.makers = NEW_ZEROED(shader->context, uint8_t, instrs->count);
-        u.makers[0] = TRACED;
+        u.descents = NEW_ZEROED(shader->context, uint8_t, instrs->count);
+        u.descents[0] = TRACED;
     }
     if (!survey(&u, first))
         return;

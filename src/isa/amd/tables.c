@@ -5,6 +5,7 @@
     .dst = AMD_TYPE_##d, .src = {AMD_TYPE_##a, AMD_TYPE_##b, AMD_TYPE_##c, AMD_TYPE_##e}
 #define CODES(format, a, b, c, d) \
     WITH_FORMAT(format, a), WITH_FORMAT(format, b), WITH_FORMAT(format, c), WITH_FORMAT(format, d)
+/* For `plain_sources`. */
 #define FITS_ONE(type) (AMD_TYPE_##type <= AMD_TYPE_PK_F16)
 #define COUNT_SINGLES(d, a, b, c, e, ...)                                                      \
     (AMD_TYPE_##d && FITS_ONE(d) && FITS_ONE(a) && FITS_ONE(b) && FITS_ONE(c) && !AMD_TYPE_##e \
