@@ -6,11 +6,11 @@
 #define CODES(format, a, b, c, d) \
     WITH_FORMAT(format, a), WITH_FORMAT(format, b), WITH_FORMAT(format, c), WITH_FORMAT(format, d)
 /* For `plain_sources`. */
+#define IS_GIVEN(type) (AMD_TYPE_##type != AMD_TYPE_NONE)
 #define FITS_ONE(type) (AMD_TYPE_##type <= AMD_TYPE_PK_F16)
-#define COUNT_SINGLES(d, a, b, c, e, ...)                                                      \
-    (AMD_TYPE_##d && FITS_ONE(d) && FITS_ONE(a) && FITS_ONE(b) && FITS_ONE(c) && !AMD_TYPE_##e \
-         ? !!AMD_TYPE_##a + !!AMD_TYPE_##b + !!AMD_TYPE_##c                                    \
-         : 0)
+#define COUNT_SINGLES(d, a, b, c, e, ...)                                                   \
+    ((IS_GIVEN(d) & FITS_ONE(d) & FITS_ONE(a) & FITS_ONE(b) & FITS_ONE(c) & !IS_GIVEN(e)) * \
+     (IS_GIVEN(a) + IS_GIVEN(b) + IS_GIVEN(c)))
 #define MAY_BE_PLAIN(format, flags)                                                   \
     ((((format) >= AMD_FORMAT_VOP1 && (format) <= AMD_FORMAT_VOP3P) ||                \
       (format) == AMD_FORMAT_VINTERP) &&                                              \
